@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/run.done
+	@$(BIN)/mushbridge demo
+
+test: lint
+	$(BIN)/pytest -n 4 --dist loadgroup
+
+lint: .venv/test.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/test.done
+	$(BIN)/python -m tests.bench.odds
+	$(BIN)/python -m tests.bench.bridge
+
+# Set-up never reads standard input, which may be commands piped to the demo.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mushbridge needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	@$(PYTHON) -m venv .venv </dev/null
+
+.venv/run.done: setup.cfg | $(BIN)/pip
+	@echo "Installing mushbridge into .venv ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable . </dev/null
+	@touch $@
+
+.venv/test.done: setup.cfg | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test,tls,metrics,web]' </dev/null
+	@touch $@ .venv/run.done

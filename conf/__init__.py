@@ -1,0 +1,1 @@
+"""The rulesets, softcode and example files that ship with mushbridge."""

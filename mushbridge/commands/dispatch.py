@@ -1,0 +1,92 @@
+"""Choosing the command that answers a request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mushbridge.commands import history, odds, opposed, roll, saved, staff, stats
+from mushbridge.commands.desk import Desk, Later, Unresolved
+from mushbridge.commands.help import help_, samples
+from mushbridge.commands.order import ROLL_SWITCHES, Typed, check_length
+from mushbridge.commands.typed import read_switches
+from mushbridge.errors import Refusal
+from mushbridge.messages import Find, Reply
+
+
+@dataclass(frozen=True)
+class Command:
+    """`example` follows the command's name in a refusal. Only some take a roll's switches."""
+
+    run: Callable[[Desk, Typed], Reply | Later]
+    example: str = ""
+    rolls: bool = False
+    staff: bool = False
+
+
+_ROLL = Command(roll.roll, " {r}", rolls=True)
+
+COMMANDS = {
+    "help": Command(help_),
+    "odds": Command(odds.odds, "/odds {r}", rolls=True),
+    "answer": Command(opposed.answer, "/answer {m}", rolls=True),
+    "decline": Command(opposed.decline),
+    "save": Command(saved.save, "/save punch={r}"),
+    "saved": Command(saved.saved),
+    "forget": Command(saved.forget, "/saved"),
+    "sheet": Command(stats.sheet),
+    "prove": Command(stats.prove, "/sheet"),
+    "verify": Command(history.verify, "/verify 1041"),
+    "log": Command(history.log, "/log"),
+    "luck": Command(history.luck, "/luck"),
+    "seeds": Command(history.seeds, "/seeds"),
+    "for": Command(roll.roll_for, "/for Ann={r}", rolls=True, staff=True),
+    "status": Command(staff.status, staff=True),
+    "tables": Command(staff.tables, "/tables check", staff=True),
+}
+_SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
+
+
+def answer(desk: Desk) -> Reply | Find | Later:
+    """Whatever the player typed, this never raises a refusal: it becomes the reply."""
+    command, ruleset = _ROLL, None
+
+    def refuse(refusal: Refusal) -> Reply:
+        example = command.example.format(**samples(desk.orders().ruleset(ruleset)))
+        switch = f"/{ruleset}" if ruleset and command.rolls else ""
+        hint = f" Try: {desk.game.command}{switch}{example}" if example else ""
+        return desk.say(f"{refusal}{hint}")
+
+    try:
+        if desk.request.text is None:
+            raise Refusal("That was too long for the game to pass on whole.")
+        check_length(desk.request.text.strip(), desk.game.limits)
+        switches, ruleset, body = read_switches(desk.request.text, _SWITCHES, desk.rulesets)
+        names = [name for name in switches if name in COMMANDS]
+        if len(names) > 1:
+            raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
+        if names:
+            if COMMANDS[names[0]].staff and not desk.request.staff:
+                return desk.say(f"Only staff can use /{names[0]}.")
+            command = COMMANDS[names[0]]
+            if (number := switches.pop(names[0])) is not None:
+                body = f"{number} {body}".strip()
+            if switches and not command.rolls:
+                raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
+            if ruleset and names[0] == "save":
+                raise Refusal(f"Put /{ruleset} after the =, with the roll.")
+        elif not switches and body.lower() in ("", "help"):
+            command, body = COMMANDS["help"], ""
+        outcome = command.run(desk, Typed(switches, ruleset, body))
+    except Refusal as refusal:
+        return refuse(refusal)
+    except Unresolved as unresolved:
+        return unresolved.find
+    if isinstance(outcome, Reply):
+        return outcome
+
+    def later() -> Reply:
+        try:
+            return outcome()
+        except Refusal as refusal:
+            return desk.say(str(refusal))
+
+    return later

@@ -1,0 +1,137 @@
+"""Help for this game's ruleset. Each page fits a screen of 24 lines by 78."""
+
+import textwrap
+
+from mushbridge.commands.desk import Desk
+from mushbridge.commands.order import Typed
+from mushbridge.dice.attempt import EXPLOSION_DEPTH
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.messages import Reply
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.words import excerpt, listed
+
+# A line is an example and what it does, or a note. {r} is a roll that works in this game.
+_PAGES: dict[str, list[tuple[str, str] | str]] = {
+    "stats": [
+        (" dex + brawl - 1", "adds stats from your sheet"),
+        ("/sheet", "what the dice read from your sheet"),
+        ("/prove dex", "shows the room one stat"),
+        ("/prove dex=Bob", "shows only Bob"),
+        "The start of a stat's name will do, if no other stat starts the same way.",
+    ],
+    "private": [
+        (" {r}=Bob, Carol", "only you, Bob and Carol see it"),
+        ("/private {r}", "only you"),
+        ("/staff {r}", "you and staff"),
+        ("/blind {r}", "staff only: not even you"),
+        "Staff can look up any roll.",
+    ],
+    "opposed": [
+        (" {n} vs Guard/{m}", "against an NPC"),
+        (" {n} vs Bob", "challenges Bob; nothing is rolled yet"),
+        ("/answer {m}", "Bob accepts, and both sides roll"),
+        ("/answer {m} vs Ann", "the same, with several challenges open"),
+        ("/decline", "declines a challenge, or withdraws yours"),
+    ],
+    "repeat": [
+        ("/repeat=3 {r}", "three separate rolls"),
+        ("/extended=5/target=10 {r}", "adds up to five rolls"),
+        "An extended roll stops at its target, at its limit, or on a botch.",
+    ],
+    "saved": [
+        ("/save punch={r}", "keeps a roll, with any switches and reason"),
+        (" punch+1", "rolls it, with one more"),
+        ("/saved", "lists yours"),
+        ("/forget punch", "drops one"),
+    ],
+    "dice": [
+        (" 3d6+2", "plain dice work under every ruleset"),
+        (" d% vs 50", "a d100, against a target"),
+        (" 4d6kh3", "keeps the highest three; kl keeps the lowest"),
+        (" 3d6!", f"a top face rolls again, up to {EXPLOSION_DEPTH} times"),
+    ],
+    "fair": [
+        ("/verify 1041", "the real record of a roll: @emit can fake a line"),
+        ("/log", "your latest rolls; add a name for someone else's"),
+        ("/luck", "your results beside the exact odds"),
+        ("/seeds", "what proves that the dice were not chosen"),
+    ],
+    "staff": [
+        ("/for Ann={r}", "rolls from Ann's sheet, labelled as yours"),
+        ("/status", "how the service is doing"),
+        ("/tables", "the live tables"),
+        ("/tables check", "tests the table for fairness"),
+        ("/tables rebuild", "builds it from the ruleset file and puts it live"),
+        ("/tables rollback", "goes back to the table before"),
+        ("/seeds rotate", "reveals the seed and starts a new one"),
+    ],
+}
+_FRONT: list[tuple[str, str] | str] = [
+    (" {r}", "rolls to the room"),
+    (" {r} # a leap", "with a reason"),
+    (" dex + brawl", "from your sheet"),
+    (" {r}=Bob", "only you and Bob see it"),
+    (" {n} vs Guard/{m}", "an opposed roll"),
+    (" 3d6+2", "plain dice"),
+    ("/odds {r}", "your exact chances"),
+    ("/verify 1041", "the real record of a roll"),
+]
+
+
+def samples(ruleset: Ruleset) -> dict[str, str]:
+    """A roll that works under this ruleset, and two bare pools or skills."""
+    sizes, difficulties = ruleset.sizes, ruleset.system.difficulties()
+    size, other = (min(max(n, sizes[0]), sizes[-1]) for n in (6, 4))
+    if difficulties is None:
+        target = " vs 5"
+    else:
+        target = f"@{ruleset.definition.default_difficulty}" if len(difficulties) > 1 else ""
+    return {"r": f"{size}{target}", "n": str(size), "m": str(other)}
+
+
+def help_(desk: Desk, typed: Typed) -> Reply:
+    topic = typed.body.lower().lstrip("/")
+    ruleset = desk.orders().ruleset(topic if topic in desk.rulesets else typed.ruleset)
+    topics = [*_PAGES, "rulesets"]
+    if not topic or topic in desk.rulesets:
+        page = [*_about(ruleset), *_FRONT, f"More: {desk.game.command}/help {listed(topics, 'or')}."]
+    elif topic == "rulesets":
+        page = [
+            f"This game rolls {desk.game.ruleset}. It allows {listed(desk.rulesets)}.",
+            ("/NAME ROLL", "rolls under another ruleset"),
+            ("/help NAME", "explains it"),
+        ]
+    elif found := _PAGES.get(topic) or _page_with(topic):
+        page = found
+    else:
+        raise Refusal(
+            f"There is no help on '{excerpt(topic)}'.{suggestion(topic, topics)} "
+            f"The topics are {listed(topics)}."
+        )
+    command = desk.game.command + (f"/{ruleset.name}" if desk.is_guest(ruleset) else "")
+    lines = [f"Help on {topic or desk.game.command}:"]
+    for line in page:
+        if isinstance(line, str):
+            lines += textwrap.wrap(line, 78, max_lines=6)
+        else:
+            lines.append(f"  {command + line[0].format(**samples(ruleset)):<27} {line[1]}")
+    return desk.say("\n".join(lines))
+
+
+def _page_with(switch: str) -> list[tuple[str, str] | str] | None:
+    pages = [*_PAGES.values(), _FRONT]
+    return next((p for p in pages if any(line[0].startswith(f"/{switch}") for line in p)), None)
+
+
+def _about(ruleset: Ruleset) -> list[str]:
+    definition, pool = ruleset.definition, ruleset.system.pool
+    facts = f"{'Pools' if pool else 'Skills'} run from {ruleset.sizes[0]} to {ruleset.sizes[-1]}."
+    if len(ruleset.system.difficulties() or ()) > 1:
+        facts += f" Difficulty is 1 to 10, and {definition.default_difficulty} unless you say."
+    if pool:
+        floors = [
+            c.word if c.at_least is None else f"{c.word} from {c.at_least}"
+            for c in definition.categories
+        ]
+        facts += f" By successes: {', '.join(floors[:-1])}, then {floors[-1]}."
+    return [f"{ruleset.name}: {definition.description}", facts]

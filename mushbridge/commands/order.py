@@ -1,0 +1,181 @@
+"""A whole roll as a player ordered it, checked against its ruleset before any die is drawn."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mushbridge.commands import wording
+from mushbridge.commands.parser import Parsed, Sum, Term, begins_with_stat, parse, total
+from mushbridge.commands.sheet import Sheet
+from mushbridge.commands.typed import Switches, read_switches, split_reason
+from mushbridge.config import Limits
+from mushbridge.dice.attempt import OPTIONS, Attempt
+from mushbridge.errors import Refusal
+from mushbridge.ledger.roll import Audience
+from mushbridge.rulebook.ruleset import Ruleset
+
+AUDIENCES: dict[str, Audience] = {"private": "private", "staff": "staff", "blind": "blind"}
+_COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
+ROLL_SWITCHES = (*AUDIENCES, *_COUNTED, *OPTIONS)
+
+SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A request after its switches, with the command's own switch taken out."""
+
+    switches: Switches
+    ruleset: str | None
+    body: str
+
+
+class Side(Struct, frozen=True):
+    """An attempt, and the arithmetic that made it, in words."""
+
+    attempt: Attempt
+    working: str
+
+
+@dataclass(frozen=True)
+class Order:
+    ruleset: Ruleset
+    side: Side
+    reason: str
+    audience: Audience
+    names: str | None = None
+    # A player's name; or with `opposing`, the name of a stand-in.
+    opponent: str | None = None
+    opposing: Side | None = None
+    throws: int = 1
+    extended: bool = False
+    target: int | None = None
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Reads orders for one player. `rulesets` has the default first."""
+
+    rulesets: Mapping[str, Ruleset]
+    limits: Limits
+    sheet: Sheet
+    saved: Callable[[], Mapping[str, str]] = dict
+
+    def ruleset(self, name: str | None) -> Ruleset:
+        if name is not None and name not in self.rulesets:
+            raise Refusal(f"This game no longer has the {name} ruleset.")
+        return self.rulesets[name or next(iter(self.rulesets))]
+
+    def typed(self, text: str) -> Typed:
+        return Typed(*read_switches(text, ROLL_SWITCHES, self.rulesets))
+
+    def read(self, typed: Typed, difficulty: int | None = None) -> Order:
+        """`difficulty` is used where the player gives none."""
+        typed, parsed, reason = self.expanded(typed)
+        switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
+        for name, value in switches.items():
+            if name in _COUNTED and not value:
+                raise Refusal(f"/{name} needs a number from 1 up, as in {_COUNTED[name]}.")
+            if name not in _COUNTED and value is not None:
+                raise Refusal(f"/{name} takes no number.")
+        if parsed.difficulty is not None:
+            difficulty = parsed.difficulty
+        options = tuple(name for name in switches if name in OPTIONS)
+        side = self._side(ruleset, self._modified(parsed.terms), difficulty, options)
+        opposing = parsed.opposing and self._side(ruleset, parsed.opposing, difficulty, ())
+        if opposing:
+            check_matched(side, opposing)
+        return Order(
+            ruleset,
+            side,
+            reason,
+            _audience(switches, parsed.names),
+            parsed.names,
+            parsed.opponent,
+            opposing or None,
+            self._throws(switches, parsed, ruleset),
+            "extended" in switches,
+            switches.get("target"),
+        )
+
+    def expanded(self, typed: Typed) -> tuple[Typed, Parsed, str]:
+        """The switches, roll and reason, with any saved roll written out."""
+        text, reason = split_reason(typed.body, self.limits.reason)
+        if not text.strip():
+            raise Refusal("Say what to roll.")
+        name = SAVED_NAME.match(text)
+        kept = name and self.saved().get(name[0].casefold())
+        if not name or not kept or begins_with_stat(text, self.sheet):
+            return typed, parse(text, self.sheet), reason
+        saved = self.typed(kept)
+        saved_text, saved_reason = split_reason(saved.body, self.limits.reason)
+        # A zero holds the saved roll's place while the additions are read.
+        more = parse(f"0 {text[name.end() :]}", self.sheet)
+        more = Parsed(more.terms[1:], more.difficulty, more.opponent, more.opposing, more.names)
+        merged = Typed(saved.switches | typed.switches, typed.ruleset or saved.ruleset, typed.body)
+        return merged, more.over(parse(saved_text, self.sheet)), reason or saved_reason
+
+    def _modified(self, terms: Sum) -> Sum:
+        """Standing modifiers apply to a roll made from the sheet; a bare number is left alone."""
+        if not any(term.stat for term in terms):
+            return terms
+        standing = self.sheet.modifiers()
+        return terms + tuple(Term(abs(m.value), m.name, minus=m.value < 0) for m in standing)
+
+    def _side(
+        self, ruleset: Ruleset, terms: Sum, difficulty: int | None, options: tuple[str, ...]
+    ) -> Side:
+        if ruleset.system.pool and difficulty is not None and difficulty <= 10:
+            terms = _as_pool(terms)
+        handfuls = tuple(replace(t.handful, subtract=t.minus) for t in terms if t.handful)
+        attempt = Attempt(total(terms), difficulty, options, handfuls)
+        attempt = ruleset.settle(attempt, self.limits.dice)
+        return Side(attempt, wording.working(ruleset, attempt, terms))
+
+    def _throws(self, switches: Switches, parsed: Parsed, ruleset: Ruleset) -> int:
+        if "repeat" in switches and "extended" in switches:
+            raise Refusal("Choose /repeat or /extended, not both.")
+        if "target" in switches and "extended" not in switches:
+            raise Refusal("/target goes with /extended, as in /extended=5/target=10.")
+        if "extended" in switches and ruleset.definition.wins == "low":
+            raise Refusal(f"Low rolls win under {ruleset.name}, so they cannot be added up.")
+        throws = switches.get("repeat") or switches.get("extended")
+        if throws and parsed.opponent:
+            raise Refusal("An opposed roll cannot be repeated or extended.")
+        if throws and throws > self.limits.repeats:
+            raise Refusal(f"That is {throws} rolls at once; the limit is {self.limits.repeats}.")
+        return throws or 1
+
+
+def check_length(text: str, limits: Limits) -> None:
+    if len(text) > limits.characters:
+        raise Refusal(f"That is {len(text):,} characters long; the limit is {limits.characters}.")
+
+
+def check_matched(one: Side, other: Side) -> None:
+    if bool(one.attempt.handfuls) != bool(other.attempt.handfuls):
+        raise Refusal("Both sides must roll the same way: both plain dice like 2d6, or neither.")
+
+
+def _as_pool(terms: Sum) -> Sum:
+    """`7d10 vs 8` is how other games write a pool of 7."""
+    counts = [
+        Term(dice.count, minus=term.minus)
+        for term in terms
+        if (dice := term.handful) and (dice.sides, dice.keep, dice.explode) == (10, None, False)
+    ]
+    return tuple(counts) if len(counts) == len(terms) else terms
+
+
+def _audience(switches: Switches, names: str | None) -> Audience:
+    chosen = [audience for name, audience in AUDIENCES.items() if name in switches]
+    if len(chosen) > 1:
+        raise Refusal("Choose one of /private, /staff and /blind.")
+    if names and chosen == ["blind"]:
+        raise Refusal("A blind roll goes to staff only, so it takes no names.")
+    if names and chosen != ["staff"]:
+        return "named"
+    return chosen[0] if chosen else "room"

@@ -1,0 +1,245 @@
+"""Reading a roll: `POOL[@DIFFICULTY][ vs OPPONENT][=NAMES]`, with the last three in any order.
+
+It never guesses: text with two readings, or with anything left over, is refused.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+from mushbridge.commands.sheet import Sheet, Stat
+from mushbridge.commands.typed import tidy, unquoted
+from mushbridge.dice.attempt import Handful
+from mushbridge.errors import Refusal
+from mushbridge.words import excerpt
+
+_ENDS_WORD = r"(?![^\W\d])"
+_VERSUS = rf"(?:vs\.?|versus|against|v\.?(?= ))(?:(?<=\.)|{_ENDS_WORD})"
+_AT = rf"(?:@|(?:at|difficulty|diff\.?|dc|target)(?:(?<=\.)|{_ENDS_WORD}))"
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+# Punctuation that carries no meaning. A mark just before a digit might be a decimal point.
+_STRAY = _pattern(r"""(?:[\s;:?!"“”'‘’…]|[.,](?!\d))*""")
+_FILLER = _pattern(r"(?:dice|die|d|pool|skill|roll|of|please)\b")
+_DICE = _pattern(r"(\d*) ?d ?(\d+|%) ?(!?) ?(?:k([hl]?) ?(\d+))? ?(!?)(?![\d%])")
+_NUMBER = _pattern(r"\d+")
+_SIGN = _pattern(r"[+-]|(?:plus|minus)\b")
+_OPEN, _CLOSE = _pattern(r"\("), _pattern(r"\)")
+_WORD = _pattern(r"[^\W\d_][\w'’]*")
+# What may stand between two words of one stat's name.
+_JOINER = _pattern(r"-|\.|:? ?\(|\)? |: ?")
+_SEPARATOR = _pattern(f"{_VERSUS}|{_AT}")
+_DIFFICULTY = _pattern(rf"(?:(?:{_VERSUS}|=) ?)?(?:{_AT} ?)+=?")
+_NUMBER_FOLLOWS = _pattern(rf"(?:{_VERSUS}|=)(?= ?[-+(]* ?(?:\d|d\d|d%))")
+_OPPONENT = _pattern(rf"{_VERSUS} ?(.*?)(?=$|[/=@]| {_AT} ?\d)")
+_NAMES = _pattern(rf"= ?(.*?)(?=$|[=@]| (?:{_AT}|{_VERSUS}) ?\d| {_VERSUS} )")
+_SLASH = _pattern("/")
+_STAND_IN = _pattern(r"[^\W\d_][\w '-]{0,29}")
+_LONGEST_NAME = 6
+_MOST_TERMS = 20
+
+
+@dataclass(frozen=True)
+class Term:
+    """A number, a stat with its value, or a handful of dice."""
+
+    value: int = 0
+    stat: str = ""
+    handful: Handful | None = None
+    minus: bool = False
+
+
+Sum = tuple[Term, ...]
+
+
+def total(terms: Sum) -> int:
+    return sum(-term.value if term.minus else term.value for term in terms)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`opponent` is a player's name, or with `opposing` the name of a stand-in."""
+
+    terms: Sum
+    difficulty: int | None = None
+    opponent: str | None = None
+    opposing: Sum | None = None
+    names: str | None = None
+
+    def over(self, saved: "Parsed") -> "Parsed":
+        """A saved roll with these additions and overrides."""
+        opposed = self if self.opponent else saved
+        difficulty = saved.difficulty if self.difficulty is None else self.difficulty
+        names = self.names or saved.names
+        return Parsed(saved.terms + self.terms, difficulty, opposed.opponent, opposed.opposing, names)
+
+
+def parse(text: str, sheet: Sheet) -> Parsed:
+    return _Reader(tidy(text), sheet).roll()
+
+
+def is_dice(text: str) -> bool:
+    return bool(_DICE.fullmatch(text))
+
+
+def begins_with_stat(text: str, sheet: Sheet) -> bool:
+    """Whether the text opens with a stat's exact name."""
+    return not sheet.cut and any(sheet.exact(name) for name in _Reader(tidy(text), sheet).names())
+
+
+class _Reader:
+    def __init__(self, text: str, sheet: Sheet) -> None:
+        self._text, self._sheet, self._place = text, sheet, 0
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        self._skip()
+        if found := pattern.match(self._text, self._place):
+            self._place = found.end()
+        return found
+
+    def _skip(self) -> str:
+        """Pass stray punctuation, and return what is left."""
+        if stray := _STRAY.match(self._text, self._place):
+            self._place = stray.end()
+        return self._text[self._place :]
+
+    def roll(self) -> Parsed:
+        parsed = Parsed(self._sum())
+        while rest := self._skip():
+            if self._take(_DIFFICULTY) or self._take(_NUMBER_FOLLOWS):
+                _once(parsed.difficulty, "difficulties")
+                parsed = replace(parsed, difficulty=self._difficulty())
+            elif opponent := self._take(_OPPONENT):
+                _once(parsed.opponent, "opponents")
+                name = _name(opponent[1], "After 'vs', give a difficulty or an opponent.")
+                parsed = replace(parsed, opponent=name, opposing=self._opposing(name))
+            elif names := self._take(_NAMES):
+                _once(parsed.names, "lists of names")
+                missing = "After '=', give a difficulty or the names of players."
+                parsed = replace(parsed, names=_name(names[1], missing))
+            else:
+                raise _leftover(rest)
+        return parsed
+
+    def _difficulty(self) -> int:
+        terms = self._sum("a difficulty")
+        if any(term.handful for term in terms):
+            raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
+        return total(terms)
+
+    def _opposing(self, name: str) -> Sum | None:
+        if not self._take(_SLASH):
+            return None
+        if not _STAND_IN.fullmatch(name):
+            raise Refusal("Name the opponent in up to 30 letters, as in: vs Guard/4.")
+        return self._sum("the opponent's pool")
+
+    def _sum(self, what: str = "a number, a stat or dice") -> Sum:
+        terms: list[Term] = []
+        # Whether each open bracket is being subtracted.
+        brackets = [False]
+        while True:
+            minus = brackets[-1]
+            while mark := self._take(_SIGN) or self._take(_OPEN):
+                minus ^= mark[0].lower() in ("-", "minus")
+                if mark[0] == "(":
+                    brackets.append(minus)
+            terms.append(replace(self._term(what), minus=minus))
+            while self._take(_FILLER) or (len(brackets) > 1 and self._close(brackets)):
+                pass
+            if len(terms) > _MOST_TERMS:
+                raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
+            if not _SIGN.match(self._skip()):
+                break
+        if len(brackets) > 1:
+            raise Refusal("A bracket is opened and not closed.")
+        return tuple(terms)
+
+    def _close(self, brackets: list[bool]) -> bool:
+        if closed := self._take(_CLOSE):
+            brackets.pop()
+        return bool(closed)
+
+    def _term(self, what: str) -> Term:
+        while True:
+            if dice := self._take(_DICE):
+                return Term(handful=_handful(dice))
+            if number := self._take(_NUMBER):
+                return Term(_number(number[0]))
+            names = self.names()
+            if stat := self._stat(names):
+                return Term(stat.value, stat.name)
+            if not self._take(_FILLER):
+                break
+        if names:
+            raise self._sheet.unknown(self._plain(names)[0])
+        rest = self._skip()
+        raise Refusal(f"Expected {what} {f'at {excerpt(rest)!r}' if rest else 'at the end'}.")
+
+    def names(self) -> list[str]:
+        """Each run of words from here that might be a stat's name, the longest first."""
+        self._skip()
+        runs: list[str] = []
+        place = self._place
+        while len(runs) < _LONGEST_NAME and (word := _WORD.match(self._text, place)):
+            run = self._text[self._place : word.end()]
+            closes = run.count("(") > run.count(")") and self._text.startswith(")", word.end())
+            runs.append(run + ")" * closes)
+            if not (joiner := _JOINER.match(self._text, word.end())):
+                break
+            place = joiner.end()
+        return runs[::-1]
+
+    def _stat(self, names: list[str]) -> Stat | None:
+        """An exact name wins, even one like Man at Arms. A prefix never runs over a keyword."""
+        if self._sheet.cut and names and _FILLER.fullmatch(names[-1]):
+            return None
+        for name in names:
+            short = name in self._plain(names) and not _FILLER.fullmatch(name)
+            if stat := self._sheet.exact(name) or (self._sheet.by_prefix(name) if short else None):
+                self._place += len(name)
+                return stat
+        return None
+
+    def _plain(self, names: list[str]) -> list[str]:
+        def has_keyword(name: str) -> bool:
+            later = name.split()[1:]
+            return any(p.match(w) for w in later for p in (_SEPARATOR, _FILLER, _SIGN))
+
+        return [name for name in names if not has_keyword(name)]
+
+
+def _handful(dice: re.Match[str]) -> Handful:
+    count, sides, bang, end, keep, late_bang = dice.groups()
+    kept = None if keep is None else _number(keep) * (-1 if end.lower() == "l" else 1)
+    faces = 100 if sides == "%" else _number(sides)
+    return Handful(_number(count or "1"), faces, kept, explode=bool(bang or late_bang))
+
+
+def _number(digits: str) -> int:
+    if len(digits) > 9:
+        raise Refusal(f"{excerpt(digits, 16)} is too large a number.")
+    return int(digits)
+
+
+def _name(text: str, missing: str) -> str:
+    if not (name := unquoted(text)):
+        raise Refusal(missing)
+    return name
+
+
+def _once(already: object, what: str) -> None:
+    if already is not None:
+        raise Refusal(f"That gives two {what}.")
+
+
+def _leftover(rest: str) -> Refusal:
+    if re.match(r"[.,/]\d", rest):
+        return Refusal(f"Use whole numbers: '{excerpt(rest)}' makes a fraction.")
+    return Refusal(
+        f"I cannot read '{excerpt(rest)}'. Join numbers and stats with + or -, "
+        "and put # before a reason."
+    )

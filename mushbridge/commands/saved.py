@@ -1,0 +1,43 @@
+"""A player's own shortcuts."""
+
+from mushbridge.commands.desk import Desk
+from mushbridge.commands.order import SAVED_NAME, Orders, Typed
+from mushbridge.commands.parser import begins_with_stat, is_dice
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.messages import Reply
+from mushbridge.words import excerpt
+
+MOST_SAVED = 30
+
+
+def save(desk: Desk, typed: Typed) -> Reply:
+    name, equals, text = (part.strip() for part in typed.body.partition("="))
+    name = name.casefold()
+    if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name):
+        raise Refusal("Give a name of one word, up to 20 letters, then = and the roll.")
+    mine = desk.orders()
+    # Checked with no saved rolls to hand, since one cannot be made from another.
+    alone = Orders(mine.rulesets, mine.limits, mine.sheet)
+    alone.read(alone.typed(text))
+    if len(desk.records.saved(desk.player.id).keys() - {name}) >= MOST_SAVED:
+        raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")
+    if begins_with_stat(name, mine.sheet):
+        raise Refusal(f"'{name}' is one of your stats, and a stat wins. Choose another name.")
+    desk.records.save(desk.player.id, name, text)
+    return desk.say(f"Saved. Roll it with: {desk.game.command} {name}")
+
+
+def saved(desk: Desk, typed: Typed) -> Reply:
+    kept = desk.records.saved(desk.player.id)
+    if not kept:
+        return desk.say(f"You have no saved rolls. Make one: {desk.game.command}/save NAME=ROLL")
+    lines = [f"  {name} = {excerpt(text, 90)}" for name, text in kept.items()]
+    return desk.say("\n".join(["Your saved rolls:", *lines]))
+
+
+def forget(desk: Desk, typed: Typed) -> Reply:
+    name, kept = typed.body.casefold(), desk.records.saved(desk.player.id)
+    if name not in kept:
+        raise Refusal(f"You have no saved roll called '{excerpt(name)}'.{suggestion(name, kept)}")
+    desk.records.forget(desk.player.id, name)
+    return desk.say(f"Forgot {name}.")

@@ -1,0 +1,83 @@
+"""The words of a result line. The reason is added last by the caller, after all of this."""
+
+import re
+from collections.abc import Sequence
+
+from mushbridge import words
+from mushbridge.commands.parser import Sum
+from mushbridge.dice.attempt import OPTIONS, Attempt, Result
+from mushbridge.messages import Span, Text
+from mushbridge.rulebook.ruleset import Ruleset
+
+_FACES_SHOWN = 40
+
+
+def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
+    """The arithmetic and what it came to: 'Art 3 + 2 = 5 dice'."""
+    parts = [
+        f"{'-' if term.minus else '+'} {term.handful or f'{term.stat} {term.value}'.strip()}"
+        for term in terms
+    ]
+    said = " ".join(parts).removeprefix("+ ")
+    if not attempt.handfuls:
+        size = words.dice(attempt.size) if ruleset.system.pool else f"skill {attempt.size}"
+        said = size if len(terms) == 1 and not terms[0].stat else f"{said} = {size}"
+        if ruleset.system.dice(attempt) < 1:
+            said += " (a chance die)"
+    options = [OPTIONS[option] for option in attempt.options]
+    return f"{said} with {words.listed(options)}" if options else said
+
+
+def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
+    """The difficulty or target, and the ruleset if it is `named`: ' at difficulty 6 (v20)'."""
+    said = ""
+    if ruleset.counts_successes(attempt):
+        if len(ruleset.system.difficulties() or ()) > 1:
+            said = f" at difficulty {attempt.difficulty}"
+    elif attempt.difficulty is not None:
+        low = " or less" if ruleset.definition.wins == "low" else ""
+        said = f" against {attempt.difficulty}{low}"
+    return f"{said} ({ruleset.name})" if named else said
+
+
+def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
+    pool = ruleset.counts_successes(attempt)
+    return words.count(amount, "success", "successes") if pool else str(amount)
+
+
+def category(ruleset: Ruleset, attempt: Attempt, result: Result) -> Text:
+    found = ruleset.category(attempt, result.score)
+    return (Span(found.word, found.colour),) if found else ()
+
+
+def verdict(ruleset: Ruleset, attempt: Attempt, result: Result) -> Text:
+    """'3 successes, SUCCESS'."""
+    word = category(ruleset, attempt, result)
+    return (Span(score(ruleset, attempt, result.score) + (", " if word else "")), *word)
+
+
+def dice(result: Result, share: int = 1) -> str:
+    """The d1000 and the faces, shortened to this throw's share of the line."""
+    most = max(_FACES_SHOWN * min(share, 2) // share, 4)
+    faces = " ".join(map(str, result.faces[:most]))
+    if len(result.faces) > most:
+        faces += f" and {len(result.faces) - most} more"
+    d1000 = f"d1000 {result.d1000}" if result.d1000 else ""
+    return " then ".join(filter(None, (d1000, faces)))
+
+
+def fill(template: str, fields: dict[str, str | Text]) -> Text:
+    """A game's line template. Field values are never read as part of it."""
+    pieces = re.split(r"\{(\w+)\}", template)
+    return join([fields[piece] if place % 2 else piece for place, piece in enumerate(pieces)])
+
+
+def join(pieces: Sequence[str | Text]) -> Text:
+    spans: list[Span] = []
+    for piece in pieces:
+        for span in (Span(piece),) if isinstance(piece, str) else piece:
+            if spans and spans[-1].colour == span.colour:
+                spans[-1] = Span(spans[-1].text + span.text, span.colour)
+            elif span.text:
+                spans.append(span)
+    return tuple(spans)

@@ -1,0 +1,205 @@
+"""The config file. conf/mushbridge.example.toml describes every key."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from mushbridge.errors import Refusal
+from mushbridge.files import TOML_BYTES, check_version, convert, naming, parse_toml, read_text
+from mushbridge.rulebook.library import DEFAULT_RULESET, Library
+from mushbridge.words import listed
+
+VERSION = 1
+DEFAULT_PATH = Path("mushbridge.toml")
+DEFAULT_GAME = "main"
+LINE_FIELDS = ("name", "roll", "result", "score", "category", "dice", "id")
+
+Port = Annotated[int, Meta(ge=1, le=65535)]
+_Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
+_Rate = Annotated[float, Meta(gt=0, le=1_000_000)]
+
+# These are typed into the game, so each is held to characters that no server evaluates.
+_SHAPES = {
+    "bot": (r"[A-Za-z][A-Za-z0-9 _-]{1,19}(?<! )", "2 to 20 letters, digits, spaces, - or _"),
+    "command": (r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}", "a word such as +dice"),
+    "prefix": (r"(?=.{0,20}$)([!-$&-\[\]-z|~]+( [!-$&-\[\]-z|~]+)*)?", "up to 20 ASCII characters, without % \\ { or }"),
+    "secret": (r"[A-Za-z0-9_.-]{16,200}", "16 or more letters, digits, dots, - or _"),
+    "password": (r"[A-Za-z0-9_.!+-]{1,200}", "letters, digits and _ . ! + - only"),
+    "host": (r"(?=.{1,253}$)([\w:-]{1,63}\.?)+", "a host name or address"),
+    "tls_fingerprint": (r"([0-9A-Fa-f]{2}:?){32}", "a SHA-256 fingerprint: 64 hex digits"),
+    "name": (r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", "letters, digits, - and _ only"),
+}
+
+
+def check_shape(key: str, value: str) -> None:
+    pattern, words = _SHAPES[key]
+    if not re.fullmatch(pattern, value):
+        raise Refusal(f"{key} must be {words}.")
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Limits(_Section, frozen=True):
+    """What one request, and one player, may ask for."""
+
+    characters: Annotated[int, Meta(ge=20, le=550)] = 500
+    reason: Annotated[int, Meta(ge=0, le=500)] = 200
+    dice: Annotated[int, Meta(ge=1, le=100)] = 100
+    repeats: Annotated[int, Meta(ge=1, le=50)] = 20
+    burst: _Positive = 20
+    per_second: _Rate = 1.0
+    challenge_seconds: _Positive = 600
+
+
+class Elsewhere(_Section, frozen=True):
+    """A secret that is kept out of the config."""
+
+    env: str | None = None
+    file: str | None = None
+
+
+class Address(_Section, frozen=True, kw_only=True):
+    host: str = "127.0.0.1"
+    port: Port = 2860
+    tls: bool = False
+    tls_fingerprint: str | None = None
+    tls_ca: str | None = None
+
+    @property
+    def secure(self) -> bool:
+        return self.tls or bool(self.tls_fingerprint or self.tls_ca)
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+class Game(Address, frozen=True, kw_only=True):
+    bot: str = "DiceBot"
+    password: str | Elsewhere = ""
+    secret: str | Elsewhere = ""
+    command: str = "+roll"
+    ruleset: str = DEFAULT_RULESET
+    rulesets: tuple[str, ...] | None = None
+    prefix: str = "<Dice>"
+    line: Annotated[str, Meta(max_length=200)] = "{name} rolls {roll}: {result} ({dice}, roll {id})"
+    command_burst: _Positive = 100
+    commands_per_second: _Rate = 1.0
+    publish_rolls: bool = False
+    limits: Limits = Limits()
+
+    def __repr__(self) -> str:
+        return f"<Game at {self}>"
+
+    def check(self) -> None:
+        for key in ("host", "bot", "command", "prefix", "tls_fingerprint"):
+            if (value := getattr(self, key)) is not None:
+                check_shape(key, value)
+        used = set(re.findall(r"\{(.*?)\}", self.line))
+        if unknown := used - set(LINE_FIELDS):
+            raise Refusal(f"line has no field {listed(sorted(unknown))}; use {listed(LINE_FIELDS)}.")
+        if not used >= {"name", "roll", "id"} or not used & {"result", "score"}:
+            raise Refusal("line must show {name}, {roll}, {id}, and {result} or {score}.")
+
+
+@dataclass(frozen=True)
+class Credentials:
+    password: str = field(repr=False)
+    secret: str = field(repr=False)
+
+
+class _File(_Section, frozen=True):
+    version: int = VERSION
+    ledger: str = "ledger.sqlite"
+    tables: str = "game-tables"
+    rulesets: str = "rulesets"
+    log_format: Literal["text", "json"] = "text"
+    monitor_port: Port | None = None
+    games: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    ledger: Path
+    tables: Path
+    rulesets: Path
+    log_format: str
+    monitor_port: int | None
+    games: dict[str, Game]
+
+    @classmethod
+    def load(cls, path: Path, required: bool = True) -> Self:
+        """With `required` off, a missing file reads as an empty one."""
+        with naming(path):
+            if path.exists():
+                return cls.read(path, read_text(path, TOML_BYTES))
+            if required:
+                raise Refusal("no such config file. Run 'mushbridge install', or give --config.")
+            return cls.read(path, "")
+
+    @classmethod
+    def read(cls, path: Path, text: str) -> Self:
+        data = parse_toml(text)
+        check_version(data.get("version", VERSION), VERSION, "config")
+        file = convert(data, _File)
+        games = {name: _game(path, name, section) for name, section in file.games.items()}
+        places = (_beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
+        ledger, tables, rulesets = places
+        return cls(path, ledger, tables, rulesets, file.log_format, file.monitor_port, games)
+
+    def pick(self, name: str | None) -> str:
+        """The game that --game means. It may be left out unless there are several."""
+        known = list(self.games) or [DEFAULT_GAME]
+        if name is None and len(known) > 1:
+            raise Refusal(f"{self.path} has several games. Give --game {listed(known, 'or')}.")
+        if name is not None and name not in known:
+            raise Refusal(f"{self.path} has no game called {name!r}. It has {listed(known)}.")
+        return name or known[0]
+
+    def game(self, name: str) -> Game:
+        return self.games.get(name) or Game()
+
+    def library(self, name: str) -> Library:
+        return Library(self.rulesets, self.tables / name)
+
+    def credentials(self, name: str) -> Credentials:
+        """Read only when needed, so that commands that never log in work without the secrets."""
+        values = {}
+        for key in ("password", "secret"):
+            with naming(f"{self.path}: games.{name}.{key}"):
+                values[key] = self._reveal(getattr(self.games[name], key))
+                check_shape(key, values[key])
+        return Credentials(**values)
+
+    def _reveal(self, secret: str | Elsewhere) -> str:
+        match secret:
+            case "":
+                raise Refusal("it is missing. Run 'mushbridge install'.")
+            case str():
+                return secret
+            case Elsewhere(env=str(variable), file=None):
+                if variable not in os.environ:
+                    raise Refusal("the environment variable that it names is not set.")
+                return os.environ[variable]
+            case Elsewhere(env=None, file=str(place)):
+                return read_text(_beside(self.path, place), 4096).strip()
+        raise Refusal('write it as "text", as { env = "NAME" } or as { file = "PATH" }.')
+
+
+def _game(path: Path, name: str, section: object) -> Game:
+    game = convert(section, Game, f"games.{name}")
+    with naming(f"games.{name}"):
+        check_shape("name", name)
+        game.check()
+    return replace(game, tls_ca=str(_beside(path, game.tls_ca))) if game.tls_ca else game
+
+
+def _beside(config: Path, place: str) -> Path:
+    return config.absolute().parent / os.path.expanduser(place)

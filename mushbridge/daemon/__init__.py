@@ -1,0 +1,1 @@
+"""The Twisted edge: connections, reconnects, the outbox, the ledger thread and wiring."""

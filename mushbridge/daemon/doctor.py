@@ -1,0 +1,173 @@
+"""Checking the whole path of a roll, without disturbing a running daemon.
+
+Doctor logs in as the bot on a connection of its own, which has its own quota. Its batches settle
+nothing and leave the game's idea of "online" alone, and its probe draws no dice.
+"""
+
+import os
+import secrets
+import shutil
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mushbridge.config import Config, Credentials, Game
+from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connect
+from mushbridge.errors import Refusal
+from mushbridge.game import wire
+from mushbridge.game.plan import MASTER_ROOM, Plan
+from mushbridge.ledger import database
+from mushbridge.messages import Request
+from mushbridge.words import count
+
+_ANSWER_SECONDS = 5
+_ROOM_NEEDED = 20 * 1024 * 1024
+_AWKWARD = r"100% [add(1,2)] {a};b \ %r"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check has failed if it has a `mend`."""
+
+    subject: str
+    finding: str
+    mend: str = ""
+
+
+def check_files(config: Config) -> Iterator[Check]:
+    yield Check("config", f"{config.path} lists {count(len(config.games), 'game')}.")
+    yield _private(config.path, "config mode")
+    for name, game in config.games.items():
+        try:
+            rulesets = config.library(name).load_allowed(game.ruleset, game.rulesets)
+            yield Check(f"{name}: tables", f"{count(len(rulesets), 'ruleset')} load and pass.")
+        except Refusal as refusal:
+            mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
+            yield Check(f"{name}: tables", str(refusal), mend)
+    yield from _ledger(config.ledger)
+
+
+def _private(path: Path, subject: str) -> Check:
+    if path.stat().st_mode & 0o077:
+        return Check(subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}")
+    return Check(subject, "Only its owner can read it.")
+
+
+def _ledger(path: Path) -> Iterator[Check]:
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
+        yield Check("ledger", f"This user cannot write {path}.", "Run as the user who owns it.")
+    elif (free := shutil.disk_usage(folder).free) < _ROOM_NEEDED:
+        yield Check("ledger", f"Its disk has only {free // 1024} KB free.", "Free some space.")
+    elif not path.exists():
+        yield Check("ledger", "There is none yet; the daemon will make it.")
+    else:
+        try:
+            with database.reading(path) as ledger:
+                if (fault := ledger.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    raise Refusal(f"{path} is damaged: {fault}")
+            yield Check("ledger", f"{path} is sound.")
+        except Refusal as refusal:
+            mend = "Upgrade mushbridge if it says so; otherwise: mushbridge restore BACKUP"
+            yield Check("ledger", str(refusal), mend)
+        yield _private(path, "ledger mode")
+
+
+def daemon_running(config: Config) -> bool:
+    if not config.ledger.exists():
+        return False
+    if lock := database.try_lock(config.ledger):
+        lock.close()
+    return lock is None
+
+
+async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[Check]:
+    game = config.games[name]
+    reinstall = f"mushbridge install {game} --wizard NAME --game {name}"
+    try:
+        credentials = config.credentials(name)
+        session = await connect(reactor, game, game.bot, credentials.password)
+    except Refusal as refusal:
+        mend = "Check that the game is up and lets this host in, and the settings named above."
+        yield Check("login", str(refusal), reinstall if isinstance(refusal, LoginRefused) else mend)
+        return
+    yield Check("login", f"{game.bot} logged in to {session.version}.")
+    try:
+        async for check in _Visit(session, game, credentials, reinstall).checks(daemon_running(config)):
+            yield check
+    except Unreachable as fault:
+        yield Check("link", str(fault), "Try again; if it repeats, look at the game's own log.")
+    finally:
+        session.close()
+
+
+class _Visit:
+    def __init__(self, session: Session, game: Game, credentials: Credentials, reinstall: str) -> None:
+        self._session, self._game, self._reinstall = session, game, reinstall
+        self._secret = credentials.secret
+        self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix)
+
+    async def checks(self, daemon: bool) -> AsyncIterator[Check]:
+        session, name = self._session, secrets.token_hex(6)
+        heard: list[wire.Line | None] = []
+        session.listener = lambda line: heard.append(self._read(line))
+        session.send(wire.batch(name, [wire.REPORT_ITEM]))
+        try:
+            last = self._read(await session.expect(lambda line: name in line, _ANSWER_SECONDS))
+        except Unreachable:
+            yield await self._why_silent()
+            return
+        report = next((line for line in heard if isinstance(line, wire.Report)), None)
+        if isinstance(last, wire.Unreadable):
+            yield Check("softcode", wire.mismatch(last), self._reinstall)
+            return
+        same = report is not None and report.code == self._plan.code_digest()
+        yield self._judge("softcode", same, "It is this release's.", "It was edited, or is another release's.")
+        if report:
+            yield self._judge("flags", report.can_reach, "The object can read sheets and reach rooms.", "The object lacks a flag or power that it needs.")
+            yield self._judge("queue", report.can_queue, f"It has free money and room in the queue; {count(report.notes, 'request')} pending.", "A crowd could halt the object: its money or queue limit is not set.")
+        yield await self._round_trip(daemon)
+
+    def _read(self, line: str) -> wire.Line | None:
+        return wire.read(line, self._secret, self._session.dialect)
+
+    def _judge(self, subject: str, well: bool, good: str, bad: str) -> Check:
+        return Check(subject, good) if well else Check(subject, bad, self._reinstall)
+
+    async def _why_silent(self) -> Check:
+        bridge = "[v(MUSHBRIDGE.OBJECT)]"
+        facts = await self._session.think(f"{bridge}|[hasflag({bridge},halt)]|{MASTER_ROOM}", _ANSWER_SECONDS)
+        dbref, halted, master = facts.split("|")[:3]
+        if halted == "1":
+            return Check("object", f"{dbref} is set HALT.", f"As a wizard: @set {dbref}=!halt")
+        room = f"To set the game's master room, {self._session.dialect.master_room_help}."
+        if master == "#-1":
+            return Check("object", "The game has no master room.", room)
+        fault = f"{dbref or 'It'} does not answer: it is gone, halted, or out of the master room."
+        return Check("object", fault, f"{self._reinstall} ({room})")
+
+    async def _round_trip(self, daemon: bool) -> Check:
+        session, token = self._session, secrets.token_hex(6)
+        typed = f"{wire.PROBE} {token} {_AWKWARD}"
+        session.send(self._game.command + typed)
+        try:
+            request = self._read(await session.expect(lambda line: token in line, _ANSWER_SECONDS))
+        except Unreachable:
+            request = None
+        if not isinstance(request, Request):
+            return Check("round trip", f"{self._game.command} does not reach the object.", self._reinstall)
+        if not daemon:
+            item = wire.show_item(request.ticket, wire.echo(request), "", session.dialect)
+            session.send(wire.batch(secrets.token_hex(6), [item]))
+        try:
+            shown = await session.expect(lambda line: token in line, 2 * _ANSWER_SECONDS)
+        except Unreachable:
+            return Check("round trip", "The request got no answer.", "Read the daemon's log.")
+        if not shown.endswith(typed):
+            bridge = await session.think("[v(MUSHBRIDGE.OBJECT)]", _ANSWER_SECONDS)
+            advice = session.dialect.server_config(self._plan.commands, bridge)
+            mend = f"{self._reinstall}\n{advice}".strip()
+            return Check("round trip", "The game evaluates what players type before we see it.", mend)
+        through = "the running daemon" if daemon else "the object (no daemon is running)"
+        return Check("round trip", f"Awkward text came back unchanged through {through}.")

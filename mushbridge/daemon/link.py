@@ -1,0 +1,79 @@
+"""Keeping one game connected: waiting, connecting, serving, and round again.
+
+ClientService is not used, because it forgets its back-off on every TCP connect, and so would retry
+a wrong password every two seconds for ever.
+"""
+
+from contextlib import suppress
+from random import SystemRandom
+from typing import Any, Literal
+
+from twisted.internet import task
+from twisted.internet.defer import CancelledError, Deferred
+from twisted.logger import Logger
+
+from mushbridge.daemon.bridge import Bridge
+from mushbridge.daemon.pacing import Backoff
+from mushbridge.daemon.session import TurnedAway, Unreachable, connect
+from mushbridge.errors import Refusal
+
+# A connection that lasts this long shows that the trouble before it is over.
+_STEADY_SECONDS = 10
+_log = Logger()
+
+
+class Link:
+    def __init__(self, reactor: Any, bridge: Bridge) -> None:
+        self._reactor, self.bridge = reactor, bridge
+        self._backoff = Backoff(SystemRandom())
+        self._running: Deferred[None] | None = None
+        self.state: Literal["connecting", "connected", "waiting", "stopped"] = "stopped"
+        self.trouble = ""
+
+    def start(self) -> None:
+        self._backoff.reset()
+        self._running = Deferred.fromCoroutine(self._run())
+
+    def stop(self) -> None:
+        if self._running:
+            self._running.cancel()
+        self.state = "stopped"
+
+    async def _run(self) -> None:
+        with suppress(CancelledError):
+            while True:
+                seconds = await self._try_once()
+                self.state = "waiting"
+                _log.warn(
+                    "{game}: {trouble} Trying again in {seconds:.1f} seconds.",
+                    game=self.bridge.name, trouble=self.trouble, seconds=seconds,
+                )  # fmt: skip
+                await task.deferLater(self._reactor, seconds)
+
+    async def _try_once(self) -> float:
+        """Returns how long to wait before the next try."""
+        self.state = "connecting"
+        game, credentials = self.bridge.settings.game, self.bridge.settings.credentials
+        try:
+            session = await connect(self._reactor, game, game.bot, credentials.password)
+        except Refusal as refusal:
+            self.trouble = str(refusal)
+            if isinstance(refusal, TurnedAway):
+                return self._backoff.after_refusal(benefit_of_doubt=2)
+            if isinstance(refusal, Unreachable):
+                return self._backoff.after_failure()
+            self.trouble += " Mend that, then reload the daemon; 'mushbridge doctor' can help."
+            return self._backoff.after_refusal()
+        self.state, self.trouble, since = "connected", "", self._reactor.seconds()
+        self.bridge.counts["connections"] += 1
+        _log.info(
+            "{game}: logged in to {server} as {bot}.",
+            game=self.bridge.name, server=session.version, bot=game.bot,
+        )  # fmt: skip
+        try:
+            self.trouble = await self.bridge.serve(session)
+        finally:
+            session.close()
+        if self._reactor.seconds() - since >= _STEADY_SECONDS:
+            self._backoff.reset()
+        return self._backoff.after_failure()

@@ -1,0 +1,130 @@
+"""The daemon as a whole: its games, its threads, reloading and stopping."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from twisted.internet import task, threads
+from twisted.internet.defer import Deferred, DeferredLock
+from twisted.logger import Logger
+from twisted.python.threadpool import ThreadPool
+
+from mushbridge.config import Config
+from mushbridge.daemon import systemd
+from mushbridge.daemon.bridge import Bridge, Settings, Workers
+from mushbridge.daemon.clerk import Clerk, LedgerFault
+from mushbridge.daemon.link import Link
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.live import LiveRules
+
+DRAIN_SECONDS = 10
+_HOUSEKEEPING_SECONDS = 5
+_CONNECTION_KEYS = (
+    "host", "port", "tls", "tls_fingerprint", "tls_ca", "bot", "command_burst",
+    "commands_per_second",
+)  # fmt: skip
+_log = Logger()
+
+
+def load_settings(config: Config, name: str) -> Settings:
+    """Reads files and checks tables, so it is slow."""
+    game = config.games[name]
+    rules = LiveRules(config.library(name), game.ruleset, game.rulesets)
+    return Settings(game, config.credentials(name), rules)
+
+
+class Service:
+    def __init__(self, reactor: Any, config: Config, database: sqlite3.Connection) -> None:
+        self._reactor, self._config = reactor, config
+        self.links: dict[str, Link] = {}
+        self.clerk = Clerk(reactor, database)
+        # One thread, so that rebuilds and reloads take turns.
+        self._pool = ThreadPool(0, 1, "slow")
+        self._workers = Workers(reactor, time.monotonic, self.clerk, self._slowly)
+        self._housekeeping = task.LoopingCall(self._in_turn, self._keep_house)
+        self._housekeeping.clock = reactor
+        self._turns = DeferredLock()
+        self._stopping = False
+
+    def _slowly(self, work: Callable[[], Any]) -> Deferred[Any]:
+        return threads.deferToThreadPool(self._reactor, self._pool, work)
+
+    def _in_turn(self, work: Callable[[], Any]) -> Deferred[Any]:
+        done: Deferred[Any] = self._turns.run(lambda: Deferred.fromCoroutine(work()))
+        return done.addErrback(lambda failure: _log.failure("Unexpected fault.", failure))
+
+    def start(self, settings: dict[str, Settings]) -> None:
+        self._pool.start()
+        for name, each in settings.items():
+            self.links[name] = Link(self._reactor, Bridge(name, each, self._workers))
+        self._housekeeping.start(_HOUSEKEEPING_SECONDS)
+        for link in self.links.values():
+            link.start()
+        systemd.notify("READY=1")
+
+    async def _keep_house(self) -> None:
+        for link in list(self.links.values()):
+            with suppress(LedgerFault):
+                await link.bridge.keep_house()
+            # Both the reactor and the ledger thread have just shown that they are alive.
+            systemd.notify("WATCHDOG=1")
+
+    def reload(self) -> Deferred[None]:
+        return self._in_turn(self._reload)
+
+    async def _reload(self) -> None:
+        if self._stopping:
+            return
+        old = self._config
+        try:
+            config = await self._slowly(lambda: Config.load(old.path))
+        except Refusal as refusal:
+            _log.error("Not reloaded; the old settings stay. {why}", why=refusal)
+            return
+        for key in ("ledger", "monitor_port", "log_format"):
+            if getattr(config, key) != getattr(old, key):
+                _log.warn("A change to {key} needs a restart.", key=key)
+        for name in config.games:
+            await self._reload_game(config, name)
+        await self._drain([self.links[name] for name in self.links if name not in config.games])
+        self.links = {name: link for name, link in self.links.items() if name in config.games}
+        _log.info("Reloaded.")
+
+    async def _reload_game(self, config: Config, name: str) -> None:
+        try:
+            settings = await self._slowly(lambda: load_settings(config, name))
+        except Refusal as refusal:
+            _log.error("{game}: its old settings and tables stay. {why}", game=name, why=refusal)
+            return
+        if name not in self.links:
+            self.links[name] = Link(self._reactor, Bridge(name, settings, self._workers))
+            with suppress(LedgerFault):
+                await self.links[name].bridge.keep_house()
+        link = self.links[name]
+        old, link.bridge.settings = link.bridge.settings, settings
+        moved = any(getattr(old.game, k) != getattr(settings.game, k) for k in _CONNECTION_KEYS)
+        if moved or link.state != "connected":
+            link.stop()
+            link.start()
+
+    async def _drain(self, links: list[Link]) -> None:
+        for link in links:
+            link.bridge.leave()
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while not all(link.bridge.drained for link in links) and time.monotonic() < deadline:
+            await task.deferLater(self._reactor, 0.02)
+        for link in links:
+            link.stop()
+
+    async def stop(self) -> None:
+        """Anything recorded and still unshown stays in the ledger for the next start."""
+        self._stopping = True
+        systemd.notify("STOPPING=1")
+        self._housekeeping.stop()
+        await self._in_turn(lambda: self._drain(list(self.links.values())))
+        await self._in_turn(self._keep_house)
+        await self.clerk.stop()
+        self._pool.stop()
+        _log.info("Stopped.")

@@ -1,0 +1,162 @@
+"""One connection to a game: logging in, and asking it questions."""
+
+import re
+import secrets
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from twisted.internet import defer, task
+from twisted.internet.defer import Deferred
+from twisted.internet.endpoints import connectProtocol
+from twisted.python.failure import Failure
+
+from mushbridge.config import Address
+from mushbridge.daemon.endpoints import describe, endpoint_for
+from mushbridge.daemon.telnet import GameTelnet
+from mushbridge.errors import Refusal
+from mushbridge.game.dialect import Dialect
+from mushbridge.game.servers import DIALECTS, detect
+from mushbridge.words import excerpt
+
+LOGIN_SECONDS = 10
+# Past its burst a game runs one command a second, so a long script may take this long.
+SCRIPT_SECONDS = 150
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_REFUSALS = {phrase for dialect in DIALECTS.values() for phrase in dialect.refusals}
+
+
+class Unreachable(Refusal):
+    """The game is down or the link failed: worth trying again soon."""
+
+
+class TurnedAway(Unreachable):
+    """The game spoke, but did not let us in. It may be full, or the site may be banned."""
+
+
+class LoginRefused(Refusal):
+    """Trying again cannot help until someone changes something."""
+
+
+class Session(GameTelnet):
+    """`listener` hears every line."""
+
+    dialect: Dialect
+    version: str
+
+    def __init__(self, reactor: Any) -> None:
+        super().__init__(self._heard)
+        self.listener: Callable[[str], None] | None = None
+        self._reactor = reactor
+        self._recent: deque[str] = deque(maxlen=300)
+        self._waiting: list[tuple[Callable[[str], object], Deferred[str]]] = []
+        self._lost: str | None = None
+
+    def _heard(self, line: str) -> None:
+        if "\x1b" in line:
+            line = _COLOUR.sub("", line)
+        self._recent.append(line[:200])
+        if self.listener:
+            self.listener(line)
+        for waiter in [waiter for waiter in self._waiting if waiter[0](line)]:
+            waiter[1].callback(line)
+
+    def connectionLost(self, reason: Failure | None = None) -> None:
+        self._end(describe(reason.value if reason else None))
+
+    def _end(self, why: str) -> None:
+        self._lost = self._lost or why
+        while self._waiting:
+            self._waiting[0][1].errback(Unreachable(self._lost))
+
+    async def ended(self) -> str:
+        """Waits for the connection to end, and says why it did."""
+        try:
+            return await self.expect(lambda line: False, None)
+        except Unreachable as fault:
+            return str(fault)
+
+    def close(self, why: str = "The connection was closed.") -> None:
+        """Hang up at once: a frozen link would never finish a polite goodbye."""
+        if self._lost is None:
+            transport: Any = self.transport
+            transport.abortConnection()
+            self._end(why)
+
+    async def expect(self, wanted: Callable[[str], object], seconds: float | None) -> str:
+        """The next line that `wanted` accepts."""
+        if self._lost is not None:
+            raise Unreachable(self._lost)
+        waiter: tuple[Callable[[str], object], Deferred[str]] = (wanted, Deferred())
+        self._waiting.append(waiter)
+        try:
+            if seconds is not None:
+                waiter[1].addTimeout(seconds, self._reactor)
+            return await waiter[1]
+        except defer.TimeoutError:
+            raise Unreachable(f"The game did not answer within {seconds:g} seconds.") from None
+        finally:
+            self._waiting.remove(waiter)
+
+    async def think(self, softcode: str, seconds: float = SCRIPT_SECONDS) -> str:
+        token = secrets.token_hex(8)
+        self.send(f"think {token}={softcode}")
+        line = await self.expect(lambda line: line.startswith(token), seconds)
+        return line[len(token) + 1 :]
+
+    async def pause(self, seconds: float) -> None:
+        await task.deferLater(self._reactor, seconds)
+
+    async def run(self, commands: list[str]) -> list[str]:
+        self._recent.clear()
+        for command in commands:
+            self.send(command)
+        await self.think("")
+        return list(self._recent)[:-1]
+
+    async def log_in(self, name: str, password: str) -> None:
+        """No server has a fixed text for success, so ask something that only a player can."""
+        token = secrets.token_hex(8)
+        try:
+            await self.expect(lambda line: True, LOGIN_SECONDS)
+            quoted = f'"{name}"' if " " in name else name
+            self.send(f"connect {quoted} {password}".rstrip())
+            self.send(f"think {token}=[version()]")
+            answer = await self.expect(
+                lambda line: line.startswith(token) or any(no in line for no in _REFUSALS),
+                LOGIN_SECONDS,
+            )
+        except Unreachable as fault:
+            said = [line.strip() for line in self._recent if re.search("[a-z]{2}", line)]
+            if not said:
+                raise
+            last = " / ".join(said[-3:])
+            last = last.replace(password, "***") if password else last
+            raise TurnedAway(
+                f"The game did not let {name} in. It may be full or closed, or this site may be "
+                f"banned. {fault} Its last words: {excerpt(last, 200)}"
+            ) from None
+        if not answer.startswith(token):
+            raise LoginRefused(f"The game has no player {name} with that password.")
+        self.version = answer[len(token) + 1 :]
+        self.dialect = detect(self.version)
+        self.encoding = self.dialect.encoding
+
+
+async def connect(reactor: Any, address: Address, name: str, password: str) -> Session:
+    """A logged-in session, or a refusal that says why not."""
+    session = Session(reactor)
+    endpoint = endpoint_for(reactor, address, LOGIN_SECONDS)
+    try:
+        await connectProtocol(endpoint, session)
+    except defer.CancelledError:
+        raise
+    except Exception as error:
+        raise Unreachable(f"Cannot reach {address}. {describe(error)}") from None
+    try:
+        await session.log_in(name, password)
+    except BaseException:
+        session.close()
+        raise
+    return session

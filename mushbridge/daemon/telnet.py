@@ -1,0 +1,110 @@
+"""Bytes to lines: telnet negotiation, then whole lines of bounded length."""
+
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from twisted.conch.telnet import IAC, Telnet
+
+LINE_BYTES = 64 * 1024
+
+_CHARSET = bytes([42])
+_REQUEST, _ACCEPTED, _REJECTED = b"\1", b"\2", b"\3"
+_SUBNEGOTIATION_BYTES = 1024
+_QUICKACK = getattr(socket, "TCP_QUICKACK", None)
+
+
+class GameTelnet(Telnet):
+    """Agrees to UTF-8 if the server offers it, and refuses every other option.
+
+    It never opens a negotiation: early telnet bytes spoil a PennMUSH login.
+    """
+
+    def __init__(self, on_line: Callable[[str], None]) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.negotiationMap[_CHARSET] = self._charset
+        self.encoding = "utf-8"
+        self.agreed_utf8 = False
+        self._on_line = on_line
+        self._partial = b""
+        self._discarding = False
+        self._socket: Any = None
+
+    def connectionMade(self) -> None:
+        # Under TLS, the TCP transport is one layer down.
+        tcp = getattr(self.transport, "transport", self.transport)
+        if hasattr(tcp, "setTcpNoDelay"):
+            tcp.setTcpNoDelay(True)
+            self._socket = tcp.getHandle()
+
+    def enableLocal(self, option: bytes) -> bool:
+        return option == _CHARSET
+
+    def enableRemote(self, option: bytes) -> bool:
+        return option == _CHARSET
+
+    def disableLocal(self, option: bytes) -> None:
+        """Nothing to undo: the encoding, once agreed, stays."""
+
+    disableRemote = disableLocal
+
+    def _charset(self, data: list[bytes]) -> None:
+        offer = b"".join(data)
+        if offer[:1] == _REQUEST:
+            names = offer[2:].split(offer[1:2] or b" ")
+            utf8 = next((name for name in names if name.upper() == b"UTF-8"), None)
+            self.agreed_utf8 = utf8 is not None
+            self.requestNegotiation(_CHARSET, _ACCEPTED + utf8 if utf8 else _REJECTED)  # type: ignore[no-untyped-call]
+
+    def dataReceived(self, data: bytes) -> None:
+        if _QUICKACK and self._socket:
+            # Servers leave Nagle on, so a delayed ACK would hold their next line for 40 ms.
+            with suppress(OSError):
+                self._socket.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
+        while data:
+            data = self._step(data)
+
+    def _step(self, data: bytes) -> bytes:
+        """Take text in bulk, and give Twisted only the telnet commands, a byte at a time.
+
+        Twisted raises on a command it does not know, and would lose the text around it.
+        """
+        if self.state == "data" and not data.startswith(IAC):
+            text, mark, rest = data.partition(IAC)
+            self.applicationDataReceived(text)
+            return mark + rest
+        for place in range(len(data)):
+            try:
+                super().dataReceived(data[place : place + 1])  # type: ignore[no-untyped-call]
+            except (ValueError, IndexError, AssertionError):
+                self.state = "data"
+            if len(getattr(self, "commands", ())) > _SUBNEGOTIATION_BYTES:
+                self.state, self.commands = "data", []
+            if self.state == "data":
+                break
+        return data[place + 1 :]
+
+    def applicationDataReceived(self, data: bytes) -> None:
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        for line in lines:
+            if not self._discarding and len(line) <= LINE_BYTES:
+                self._on_line(_decode(line))
+            self._discarding = False
+        if len(self._partial) > LINE_BYTES:
+            # The tail of an endless line must not pass for a line of its own.
+            self._partial, self._discarding = b"", True
+
+    def send(self, line: str) -> None:
+        assert self.transport is not None
+        one_line = line.replace("\r", " ").replace("\n", " ")
+        data = one_line.encode("utf-8" if self.agreed_utf8 else self.encoding, errors="replace")
+        self.transport.write(data.replace(IAC, IAC * 2) + b"\r\n")
+
+
+def _decode(line: bytes) -> str:
+    line = line.strip(b"\r\0")
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("latin-1")

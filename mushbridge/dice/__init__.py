@@ -1,0 +1,1 @@
+"""Rule systems, plain notation and exact distributions. Randomness is always passed in."""

@@ -1,0 +1,35 @@
+"""The named kinds of result, such as BONUS and BOTCH."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan", "white", "none")
+
+
+class Category(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Results from `at_least` up to the next category. The worst category has no floor."""
+
+    word: str
+    colour: str = "none"
+    at_least: int | None = None
+
+    def __post_init__(self) -> None:
+        if not (0 < len(self.word) <= 24 and self.word.strip() and self.word.isprintable()):
+            raise ValueError("word must be 1 to 24 printable characters")
+        if self.colour not in COLOURS:
+            raise ValueError(f"colour must be one of {', '.join(COLOURS)}")
+
+
+POOL_CATEGORIES = (
+    Category("BONUS", "cyan", 4),
+    Category("SUCCESS", "green", 1),
+    Category("FAILURE", "yellow", 0),
+    Category("BOTCH", "red"),
+)
+TARGET_CATEGORIES = (Category("SUCCESS", "green", 0), Category("FAILURE", "yellow"))
+
+
+def categorise(categories: Sequence[Category], margin: int) -> Category:
+    """`categories` run from best to worst. `margin` is successes, or the lead over a target."""
+    return next(c for c in categories if c.at_least is None or margin >= c.at_least)

@@ -1,0 +1,118 @@
+"""Exact distributions over whole numbers.
+
+Weights are integers and are never reduced: a `Fraction` is made only for an answer.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import mul
+from typing import Self
+
+from mushbridge.dice.effort import Effort
+
+
+@dataclass(frozen=True, slots=True)
+class Distribution:
+    """`weights[i]` ways to score `lowest + i`. The first and last weights are never zero."""
+
+    lowest: int
+    weights: tuple[int, ...]
+
+    @classmethod
+    def of(cls, ways: Mapping[int, int]) -> Self:
+        possible = [score for score, weight in ways.items() if weight]
+        lowest = min(possible)
+        return cls(lowest, tuple(ways.get(s, 0) for s in range(lowest, max(possible) + 1)))
+
+    @classmethod
+    def die(cls, sides: int) -> Self:
+        return cls(1, (1,) * sides)
+
+    @classmethod
+    def coin(cls, chance: Fraction) -> Self:
+        """One with this chance, otherwise zero."""
+        return cls.of({0: chance.denominator - chance.numerator, 1: chance.numerator})
+
+    @property
+    def highest(self) -> int:
+        return self.lowest + len(self.weights) - 1
+
+    @property
+    def total(self) -> int:
+        return sum(self.weights)
+
+    def items(self) -> Iterator[tuple[int, int]]:
+        """Each possible score with its weight, from the lowest."""
+        return ((s, w) for s, w in enumerate(self.weights, self.lowest) if w)
+
+    def chances(self) -> dict[int, Fraction]:
+        total = self.total
+        return {score: Fraction(weight, total) for score, weight in self.items()}
+
+    def chance(self, that: Callable[[int], bool]) -> Fraction:
+        return Fraction(sum(weight for score, weight in self.items() if that(score)), self.total)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(score * weight for score, weight in self.items()), self.total)
+
+    @property
+    def variance(self) -> Fraction:
+        squares = sum(score * score * weight for score, weight in self.items())
+        return Fraction(squares, self.total) - self.mean**2
+
+    def map(self, change: Callable[[int], int]) -> Self:
+        ways: dict[int, int] = defaultdict(int)
+        for score, weight in self.items():
+            ways[change(score)] += weight
+        return self.of(ways)
+
+    def shifted(self, by: int) -> Self:
+        return type(self)(self.lowest + by, self.weights)
+
+    def negated(self) -> Self:
+        return type(self)(-self.highest, self.weights[::-1])
+
+    def plus(self, other: Self, effort: Effort) -> Self:
+        """The sum of one roll of each."""
+        short, long = sorted((self.weights, other.weights), key=len)
+        effort.spend(len(short) * len(long), self.total.bit_length(), other.total.bit_length())
+        summed = [0] * (len(short) + len(long) - 1)
+        for start, ways in enumerate(short):
+            end = start + len(long)
+            summed[start:end] = [a + ways * b for a, b in zip(summed[start:end], long, strict=True)]
+        return type(self)(self.lowest + other.lowest, tuple(summed))
+
+    def times(self, rolls: int, effort: Effort) -> Self:
+        """The sum of several rolls.
+
+        This raises a polynomial to a power by J. C. P. Miller's recurrence, which makes each
+        weight from the few before it instead of convolving once per die.
+        """
+        if rolls == 1:
+            return self
+        first, *rest = self.weights
+        span = len(rest) * rolls
+        bits = self.total.bit_length()
+        effort.spend(span * (2 * len(rest) + 6), bits * rolls, bits)
+        leaning = [(rolls + 1) * step * weight for step, weight in enumerate(rest, 1)]
+        made = [first**rolls]
+        for index in range(1, span + 1):
+            latest = made[: -len(rest) - 1 : -1]
+            ways = sum(map(mul, leaning, latest)) - index * sum(map(mul, rest, latest))
+            made.append(ways // (index * first))
+        return type(self)(self.lowest * rolls, tuple(made))
+
+    def against(self, other: Self) -> tuple[Fraction, Fraction, Fraction]:
+        """The chances that this scores more than, the same as, and less than the other."""
+        theirs = dict(other.items())
+        beaten = sum(weight for score, weight in theirs.items() if score < self.lowest)
+        more = same = 0
+        for score, weight in enumerate(self.weights, self.lowest):
+            more += weight * beaten
+            same += weight * theirs.get(score, 0)
+            beaten += theirs.get(score, 0)
+        total = self.total * other.total
+        return Fraction(more, total), Fraction(same, total), Fraction(total - more - same, total)

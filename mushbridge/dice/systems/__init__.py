@@ -1,0 +1,21 @@
+"""The rule systems, by the name that a ruleset file gives under `system`."""
+
+from mushbridge.dice.system import System
+from mushbridge.dice.systems.cofd import Cofd
+from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.dice.systems.nth_die import NthHighest, Zodiac
+from mushbridge.dice.systems.storyteller import DiceOverDiff, Storyteller
+from mushbridge.dice.systems.totals import RollOver, RollUnder
+from mushbridge.dice.systems.v20 import V20
+
+SYSTEMS: dict[str, type[System] | type[Newdice]] = {
+    "newdice": Newdice,
+    "storyteller": Storyteller,
+    "dice-over-diff": DiceOverDiff,
+    "v20": V20,
+    "cofd": Cofd,
+    "zodiac": Zodiac,
+    "nth-highest": NthHighest,
+    "roll-over": RollOver,
+    "roll-under": RollUnder,
+}

@@ -1,0 +1,76 @@
+"""FiranMUX's newdice: a formula that makes d1000 tables, and the look-up that rolls on one."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, Struct
+
+from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.bands import D1000, Row, look_up, row_odds
+from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.effort import Effort
+from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, System
+
+_Few = Annotated[int, Meta(ge=0, le=20)]
+
+
+class Newdice(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Successes on the pool and its bonus dice, less failures on a fixed number of bad dice.
+
+    With `plain_dice_after`, the table stops at that pool and each further die is a plain d10.
+    """
+
+    bonus_dice: _Few
+    bad_dice: _Few
+    good: tuple[Fraction, ...]
+    bad: tuple[Fraction, ...]
+    plain_dice_after: DiceCount | None = None
+
+    def __post_init__(self) -> None:
+        for name, chances in (("good", self.good), ("bad", self.bad)):
+            if len(chances) != len(DIFFICULTIES):
+                raise ValueError(
+                    f"{name} needs ten chances, one for each difficulty, but has {len(chances)}"
+                )
+
+    def exact(self, pool: int, difficulty: int) -> Distribution:
+        """The odds before they are rounded to a d1000."""
+        effort = Effort()
+        good = Distribution.coin(self.good[difficulty - 1]).times(pool + self.bonus_dice, effort)
+        bad = Distribution.coin(self.bad[difficulty - 1]).times(self.bad_dice, effort)
+        return good.plus(bad.negated(), effort)
+
+
+class TableDice(System, frozen=True):
+    """One d1000, looked up in the row for the pool and difficulty."""
+
+    pool: ClassVar[bool] = True
+
+    rows: Mapping[tuple[int, int], Row]
+    plain_dice: bool
+
+    @property
+    def pools(self) -> int:
+        return len(self.rows) // len(DIFFICULTIES)
+
+    def sizes(self) -> range:
+        return range(1, (MOST_DICE if self.plain_dice else self.pools) + 1)
+
+    def roll(self, attempt: Attempt, die: Die) -> Result:
+        row, further, difficulty = self._split(attempt)
+        d1000 = die(D1000)
+        faces = tuple(die(10) for _ in range(further))
+        return Result(look_up(row, d1000) + sum(f >= difficulty for f in faces), faces, d1000)
+
+    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+        row, further, difficulty = self._split(attempt)
+        if not further:
+            return row_odds(row)
+        plain = Distribution.coin(Fraction(11 - difficulty, 10))
+        return row_odds(row).plus(plain.times(further, effort), effort)
+
+    def _split(self, attempt: Attempt) -> tuple[Row, int, int]:
+        assert attempt.difficulty is not None
+        tabled = min(attempt.size, self.pools)
+        return self.rows[tabled, attempt.difficulty], attempt.size - tabled, attempt.difficulty

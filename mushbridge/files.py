@@ -1,0 +1,140 @@
+"""Reading files as people really save them, and writing files so that a crash loses nothing."""
+
+import codecs
+import os
+import re
+import tempfile
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from mushbridge.errors import Refusal, suggestion
+
+TOML_BYTES = 256 * 1024
+
+T = TypeVar("T")
+
+_PLAIN_TYPES = {
+    "int": "a whole number",
+    "str": "text in quotes",
+    "bool": "true or false",
+    "float": "a number",
+    "decimal": "a decimal number",
+    "array": "a list",
+    "object": "a section",
+}
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Say which file a refusal or a system error inside this block is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(f"{source}: {refusal}") from None
+    except OSError as error:
+        raise Refusal(f"{source}: {error.strerror or error}.") from None
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """The file's text with plain newlines, from UTF-8, UTF-16 or Windows-1252."""
+    with path.open("rb") as file:
+        raw = file.read(most_bytes + 1)
+    if len(raw) > most_bytes:
+        raise Refusal(f"the file is larger than the limit of {most_bytes // 1024:,} KB.")
+    text = raw.decode(encoding_of(raw), errors="replace")
+    if raw.startswith(b"PK\x03\x04") or "\0" in text:
+        raise Refusal("this is not a text file. Save it as plain text, or a spreadsheet as CSV.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def encoding_of(raw: bytes) -> str:
+    """The encoding of a file that begins with these bytes."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Without a mark, UTF-16 shows in the zero half of each ASCII character.
+    if raw[1:4:2] == b"\0\0":
+        return "utf-16-le"
+    if raw[0:4:2] == b"\0\0":
+        return "utf-16-be"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(raw)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8-sig"
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Decimals stay exact, because a chance of 0.1 must be one in ten."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        hint = " Use straight quotes, not curly ones." if re.search("= *[“‘]", text) else ""
+        raise Refusal(f"this is not valid TOML: {error}.{hint}") from None
+
+
+def check_version(found: object, known: int, what: str) -> None:
+    if type(found) is not int or found < 1:
+        raise Refusal(f"the {what} version must be a whole number, such as {known}.")
+    if found > known:
+        raise Refusal(
+            f"the {what} format is version {found}, but this mushbridge reads up to version "
+            f"{known}. Upgrade mushbridge; nothing was changed."
+        )
+
+
+def convert(
+    data: object,
+    shape: type[T],
+    section: str = "",
+    hook: Callable[[type, Any], Any] | None = None,
+) -> T:
+    """Validate parsed TOML. A refusal names the key and never repeats a value."""
+    try:
+        return msgspec.convert(data, shape, dec_hook=hook)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$")
+        key = (section + place.rstrip("`")).lstrip(".")
+        key = re.sub(r"\[(\d+)\]", lambda index: f" (entry {int(index[1]) + 1})", key)
+        raise Refusal(f"{key}{': ' if key else ''}{_plainly(cause, shape)}") from None
+
+
+def _plainly(cause: str, shape: type) -> str:
+    if field := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
+        known = getattr(shape, "__struct_encode_fields__", ())
+        return f"unknown key {field[1]!r}.{suggestion(field[1], known)}"
+    if field := re.fullmatch(r"Object missing required field `(.*)`", cause):
+        return f"the key {field[1]!r} is missing."
+    cause = re.sub(r"`(\w+)(?: \| \w+)*`", lambda name: _PLAIN_TYPES.get(name[1], name[1]), cause)
+    cause = cause.replace(" >= ", " at least ").replace(" <= ", " at most ")
+    return cause[0].lower() + cause[1:].rstrip(".") + "."
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o644) -> Iterator[Path]:
+    """Yield a scratch file that takes the place of `path`, whole, if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        yield Path(name)
+        os.fchmod(handle, mode)
+        os.fsync(handle)
+        os.replace(name, path)
+    finally:
+        os.close(handle)
+        Path(name).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def write_text(path: Path, text: str, mode: int = 0o644) -> None:
+    with naming(path), replacing(path, mode) as scratch:
+        scratch.write_bytes(text.encode())

@@ -1,0 +1,1 @@
+"""Everything about game servers: what differs, the wire format, and installing softcode."""

@@ -1,0 +1,91 @@
+"""What a server must say about itself for the bridge to run on it."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+@dataclass(frozen=True)
+class Step:
+    """One part of the set-up. `check` is softcode that gives 1 once `commands` have worked.
+
+    Both may use {bridge}, {room}, {bot} and {keeper}. A step with no check always runs.
+    """
+
+    name: str
+    check: str | None
+    commands: tuple[str, ...]
+
+
+class Dialect:
+    # The name of the server's file in conf/softcode, and its value for --server.
+    key: ClassVar[str]
+    name: ClassVar[str]
+    # A pattern for the server's answer to version().
+    version: ClassVar[str]
+    # The longest command that the server takes whole, less a margin.
+    line_bytes: ClassVar[int]
+    # The server's own encoding, used unless UTF-8 was negotiated.
+    encoding: ClassVar[str]
+    # What a password refusal says on the login screen.
+    refusals: ClassVar[tuple[str, ...]]
+    # A typed command that sets an attribute to an evaluated value.
+    store: ClassVar[str]
+    # Something that only staff can give the keeper, and so marks it as ours.
+    keeper_mark: ClassVar[Step]
+    # The flags and powers that the object, its keeper and the bot need.
+    privileges: ClassVar[tuple[Step, ...]]
+    # Attribute flags that make a $-command take its argument unevaluated.
+    raw_flags: ClassVar[tuple[str, ...]] = ("no_parse",)
+    # What marks a thing or room that is about to be destroyed.
+    doomed_flag: ClassVar[str] = "going"
+    destroy_thing: ClassVar[tuple[str, ...]]
+    destroy_player: ClassVar[tuple[str, ...]]
+    is_wizard: ClassVar[str] = "hasflag(me,wizard)"
+    save: ClassVar[str] = "@dump"
+    master_room_help: ClassVar[str]
+
+    def stored(self, target: str, attribute: str, value: str) -> str:
+        return self.store.format(target=target, attribute=attribute, value=value)
+
+    def dig(self, name: str) -> tuple[tuple[str, ...], str]:
+        """Commands that dig a room, and softcode that then gives its dbref."""
+        last = "lastcreate(me,r)"
+        return (f"@dig {name}",), f"[ifelse(strmatch(name({last}),{name}),{last},)]"
+
+    def escape(self, text: str) -> str:
+        """Text as the bot must type it for the object to receive it unchanged."""
+        return text
+
+    def unescape(self, text: str) -> str:
+        """Text from the object as the player typed it."""
+        return text
+
+    def hook(self, command: str, attribute: str) -> tuple[str, ...]:
+        """Commands that give one of the bridge's commands its raw text, if flags cannot."""
+        return ()
+
+    def unhook(self, command: str) -> tuple[str, ...]:
+        return ()
+
+    def server_config(self, commands: dict[str, str], bridge: str) -> str:
+        """What the admin must add to the server's own config, given each command's attribute."""
+        return ""
+
+
+# For servers that keep the staff lock in the object's user lock, and queue limits on its owner.
+USER_LOCK = Step(
+    "the staff lock", "gt(strlen(lock({bridge}/user)),0)", ("@lock/user {bridge}=IS.STAFF/1",)
+)
+QUEUE_LIMIT = Step(
+    "the queue limit", "gte(get({keeper}/queuemax),5000)", ("@queuemax {keeper}=10000",)
+)
+
+
+def flag(target: str, name: str, what: str) -> Step:
+    """A step that sets a flag, or with a leading ! clears it."""
+    has = f"hasflag({target},{name.lstrip('!')})"
+    return Step(what, f"not({has})" if name[0] == "!" else has, (f"@set {target}={name}",))
+
+
+def power(target: str, name: str, what: str) -> Step:
+    return Step(what, f"haspower({target},{name})", (f"@power {target}={name}",))

@@ -1,0 +1,172 @@
+"""Carrying out a plan on a live game, as a wizard, and undoing it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatch
+from typing import Protocol
+
+from mushbridge.errors import Refusal
+from mushbridge.game.dialect import Step
+from mushbridge.game.plan import MASTER_ROOM, Plan, new_secret
+from mushbridge.game.softcode import PROVE
+
+_LINE_NEEDED = 7900
+
+
+class Wizard(Protocol):
+    """A logged-in connection."""
+
+    def send(self, line: str) -> None: ...
+
+    async def think(self, softcode: str) -> str: ...
+
+    async def pause(self, seconds: float) -> None: ...
+
+    async def run(self, commands: list[str]) -> list[str]:
+        """Send commands, and return what the game said by the time they had all run."""
+
+
+class Installer:
+    def __init__(self, wizard: Wizard, plan: Plan, say: Callable[[str], None]) -> None:
+        self._wizard, self._plan, self._say = wizard, plan, say
+
+    async def survey(self) -> None:
+        """Refuse, before anything is changed, a game where the bridge cannot or should not go."""
+        plan = self._plan
+        master, line = await self._ask(
+            f"isdbref({MASTER_ROOM})", f"strlen(repeat(x,{_LINE_NEEDED}))"
+        )
+        await self._require_wizard()
+        if master != "1":
+            raise Refusal(
+                "This game has no master room, where global commands live. @dig one, then, "
+                f"with its number for N, {plan.dialect.master_room_help}."
+            )
+        if line != str(_LINE_NEEDED):
+            raise Refusal("This server was built with buffers under 8,000 bytes, which is too few.")
+        for name, step in ((plan.keeper, plan.keeper_step()), (plan.bot, plan.bot_step())):
+            if await self._ask(f"isdbref(num(*{name}))", step.check or "") == ["1", "0"]:
+                raise Refusal(
+                    f"The game has a player called {name} that install did not make. "
+                    "Choose another name for the bot with --bot."
+                )
+        if rival := await self._rival(plan.command):
+            raise Refusal(
+                f"The game already has a {plan.command} command, in {rival}. Nothing was changed. "
+                "Choose another name with --command, such as: --command +dice"
+            )
+        if rival := await self._rival(PROVE):
+            self._plan = replace(plan, prove=False)
+            self._say(f"The game keeps its own {PROVE} ({rival}); ours is {plan.command}/prove.")
+
+    async def install(self) -> None:
+        plan = self._plan
+        await self._apply([plan.keeper_step()])
+        await self._apply([plan.bot_step(), *plan.things()])
+        (bridge,) = await self._ask("{bridge}")
+        self._say(f"The bridge object is {bridge}, owned by {plan.keeper}; the bot is {plan.bot}.")
+        if not plan.prove:
+            self._wizard.send(plan.fill("&ON.PROVE {bridge}="))
+        password = Step("the bot's password", None, (f"@newpassword {{bot}}={plan.password}",))
+        changed = await self._apply([password, *plan.settings()])
+        self._say(f"Checked the softcode, flags and queue settings; {changed} needed setting.")
+        await self._save()
+        if advice := plan.dialect.server_config(plan.commands, bridge):
+            self._say(advice)
+
+    async def uninstall(self) -> None:
+        plan = self._plan
+        await self._require_wizard()
+        bridge, room = plan.things()
+        parts = [
+            (bridge, "{bridge}", plan.dialect.destroy_thing),
+            (plan.bot_step(), "{bot}", plan.dialect.destroy_player),
+            (room, "{room}", plan.dialect.destroy_thing),
+            (plan.keeper_step(), "{keeper}", plan.dialect.destroy_player),
+        ]
+        missing = await self._unmet([step for step, _, _ in parts])
+        if parts[-1][0] in missing:
+            raise Refusal(f"This game has no bridge with a bot called {plan.bot}.")
+        if parts[1][0] not in missing:
+            # PennMUSH will not destroy a connected player, and a daemon would log straight back in.
+            lock_out = [f"@newpassword *{plan.bot}={new_secret()}", f"@boot *{plan.bot}"]
+            await self._wizard.run(lock_out)
+            await self._wizard.pause(1.5)
+        for command, attribute in plan.commands.items():
+            if await self._ask(f"hasattr({{bridge}},{attribute})") == ["1"]:
+                await self._wizard.run(list(plan.dialect.unhook(command)))
+        for step, target, destroy in parts:
+            if step not in missing:
+                (dbref,) = await self._ask(f"num({target})")
+                heard = await self._wizard.run([c.format(target=dbref) for c in destroy])
+                if not await self._unmet([step]):
+                    raise Refusal(f"Could not remove {step.name}.{self._quote(heard)}")
+                self._say(f"Removed {step.name} ({dbref}).")
+        await self._save()
+
+    async def _require_wizard(self) -> None:
+        if await self._ask(self._plan.dialect.is_wizard) != ["1"]:
+            raise Refusal("That character is not a wizard, and this needs one.")
+
+    async def _save(self) -> None:
+        heard = await self._wizard.run([self._plan.dialect.save])
+        if any("Permission denied" in line or "Sorry" in line for line in heard):
+            raise Refusal(f"The game would not save its database.{self._quote(heard)}")
+        self._say("Saved the game's database.")
+
+    async def _apply(self, steps: list[Step]) -> int:
+        """Run the steps that are not yet done, prove that they now are, and count them."""
+        needed = await self._unmet(steps)
+        due = [step for step in steps if step in needed or step.check is None]
+        heard = await self._wizard.run([self._plan.fill(c) for s in due for c in s.commands])
+        if failed := await self._unmet(needed):
+            raise Refusal(
+                f"Could not set up {failed[0].name}.{self._quote(heard)} "
+                "It is safe to run install again."
+            )
+        return len(needed)
+
+    async def _unmet(self, steps: list[Step]) -> list[Step]:
+        checked = [step for step in steps if step.check]
+        answers = await self._ask(*(step.check or "" for step in checked))
+        return [step for step, answer in zip(checked, answers, strict=True) if answer != "1"]
+
+    async def _ask(self, *questions: str) -> list[str]:
+        """Evaluate several expressions in few commands, to stay within the game's burst."""
+        groups: list[list[str]] = []
+        for question in map(self._plan.fill, questions):
+            wrapped = question if question.startswith("[") else f"[{question}]"
+            if not groups or len("|".join([*groups[-1], wrapped])) > 3500:
+                groups.append([])
+            groups[-1].append(wrapped)
+        return [a for g in groups for a in (await self._wizard.think("|".join(g))).split("|")]
+
+    async def _rival(self, command: str) -> str | None:
+        """Where the master room already answers this command, other than on our own object."""
+        word = re.sub(r"^\W+", "", command)
+        listing = await self._wizard.think(
+            self._plan.fill(
+                f"[iter(setdiff(lcon({MASTER_ROOM}),{{bridge}}),"
+                f"iter(edit(grepi(itext(0),*,{word}),%,,%b),"
+                "ifelse(strmatch(get([itext(1)]/[itext(0)]),$*),"
+                "[itext(1)]/[itext(0)]=[left(before(get([itext(1)]/[itext(0)]),:),80)]<>,)))]"
+            )
+        )
+        for place, pattern in re.findall(r"(#\d+/\S+?)=\$(.*?)<>", listing):
+            if claims(pattern, command):
+                return str(place)
+        return None
+
+    def _quote(self, heard: list[str]) -> str:
+        routine = re.compile(r"\bSet\.|[Ff]lag set|password|[Cc]reated|granted|Cleared|^$")
+        said = " / ".join([*dict.fromkeys(line for line in heard if not routine.search(line))][:5])
+        return f" The game said: {said.replace(self._plan.secret, '***')}" if said else ""
+
+
+def claims(pattern: str, command: str) -> bool:
+    """Whether a $-command's pattern, wildcard or regular expression, would answer `command`."""
+    bare = re.sub(r"^(\(\?\w+\)|\^)+|\\(?=\W)|\[(?=\W\])|(?<=\[\W)\]", "", pattern.lower())
+    typed = [f"{command.lower()}{rest}" for rest in ("", " 6", "/help")]
+    starts = re.match(rf"{re.escape(command.lower())}(?![\w-])", bare)
+    return bool(starts) or any(fnmatch(line, pattern.lower().replace("[", "[[]")) for line in typed)

@@ -1,0 +1,175 @@
+"""The steps that set a game up. Install runs the ones still needed; --print lists them all.
+
+No step names a dbref: the keeper's attributes lead to the object and the room, so the same commands
+work whether they are sent or pasted.
+"""
+
+import secrets
+from dataclasses import dataclass
+
+from mushbridge.game import softcode
+from mushbridge.game.dialect import Dialect, Step, flag
+
+MASTER_ROOM = "#[edit(config(master_room),#,)]"
+_STATE = ("HIGHEST", "SETTLED", "BEAT", "DUE", "COUNT")
+
+
+def new_secret() -> str:
+    """Also serves as a password: some servers want both letter cases and a digit."""
+    return f"Mb7{secrets.token_hex(14)}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    dialect: Dialect
+    bot: str
+    password: str
+    secret: str
+    command: str
+    prefix: str
+    prove: bool = True
+
+    @property
+    def keeper(self) -> str:
+        """The object's owner: an owner can edit its object, so it must be nobody who logs in."""
+        return f"{self.bot.replace(' ', '')[:9]}Keeper"
+
+    @property
+    def commands(self) -> dict[str, str]:
+        return softcode.commands(self.command, self.prove)
+
+    def fill(self, text: str) -> str:
+        places = {
+            "{keeper}": f"*{self.keeper}",
+            "{bot}": f"*{self.bot}",
+            "{bridge}": f"[get(*{self.keeper}/MUSHBRIDGE.OBJECT)]",
+            "{room}": f"[get(*{self.keeper}/MUSHBRIDGE.ROOM)]",
+        }
+        for place, value in places.items():
+            text = text.replace(place, value)
+        return text
+
+    def keeper_step(self) -> Step:
+        mark = self.dialect.keeper_mark
+        create = f"@pcreate {self.keeper}={new_secret()}"
+        check = f"cand(isdbref(num({{keeper}})),{mark.check})"
+        return Step(f"the player {self.keeper}", check, (create, *mark.commands))
+
+    def bot_step(self) -> Step:
+        identity = self._code()["ID"].replace("%0", "[num({bot})]")
+        return Step(
+            f"the player {self.bot}",
+            f"cand(isdbref(num({{bot}})),strmatch(get({{keeper}}/MUSHBRIDGE.BOT),{identity}))",
+            (
+                f"@pcreate {self.bot}={self.password}",
+                self.dialect.stored("{keeper}", "MUSHBRIDGE.BOT", identity),
+            ),
+        )
+
+    def things(self) -> list[Step]:
+        # An unguessable first name, so that nothing the wizard carries can be taken for the object.
+        unique = f"mushbridge{secrets.token_hex(4)}"
+        dig, dug = self.dialect.dig("Dice Booth")
+        stored = self.dialect.stored
+        return [
+            Step(
+                "the bridge object",
+                self._kept("{bridge}", "thing"),
+                (
+                    f"@create {unique}",
+                    stored("{keeper}", "MUSHBRIDGE.OBJECT", f"[num({unique})]"),
+                    "@name {bridge}=Dice Bridge",
+                    "@chown {bridge}={keeper}",
+                    *(f"&{name} {{bridge}}=0" for name in _STATE),
+                    stored("{bridge}", "EPOCH", "[inc(rand(999999999))]"),
+                ),
+            ),
+            Step(
+                "the bot's room",
+                self._kept("{room}", "room"),
+                (*dig, stored("{keeper}", "MUSHBRIDGE.ROOM", dug), "@chown {room}={keeper}", "@set {room}=floating", "@lock/enter {room}=#0"),
+            ),
+        ]
+
+    def _kept(self, target: str, kind: str) -> str:
+        """Owned by the keeper: a dbref that was recycled to someone else is never touched."""
+        return (
+            f"cand(isdbref({target}),hastype({target},{kind}),"
+            f"strmatch(owner({target}),num({{keeper}})),"
+            f"not(hasflag({target},{self.dialect.doomed_flag})))"
+        )
+
+    def settings(self) -> list[Step]:
+        values = {"SECRET": self.secret, "PREFIX": self.prefix, "CODE": " ".join(self._checked())}
+        return [
+            *(self._attribute(name, text) for name, text in (self._code() | values).items()),
+            Step(
+                "the bot's identity",
+                "strmatch(get({bridge}/BOT),get({keeper}/MUSHBRIDGE.BOT))",
+                (self.dialect.stored("{bridge}", "BOT", "[get({keeper}/MUSHBRIDGE.BOT)]"),),
+            ),
+            Step(
+                "the bot's place in its room",
+                "cand(strmatch(loc({bot}),{room}),strmatch(get({bot}/MUSHBRIDGE.OBJECT),{bridge}))",
+                (
+                    "@link {bot}={room}",
+                    "@teleport {bot}={room}",
+                    "@teleport {keeper}={room}",
+                    self.dialect.stored("{bot}", "MUSHBRIDGE.OBJECT", "{bridge}"),
+                ),
+            ),
+            *self.dialect.privileges,
+            flag("{bridge}", "!halt", "clearing the object's HALT flag"),
+            flag("{bridge}", "!no_command", "clearing the object's NO_COMMAND flag"),
+            Step(
+                "the object's place in the master room",
+                f"strmatch(loc({{bridge}}),{MASTER_ROOM})",
+                (f"@teleport {{bridge}}={MASTER_ROOM}",),
+            ),
+            *(
+                Step(f"the {command} hook", None, self.dialect.hook(command, attribute))
+                for command, attribute in self.commands.items()
+            ),
+        ]
+
+    def code_digest(self) -> str:
+        """What the object's report gives when its code is this release's."""
+        return softcode.digest(" ".join(map(softcode.digest, self._checked().values())))
+
+    def _code(self) -> dict[str, str]:
+        return softcode.attributes(self.dialect, self.command, self.prove)
+
+    def _checked(self) -> dict[str, str]:
+        return softcode.attributes(self.dialect, self.command, prove=False)
+
+    def _attribute(self, name: str, text: str) -> Step:
+        commands = [f"&{name} {{bridge}}={text}"]
+        check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)})"
+        if name.startswith("ON."):
+            flags = [*self.dialect.raw_flags, *(["regexp"] if text.startswith("$(?") else [])]
+            commands += [f"@set {{bridge}}/{name}={each}" for each in flags]
+            has = [f"hasflag({{bridge}}/{name},{each})" for each in flags]
+            check = f"cand({','.join([check, *has, '1'])})"
+        return Step(f"the {name} attribute", check, tuple(commands))
+
+    def script(self) -> str:
+        """The whole set-up, for a wizard to paste."""
+
+        def lines(steps: list[Step]) -> list[str]:
+            return [self.fill(command) for step in steps for command in step.commands]
+
+        return "\n".join(
+            [
+                f"@@ mushbridge for {self.dialect.name}. Paste as a wizard. It holds secrets.",
+                f"@@ Part 1, for a first install only. No player may be called {self.bot} or "
+                f"{self.keeper}, and the game must have no {' or '.join(self.commands)}.",
+                *lines([self.keeper_step(), self.bot_step(), *self.things()]),
+                "@@ Part 2, for a first install or an upgrade. It resets the staff lock.",
+                *lines(self.settings()),
+                self.dialect.save,
+                self.fill("think The bridge object is {bridge}."),
+                "",
+            ]
+        )
+
+

@@ -1,0 +1,23 @@
+"""The servers that the bridge runs on."""
+
+import re
+
+from mushbridge.errors import Refusal
+from mushbridge.game.dialect import Dialect
+from mushbridge.game.servers.pennmush import PennMUSH
+from mushbridge.game.servers.rhostmush import RhostMUSH
+from mushbridge.game.servers.tinymux import TinyMUX
+from mushbridge.words import excerpt, listed
+
+DIALECTS: dict[str, Dialect] = {d.key: d for d in (TinyMUX(), PennMUSH(), RhostMUSH())}
+
+
+def detect(version: str) -> Dialect:
+    """The dialect of the server that gave this answer to version()."""
+    for dialect in DIALECTS.values():
+        if re.match(dialect.version, version):
+            return dialect
+    raise Refusal(
+        f"This server calls itself '{excerpt(version, 60)}'. "
+        f"mushbridge works only with {listed(d.name for d in DIALECTS.values())}."
+    )

@@ -1,0 +1,59 @@
+"""RhostMUSH, which stores every character beyond ASCII as markup such as %<u65e5>."""
+
+import re
+
+from mushbridge.game.dialect import QUEUE_LIMIT, USER_LOCK, Dialect, Step, flag
+
+_CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
+
+
+class RhostMUSH(Dialect):
+    key = "rhostmush"
+    name = "RhostMUSH"
+    version = r"RhostMUSH "
+    line_bytes = 7900
+    encoding = "utf-8"
+    refusals = ("does not exist, or has a different password",)
+    store = "@switch/inline 1=1,{{@set {target}={attribute}:{value}}}"
+    keeper_mark = Step(
+        "free money and quota for the object's owner",
+        "hasflag({keeper},free)",
+        ("@set {keeper}=free", "@power/guild {keeper}=free_quota"),
+    )
+    privileges = (
+        QUEUE_LIMIT,
+        # Powers work on players only, so the keeper has them and the object inherits them.
+        Step(
+            "the keeper's powers",
+            "cand(haspower({keeper},examine_all),haspower({keeper},long_fingers))",
+            ("@power/councilor {keeper}=examine_all long_fingers",),
+        ),
+        flag("{keeper}", "!wanderer", "clearing the keeper's WANDERER flag"),
+        flag("{bridge}", "inherit", "the object's INHERIT flag"),
+        flag("{bridge}", "sidefx", "the object's SIDEFX flag"),
+        USER_LOCK,
+    )
+    is_wizard = "gte(bittype(me),5)"
+    doomed_flag = "byeroom"
+    destroy_thing = ("@destroy/override {target}",)
+    destroy_player = ("@nuke {target}",)
+    master_room_help = "add the line 'master_room N' to netrhost.conf and @reboot"
+
+    def escape(self, text: str) -> str:
+        return re.sub(r"[%\\]|[^\0-\x7f]", _markup, text)
+
+    def unescape(self, text: str) -> str:
+        typed = text.replace("~x", "%").replace("~y", "\\").replace("~t", "~")
+        return _CHARACTER.sub(_character, typed)
+
+
+def _markup(letter: re.Match[str]) -> str:
+    code = ord(letter[0])
+    return f"%<{code:03d}>" if code < 0x80 else f"%<u{code:04x}>"
+
+
+def _character(markup: re.Match[str]) -> str:
+    """Rhost never stores ASCII this way, so such markup was typed, and stays as typed."""
+    code = int(markup[1], 16)
+    real = 0xA0 <= code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF
+    return chr(code) if real else markup[0]

@@ -1,0 +1,1 @@
+"""The record of every roll: SQLite schema, queries, seeds, proofs and reports."""

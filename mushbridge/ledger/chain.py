@@ -1,0 +1,151 @@
+"""One game's rolls and seeds. The caller owns the transaction."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from mushbridge.dice.attempt import Die
+from mushbridge.ledger import proof
+from mushbridge.ledger.roll import Roll
+from mushbridge.rulebook.ruleset import Ruleset
+
+SEED_SECONDS = 24 * 60 * 60
+
+_CANONICAL = msgspec.json.Encoder(order="sorted")
+_ROLL = msgspec.json.Decoder(Roll)
+
+
+@dataclass(frozen=True)
+class Seed:
+    secret: bytes
+    since: int
+    retired: bool
+
+    @property
+    def commitment(self) -> str:
+        return proof.commitment(self.secret)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The next roll's number, and its dice."""
+
+    number: int
+    commitment: str
+    die: Die
+
+
+class Chain:
+    def __init__(self, database: sqlite3.Connection, game: str) -> None:
+        self.database, self.game = database, game
+
+    def head(self) -> tuple[int, str]:
+        """The last roll number used or skipped, and the last link."""
+        query = "SELECT number, link FROM heads WHERE game = ?"
+        head = self.database.execute(query, (self.game,)).fetchone()
+        return (head[0], head[1]) if head else (0, proof.FIRST_LINK)
+
+    def _append(
+        self, kind: str, record: object, now: int, reached: int = 0, nonce: str | None = None
+    ) -> None:
+        last, previous = self.head()
+        number = reached if nonce else None
+        salt, text = secrets.token_hex(16), _CANONICAL.encode(record).decode()
+        link = proof.link(previous, kind, number, proof.seal(salt, text))
+        self.database.execute(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (self.game, kind, number, nonce, now, salt, text, link),
+        )
+        self.database.execute(
+            "REPLACE INTO heads VALUES (?, ?, ?)", (self.game, max(last, reached), link)
+        )
+
+    def seeds(self, public: bool, most: int = -1) -> list[Seed]:
+        """The newest first. Only a retired seed may be shown to anyone."""
+        rows = self.database.execute(
+            "SELECT seed, since, retired FROM seeds WHERE game = ? AND public = ? "
+            "ORDER BY retired, rowid DESC LIMIT ?",
+            (self.game, public, most),
+        )
+        return [Seed(secret, since, bool(retired)) for secret, since, retired in rows]
+
+    def rotate(self, now: int) -> str:
+        """Reveal the seeds in use and commit to new ones. Returns the public commitment."""
+        self.database.execute("UPDATE seeds SET retired = 1 WHERE game = ? AND NOT retired", (self.game,))
+        fresh = {"public": secrets.token_bytes(32), "private": secrets.token_bytes(32)}
+        self.database.executemany(
+            "INSERT INTO seeds (game, public, seed, since) VALUES (?, ?, ?, ?)",
+            [(self.game, use == "public", seed, now) for use, seed in fresh.items()],
+        )
+        commitments = {use: proof.commitment(seed) for use, seed in fresh.items()}
+        self._append("commit", {**commitments, "time": now}, now)
+        return commitments["public"]
+
+    def rotate_if_due(self, now: int) -> str | None:
+        return self.rotate(now) if now - self._seed(True).since >= SEED_SECONDS else None
+
+    def _seed(self, public: bool) -> Seed:
+        query = "SELECT seed, since FROM seeds WHERE game = ? AND public = ? AND retired = 0"
+        secret, since = self.database.execute(query, (self.game, public)).fetchone()
+        return Seed(secret, since, retired=False)
+
+    def resume_above(self, highest: int, now: int) -> range:
+        """Skip the numbers that the game has seen and a restored ledger has not. Returns them."""
+        missing = range(self.head()[0] + 1, highest + 1)
+        if missing:
+            self._append("gap", {"from": missing[0], "to": highest, "time": now}, now, highest)
+        return missing
+
+    def has_drawn(self, nonce: str) -> bool:
+        query = "SELECT 1 FROM entries WHERE game = ? AND nonce = ?"
+        return self.database.execute(query, (self.game, nonce)).fetchone() is not None
+
+    def draw(self, nonce: str, public: bool) -> Draw:
+        seed, number = self._seed(public), self.head()[0] + 1
+        return Draw(number, seed.commitment, proof.dice_for(seed.secret, number, nonce))
+
+    def record(self, roll: Roll, ruleset: Ruleset) -> None:
+        self._append("roll" if roll.public else "private", roll, roll.time, roll.id, roll.nonce)
+        rollers = {throw.player for throw in roll.throws if throw.player}
+        self.database.executemany(
+            "INSERT INTO rollers VALUES (?, ?, ?)", [(self.game, who, roll.id) for who in rollers]
+        )
+        key = (self.game, ruleset.digest)
+        query = "SELECT 1 FROM rules WHERE game = ? AND digest = ?"
+        if not self.database.execute(query, key).fetchone():
+            self.database.execute("INSERT INTO rules VALUES (?, ?, ?)", (*key, ruleset.snapshot))
+
+    def find(self, number: int) -> tuple[Roll, str] | None:
+        """A roll and its link."""
+        query = "SELECT record, link FROM entries WHERE game = ? AND number = ?"
+        row = self.database.execute(query, (self.game, number)).fetchone()
+        return (_ROLL.decode(row[0]), row[1]) if row else None
+
+    def rolled_by(self, player: str, most: int) -> Iterator[Roll]:
+        """The newest first."""
+        rows = self.database.execute(
+            "SELECT record FROM rollers CROSS JOIN entries USING (game, number) "
+            "WHERE game = ? AND player = ? ORDER BY rollers.number DESC LIMIT ?",
+            (self.game, player, most),
+        )
+        return (_ROLL.decode(record) for (record,) in rows.fetchall())
+
+    def rolls(self, since: int = 0, until: int = 2**62, above: int = 0) -> Iterator[Roll]:
+        """The oldest first, from `since` up to but not including `until`."""
+        rows = self.database.execute(
+            "SELECT record FROM entries WHERE game = ? AND number > ? AND time >= ? AND time < ? "
+            "ORDER BY number",
+            (self.game, above, since, until),
+        )
+        return (_ROLL.decode(record) for (record,) in rows)
+
+    def snapshots(self) -> dict[str, str]:
+        query = "SELECT digest, snapshot FROM rules WHERE game = ?"
+        return dict(self.database.execute(query, (self.game,)))
+
+
+def games(database: sqlite3.Connection) -> list[str]:
+    return [game for (game,) in database.execute("SELECT game FROM heads")]

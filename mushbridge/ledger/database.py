@@ -1,0 +1,144 @@
+"""Opening, locking, copying and restoring the ledger file. It holds secret seeds: mode 0600."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO
+
+from mushbridge.errors import Refusal
+from mushbridge.files import check_version, naming, replacing
+from mushbridge.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
+
+# Shorter than a request may wait, so that a locked ledger gets the player a plain answer.
+BUSY_SECONDS = 5
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    with naming(path):
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise Refusal(f"the ledger cannot be used: {error}.") from None
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    """Creates or migrates the ledger. The connection may be handed to another thread."""
+    with explaining(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        database = _connect(path, "rw")
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("PRAGMA synchronous = FULL")
+        _migrate(database)
+        return database
+
+
+def open_in_memory() -> sqlite3.Connection:
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    _migrate(database)
+    return database
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """One unchanging view of the ledger, which never holds the daemon up."""
+    with explaining(path):
+        if not path.is_file() or not path.stat().st_size:
+            raise Refusal("there is no ledger here. The daemon makes one when it first runs.")
+        database = _connect(path, "ro")
+    with closing(database):
+        try:
+            database.execute("BEGIN")
+            yield database
+        except sqlite3.Error as error:
+            raise Refusal(f"{path}: the ledger cannot be read: {error}.") from None
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    database = sqlite3.connect(
+        f"{path.absolute().as_uri()}?mode={mode}",
+        uri=True,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+    try:
+        if _one(database, "SELECT count(*) FROM sqlite_master"):
+            if _one(database, "PRAGMA application_id") != APPLICATION_ID:
+                raise Refusal("this database is not a mushbridge ledger.")
+            check_version(_one(database, "PRAGMA user_version"), VERSION, "ledger")
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _one(database: sqlite3.Connection, query: str) -> int:
+    return int(database.execute(query).fetchone()[0])
+
+
+def _migrate(database: sqlite3.Connection) -> None:
+    for version in range(_one(database, "PRAGMA user_version"), VERSION):
+        database.executescript(
+            f"BEGIN; {MIGRATIONS[version]} PRAGMA user_version = {version + 1}; "
+            f"PRAGMA application_id = {APPLICATION_ID}; COMMIT;"
+        )
+
+
+def try_lock(path: Path) -> IO[bytes] | None:
+    """The right to be this ledger's one writer, until closed; or None if someone has it."""
+    place = Path(f"{path.resolve()}.lock")
+    with naming(place):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        file = os.fdopen(os.open(place, os.O_CREAT | os.O_RDONLY, 0o600), "rb")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
+
+
+def lock(path: Path) -> IO[bytes]:
+    # Doctor takes the lock for an instant to see whether a daemon has it.
+    for _ in range(3):
+        if file := try_lock(path):
+            return file
+        time.sleep(0.05)
+    raise Refusal(f"{path}: another mushbridge daemon is already running on this ledger.")
+
+
+def back_up(path: Path, target: Path) -> None:
+    if target.exists():
+        raise Refusal(f"{target} already exists. Choose a new name, so that nothing is lost.")
+    with (
+        reading(path) as source,
+        explaining(target),
+        replacing(target, 0o600) as scratch,
+        closing(sqlite3.connect(scratch)) as copy,
+    ):
+        source.backup(copy)
+        # One self-contained file, with no -wal beside it to forget.
+        copy.execute("PRAGMA journal_mode = DELETE")
+        if (fault := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+            raise Refusal(f"the copy is damaged, so it was not kept: {fault}")
+
+
+def restore(backup: Path, path: Path) -> Path | None:
+    """Make a backup the ledger. Returns where the ledger that it replaces was moved."""
+    with lock(path):
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        checked, aside = (Path(f"{path}.{word}-{stamp}") for word in ("restoring", "replaced"))
+        back_up(backup, checked)
+        with naming(path):
+            for suffix in ("", "-wal", "-shm"):
+                if Path(f"{path}{suffix}").exists():
+                    os.rename(f"{path}{suffix}", f"{aside}{suffix}")
+            os.rename(checked, path)
+    return aside if aside.exists() else None

@@ -1,0 +1,38 @@
+"""A game's whole chain as JSON lines, with all that is needed to recompute it."""
+
+import json
+from collections.abc import Iterator
+
+from mushbridge.ledger import proof
+from mushbridge.ledger.chain import Chain
+
+VERSION = 1
+
+
+def export(chain: Chain, staff: bool) -> Iterator[str]:
+    """Without `staff`, a private roll is a stub and the private seeds stay secret."""
+    yield _line(kind="export", version=VERSION, game=chain.game, staff=staff)
+    for public in (True, False) if staff else (True,):
+        for seed in reversed(chain.seeds(public)):
+            if seed.retired:
+                yield _line(kind="seed", seed=seed.secret.hex())
+    snapshots = chain.snapshots()
+    rows = chain.database.execute(
+        "SELECT kind, number, salt, record, link FROM entries WHERE +game = ? ORDER BY position",
+        (chain.game,),
+    )
+    for kind, number, salt, text, link in rows:
+        if kind == "private" and not staff:
+            yield _line(kind=kind, id=number, seal=proof.seal(salt, text), link=link)
+            continue
+        record = json.loads(text)
+        # Sent on first use, so that a ruleset used only in private stays private.
+        if snapshot := snapshots.pop(record.get("rules"), None):
+            yield _line(kind="rules", snapshot=snapshot)
+        yield _line(kind=kind, id=number, salt=salt, record=record, link=link)
+    last, link = chain.head()
+    yield _line(kind="end", last=last, link=link)
+
+
+def _line(**fields: object) -> str:
+    return json.dumps(fields)

@@ -1,0 +1,145 @@
+"""Setting recorded results beside the exact odds of the rolls that were made.
+
+Each throw is judged under the very rules it was rolled with. Three tests are run: whether results
+lean high or low, whether any category is too common or too rare, and whether results spread evenly
+over their own percentiles. Fair dice trip one of them in about one report in two thousand.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from math import sqrt
+from random import Random
+from statistics import NormalDist
+
+from mushbridge.dice.attempt import Attempt
+from mushbridge.dice.effort import Effort
+from mushbridge.errors import Refusal
+from mushbridge.ledger.roll import Roll
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.words import count
+
+ENOUGH = 30
+_ALARM = 4.0
+# Below this variance a count is too lumpy for the normal approximation.
+_SMOOTH = 10
+_SPREAD_NEEDS = 100
+# Chi-square with nine degrees of freedom passes this once in ten thousand.
+_SPREAD_ALARM = 33.72
+
+
+@dataclass
+class Tally:
+    seen: float = 0
+    expected: float = 0
+    variance: float = 0
+
+    @property
+    def deviations(self) -> float:
+        return (self.seen - self.expected) / sqrt(self.variance) if self.variance > 1e-9 else 0
+
+    @property
+    def usual(self) -> str:
+        """The range that fair dice land in about 19 times in 20."""
+        reach = 2 * sqrt(self.variance)
+        return f"{max(round(self.expected - reach), 0)} to {round(self.expected + reach)}"
+
+
+@dataclass
+class Report:
+    throws: int = 0
+    skipped: int = 0
+    categories: dict[str, Tally] = field(default_factory=dict)
+    luck: Tally = field(default_factory=Tally)
+    tenths: Counter[int] = field(default_factory=Counter)
+
+    def alarms(self) -> list[str]:
+        if self.throws < ENOUGH:
+            return []
+        found = [
+            f"{word} is far too {'common' if tally.deviations > 0 else 'rare'}"
+            for word, tally in self.categories.items()
+            if tally.variance >= _SMOOTH and abs(tally.deviations) > _ALARM
+        ]
+        if abs(self.luck.deviations) > _ALARM:
+            found.insert(0, f"results are far too {'good' if self.luck.deviations > 0 else 'bad'}")
+        even = self.throws / 10
+        spread = sum((self.tenths[tenth] - even) ** 2 / even for tenth in range(10))
+        if self.throws >= _SPREAD_NEEDS and spread > _SPREAD_ALARM:
+            found.append("results bunch together more than chance allows")
+        return found
+
+    def verdict(self) -> str:
+        if self.throws < ENOUGH:
+            return f"Too few rolls to tell: that takes at least {ENOUGH}, and hundreds are better."
+        if alarms := self.alarms():
+            return (
+                f"These dice look wrong: {'; '.join(alarms)}. Fair dice do this about one time in "
+                "two thousand. Staff should run mushbridge verify."
+            )
+        share = min(max(round(100 * NormalDist().cdf(self.luck.deviations)), 1), 99)
+        streak = "" if 5 <= share <= 95 else " That is a streak, but someone always has one."
+        return (
+            "Nothing here suggests unfair dice. Of 100 people making the same rolls, "
+            f"about {share} would have done worse and {100 - share} better.{streak}"
+        )
+
+    def lines(self) -> list[str]:
+        rows = [
+            f"  {word:<12}{tally.seen:>7.0f} seen {tally.expected:>9.1f} expected"
+            f"   (usually {tally.usual})"
+            for word, tally in self.categories.items()
+        ]
+        if self.skipped:
+            rows.append(f"  Left out: {count(self.skipped, 'roll')} too large for exact odds.")
+        return [*rows, self.verdict()]
+
+
+def assess(
+    rolls: Iterable[Roll],
+    snapshots: Mapping[str, str],
+    player: str | None = None,
+    effort: Effort | None = None,
+) -> Report:
+    """With `player`, only their side of each roll counts. `effort` bounds the whole report."""
+    scores: dict[tuple[str, Attempt], Counter[int]] = {}
+    for roll in rolls:
+        for throw in roll.throws:
+            if player in (None, throw.player):
+                scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
+    rulesets = {digest: Ruleset.from_snapshot(snapshots[digest]) for digest in {d for d, _ in scores}}
+    report = Report()
+    # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
+    ties = Random(0)
+    for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
+        try:
+            _add(report, rulesets[digest], attempt, seen, ties, effort)
+        except Refusal:
+            report.skipped += seen.total()
+    return report
+
+
+def _add(
+    report: Report,
+    ruleset: Ruleset,
+    attempt: Attempt,
+    seen: Counter[int],
+    ties: Random,
+    effort: Effort | None,
+) -> None:
+    odds, throws = ruleset.odds(attempt, effort), seen.total()
+    report.throws += throws
+    for category, chance in ruleset.category_chances(attempt, odds).items():
+        tally = report.categories.setdefault(category.word, Tally())
+        tally.seen += sum(n for s, n in seen.items() if ruleset.category(attempt, s) == category)
+        tally.expected += throws * float(chance)
+        tally.variance += throws * float(chance * (1 - chance))
+    worse, cubes, total = 0.0, 0.0, odds.total
+    for score, weight in sorted(odds.items(), key=lambda each: ruleset.standing(attempt, each[0])):
+        share = weight / total
+        report.luck.seen += seen[score] * (worse + share / 2)
+        report.tenths.update(min(int(10 * (worse + share * ties.random())), 9) for _ in range(seen[score]))
+        worse, cubes = worse + share, cubes + share**3
+    # A result's mid-percentile averages one half, with this variance.
+    report.luck.expected += throws / 2
+    report.luck.variance += throws * (1 - cubes) / 12

@@ -1,0 +1,63 @@
+"""All that one game keeps: its chain, and what is kept between requests."""
+
+import msgspec
+
+from mushbridge.ledger.chain import Chain
+from mushbridge.messages import Reply
+
+# An expired challenge is kept this long, so that a late answer can be told what happened.
+_EXPIRED_SECONDS = 24 * 60 * 60
+
+
+class Records(Chain):
+    def saved(self, player: str) -> dict[str, str]:
+        query = "SELECT name, text FROM saved WHERE game = ? AND player = ?"
+        return dict(self.database.execute(query, (self.game, player)))
+
+    def save(self, player: str, name: str, text: str) -> None:
+        self.database.execute("REPLACE INTO saved VALUES (?, ?, ?, ?)", (self.game, player, name, text))
+
+    def forget(self, player: str, name: str) -> None:
+        self.database.execute(
+            "DELETE FROM saved WHERE game = ? AND player = ? AND name = ?", (self.game, player, name)
+        )
+
+    def challenges(self, player: str) -> list[bytes]:
+        """The terms of each challenge that the player made or was sent."""
+        rows = self.database.execute(
+            "SELECT terms FROM challenges WHERE game = ? AND ? IN (opponent, challenger)",
+            (self.game, player),
+        )
+        return [terms for (terms,) in rows]
+
+    def challenge(self, challenger: str, opponent: str, expires: int, terms: bytes) -> None:
+        self.database.execute(
+            "DELETE FROM challenges WHERE game = ? AND expires < ?",
+            (self.game, expires - 2 * _EXPIRED_SECONDS),
+        )
+        self.database.execute(
+            "REPLACE INTO challenges VALUES (?, ?, ?, ?, ?)",
+            (self.game, opponent, challenger, expires, terms),
+        )
+
+    def close_challenge(self, challenger: str, opponent: str) -> None:
+        self.database.execute(
+            "DELETE FROM challenges WHERE game = ? AND opponent = ? AND challenger = ?",
+            (self.game, opponent, challenger),
+        )
+
+    def keep_unshown(self, ticket: str, time: int, reply: Reply) -> None:
+        self.database.execute(
+            "REPLACE INTO unshown VALUES (?, ?, ?, ?)",
+            (self.game, ticket, time, msgspec.json.encode(reply)),
+        )
+
+    def unshown(self) -> list[tuple[str, int, Reply]]:
+        rows = self.database.execute("SELECT ticket, time, reply FROM unshown WHERE game = ?", (self.game,))
+        kept = [(ticket, time, msgspec.json.decode(reply, type=Reply)) for ticket, time, reply in rows]
+        return sorted(kept, key=lambda each: (each[1], each[2].roll))
+
+    def mark_shown(self, tickets: list[str]) -> None:
+        self.database.executemany(
+            "DELETE FROM unshown WHERE game = ? AND ticket = ?", [(self.game, t) for t in tickets]
+        )

@@ -1,0 +1,58 @@
+"""The ledger's tables. Migration N takes a ledger from version N to N + 1; never edit an old one."""
+
+APPLICATION_ID = 0x4D425247
+
+MIGRATIONS = (
+    """
+    -- Each game's hash chain. kind is commit, roll, private or gap; only rolls have a number.
+    CREATE TABLE entries (
+        position INTEGER PRIMARY KEY,
+        game TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        number INTEGER,
+        nonce TEXT,
+        time INTEGER NOT NULL,
+        salt TEXT NOT NULL,
+        record TEXT NOT NULL,
+        link TEXT NOT NULL
+    );
+    CREATE UNIQUE INDEX entries_by_number ON entries (game, number);
+    CREATE UNIQUE INDEX entries_by_nonce ON entries (game, nonce);
+
+    -- The end of each chain, and the last roll number used or skipped.
+    CREATE TABLE heads (game TEXT PRIMARY KEY, number INTEGER NOT NULL, link TEXT NOT NULL)
+        WITHOUT ROWID;
+
+    CREATE TABLE rollers (game TEXT, player TEXT, number INTEGER, PRIMARY KEY (game, player, number))
+        WITHOUT ROWID;
+
+    -- Two for each period: one for public rolls and one for the rest.
+    CREATE TABLE seeds (
+        game TEXT NOT NULL,
+        public INTEGER NOT NULL,
+        seed BLOB NOT NULL,
+        since INTEGER NOT NULL,
+        retired INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX seeds_by_use ON seeds (game, public, retired);
+
+    -- Every ruleset and table that a roll has used, so that old rolls can always be recomputed.
+    CREATE TABLE rules (game TEXT, digest TEXT, snapshot TEXT NOT NULL, PRIMARY KEY (game, digest));
+
+    -- Replies that the game has not yet acknowledged.
+    CREATE TABLE unshown (
+        game TEXT, ticket TEXT, time INTEGER NOT NULL, reply BLOB NOT NULL,
+        PRIMARY KEY (game, ticket)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE saved (
+        game TEXT, player TEXT, name TEXT, text TEXT NOT NULL, PRIMARY KEY (game, player, name)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE challenges (
+        game TEXT, opponent TEXT, challenger TEXT, expires INTEGER NOT NULL, terms BLOB NOT NULL,
+        PRIMARY KEY (game, opponent, challenger)
+    ) WITHOUT ROWID;
+    """,
+)
+VERSION = len(MIGRATIONS)

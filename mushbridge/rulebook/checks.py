@@ -1,0 +1,178 @@
+"""What a sound table obeys, proved or refuted over every roll in a ruleset's survey."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate
+
+from mushbridge.dice.attempt import Attempt
+from mushbridge.dice.bands import D1000
+from mushbridge.dice.distribution import Distribution
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.ruleset import Ruleset, attempt_name
+from mushbridge.rulebook.table import check_coverage
+from mushbridge.words import listed, percent
+
+# A lift is a die that adds this many times what either neighbour adds, and visibly more.
+_LIFT_RATIO = 2
+_LIFT_MARGIN = Fraction(2, 100)
+
+
+class _Grid:
+    """Odds by attempt. `exact` odds must move strictly; rounded ones may stand still."""
+
+    def __init__(self, odds: Mapping[Attempt, Distribution], exact: bool) -> None:
+        self.odds = odds
+        self.exact = exact
+        self.botch = {a: d.chance(lambda score: score < 0) for a, d in odds.items()}
+
+    def steps(self, dice: int = 0, harder: int = 0) -> Iterator[tuple[Attempt, Attempt]]:
+        for attempt in self.odds:
+            difficulty = attempt.difficulty and attempt.difficulty + harder
+            if (after := Attempt(attempt.size + dice, difficulty)) in self.odds:
+                yield attempt, after
+
+
+# How bad a counter-example is, the roll where it shows, and its words.
+_Fault = tuple[Fraction, Attempt, str]
+_PLACES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    claim: str
+    faults: tuple[Attempt, ...] = ()
+    worst: str = ""
+
+    def __str__(self) -> str:
+        if not self.faults:
+            return f"holds  {self.name}: {self.claim}"
+        return f"FAILS  {self.name}: {self.claim} {self.evidence}"
+
+    @property
+    def evidence(self) -> str:
+        places = [attempt_name(attempt) for attempt in self.faults[:_PLACES_NAMED]]
+        if len(self.faults) > _PLACES_NAMED:
+            places.append(f"{len(self.faults) - _PLACES_NAMED} more")
+        return f"Worst: {self.worst} Broken at {listed(places)}."
+
+
+def _botch_moves(grid: _Grid, likelier_first: Iterable[tuple[Attempt, Attempt]]) -> Iterator[_Fault]:
+    for should_be_more, should_be_less in likelier_first:
+        more, less = grid.botch[should_be_more], grid.botch[should_be_less]
+        one, other = attempt_name(should_be_less), attempt_name(should_be_more)
+        if less > more:
+            yield less - more, should_be_less, (
+                f"{one} botches {percent(less, 2)} of the time, "
+                f"but {other} only {percent(more, 2)}."
+            )
+        elif grid.exact and less == more != 0:
+            yield Fraction(0), should_be_less, f"{one} and {other} both botch {percent(less, 2)} of the time."
+
+
+def _botch_by_pool(grid: _Grid) -> Iterator[_Fault]:
+    return _botch_moves(grid, grid.steps(dice=1))
+
+
+def _botch_by_difficulty(grid: _Grid) -> Iterator[_Fault]:
+    return _botch_moves(grid, ((harder, easier) for easier, harder in grid.steps(harder=1)))
+
+
+def _botch_depth(grid: _Grid) -> Iterator[_Fault]:
+    for fewer, more in grid.steps(dice=1):
+        before, after = grid.odds[fewer], grid.odds[more]
+        if after.lowest < min(before.lowest, 0):
+            chance = Fraction(after.weights[0], after.total)
+            yield chance, more, (
+                f"the worst result of {attempt_name(fewer)} is {before.lowest}, but "
+                f"{attempt_name(more)} sinks to {after.lowest} ({percent(chance, 2)} of the time)."
+            )
+
+
+def _never_worse(grid: _Grid) -> Iterator[_Fault]:
+    """On a d1000 ordered best to worst, this is the same as no 'at least' chance falling."""
+    for fewer, more in grid.steps(dice=1):
+        before, after = grid.odds[fewer], grid.odds[more]
+        scores = range(max(before.highest, after.highest), min(before.lowest, after.lowest), -1)
+        old_total, new_total = before.total, after.total
+        reach = zip(scores, _at_least(before, scores), _at_least(after, scores), strict=True)
+        falls = ((old * new_total - new * old_total, score, old, new) for score, old, new in reach)
+        fall, score, old, new = max(falls, default=(0, 0, 0, 0))
+        if fall > 0:
+            where = f"on a d1000 of {old}, " if old_total == new_total == D1000 else ""
+            yield Fraction(fall, old_total * new_total), more, (
+                f"{where}{attempt_name(more)} does worse than {attempt_name(fewer)}: it gets "
+                f"{score} or more {percent(Fraction(new, new_total), 2)} of the time, "
+                f"down from {percent(Fraction(old, old_total), 2)}."
+            )
+
+
+def _at_least(odds: Distribution, falling_scores: range) -> Iterator[int]:
+    ways = dict(odds.items())
+    return accumulate(ways.get(score, 0) for score in falling_scores)
+
+
+def _lift(grid: _Grid) -> Iterator[_Fault]:
+    success = {a: d.chance(lambda score: score > 0) for a, d in grid.odds.items()}
+    gain = {a: chance for a, chance in success.items() if a.size == 1}
+    gain |= {more: success[more] - success[fewer] for fewer, more in grid.steps(dice=1)}
+    for attempt, added in gain.items():
+        before, after = (gain.get(Attempt(attempt.size + n, attempt.difficulty)) for n in (-1, 1))
+        if before is None:
+            continue
+        most = max(abs(before), abs(after or 0))
+        if added > _LIFT_RATIO * most and added - most >= _LIFT_MARGIN:
+            neighbours = [f"{float(100 * g):.2f}" for g in (before, after) if g is not None]
+            yield added - most, attempt, (
+                f"the last die of {attempt_name(attempt)} lifts the chance of success from "
+                f"{percent(success[attempt] - added, 2)} to {percent(success[attempt], 2)}; "
+                f"its neighbours add {listed(neighbours)} points."
+            )
+
+
+_Search = Callable[[_Grid], Iterator[_Fault]]
+
+# The properties that staff may waive. Coverage is not among them.
+FAIRNESS: dict[str, tuple[str, _Search]] = {
+    "botch-by-pool": ("The botch chance falls with more dice.", _botch_by_pool),
+    "botch-by-difficulty": ("The botch chance rises with difficulty.", _botch_by_difficulty),
+    "botch-depth": ("The worst botch never deepens with more dice.", _botch_depth),
+    "never-worse": ("On the same d1000, one more die never does worse.", _never_worse),
+    "lift": ("No one die is worth far more than its neighbours.", _lift),
+}
+
+
+def check(ruleset: Ruleset) -> list[Finding]:
+    survey = ruleset.survey()
+    rolled = {attempt: ruleset.standings(attempt, ruleset.odds(attempt)) for attempt in survey}
+    grids = [_Grid(rolled, exact=ruleset.table is None)]
+    if not ruleset.system.pool:
+        return [_find("never-worse", "More skill never does worse.", _never_worse, grids)]
+    if ruleset.table and (formula := ruleset.table.parameters):
+        exact = {Attempt(*key): formula.exact(*key) for key in ruleset.table.rows}
+        grids.insert(0, _Grid(exact, exact=True))
+    check_coverage(ruleset.rows())
+    coverage = Finding("coverage", "Each row covers 1 to 1000 once, and no row is missing.")
+    return [coverage, *(_find(name, *FAIRNESS[name], grids) for name in FAIRNESS)]
+
+
+def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> Finding:
+    # The rolled odds come last and are told first: they are what players would meet.
+    for grid in reversed(grids):
+        if faults := sorted(search(grid), key=lambda fault: -fault[0]):
+            return Finding(name, claim, tuple(place for _, place, _ in faults), faults[0][2])
+    return Finding(name, claim)
+
+
+def require_sound(ruleset: Ruleset, waived: Iterable[str]) -> tuple[str, ...]:
+    """Refuse a table that breaks a property not waived. Returns the waivers that were needed."""
+    broken = [finding for finding in check(ruleset) if finding.faults]
+    if unwaived := [finding for finding in broken if finding.name not in waived]:
+        flags = " ".join(f"--waive {finding.name}" for finding in broken)
+        lines = "\n".join(map(str, unwaived))
+        raise Refusal(
+            f"The {ruleset.name} table fails its checks, so it cannot go live.\n{lines}\n"
+            f"If that is what you want, build or import it at the shell with {flags}"
+        )
+    return tuple(finding.name for finding in broken)

@@ -1,0 +1,35 @@
+"""Numbers and lists as people say them."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if abs(number) == 1 else many or one + 's'}"
+
+
+def dice(number: int) -> str:
+    return count(number, "die", "dice")
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    *most, final = [str(item) for item in items] or ["nothing"]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def percent(chance: Fraction | float, places: int = 1) -> str:
+    """A percentage, rounded half up, that never shows the possible as 0 or the unsure as 100."""
+    top, bottom = chance.as_integer_ratio()
+    unit = 10**places
+    steps = (200 * unit * top + bottom) // (2 * bottom)
+    if steps == 0 and chance > 0:
+        return f"<{1 / unit:.{places}f}%"
+    if steps == 100 * unit and chance < 1:
+        return f">{100 - 1 / unit:.{places}f}%"
+    return f"{steps / unit:.{places}f}%"
+
+
+def excerpt(text: str, most: int = 40) -> str:
+    """Someone's text, short and printable enough to quote in a message."""
+    shown = "".join(letter if letter.isprintable() else "?" for letter in text[: most + 1])
+    return shown if len(shown) <= most else shown[: most - 3] + "..."

@@ -1,0 +1,1 @@
+"""The d1000 tables that ship with mushbridge."""
