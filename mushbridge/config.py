@@ -27,7 +27,10 @@ _Rate = Annotated[float, Meta(gt=0, le=1_000_000)]
 _SHAPES = {
     "bot": (r"[A-Za-z][A-Za-z0-9 _-]{1,19}(?<! )", "2 to 20 letters, digits, spaces, - or _"),
     "command": (r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}", "a word such as +dice"),
-    "prefix": (r"(?=.{0,20}$)([!-$&-\[\]-z|~]+( [!-$&-\[\]-z|~]+)*)?", "up to 20 ASCII characters, without % \\ { or }"),
+    "prefix": (
+        r"(?=.{0,20}$)([!-$&-\[\]-z|~]+( [!-$&-\[\]-z|~]+)*)?",
+        "up to 20 ASCII characters, without % \\ { or }",
+    ),
     "secret": (r"[A-Za-z0-9_.-]{16,200}", "16 or more letters, digits, dots, - or _"),
     "password": (r"[A-Za-z0-9_.!+-]{1,200}", "letters, digits and _ . ! + - only"),
     "host": (r"(?=.{1,253}$)([\w:-]{1,63}\.?)+", "a host name or address"),
@@ -103,7 +106,9 @@ class Game(Address, frozen=True, kw_only=True):
                 check_shape(key, value)
         used = set(re.findall(r"\{(.*?)\}", self.line))
         if unknown := used - set(LINE_FIELDS):
-            raise Refusal(f"line has no field {listed(sorted(unknown))}; use {listed(LINE_FIELDS)}.")
+            raise Refusal(
+                f"line has no field {listed(sorted(unknown))}; use {listed(LINE_FIELDS)}."
+            )
         if not used >= {"name", "roll", "id"} or not used & {"result", "score"}:
             raise Refusal("line must show {name}, {roll}, {id}, and {result} or {score}.")
 

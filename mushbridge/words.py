@@ -33,3 +33,8 @@ def excerpt(text: str, most: int = 40) -> str:
     """Someone's text, short and printable enough to quote in a message."""
     shown = "".join(letter if letter.isprintable() else "?" for letter in text[: most + 1])
     return shown if len(shown) <= most else shown[: most - 3] + "..."
+
+
+def inert(cell: str) -> str:
+    """Text for a CSV cell, marked so that no spreadsheet takes it for a formula."""
+    return f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@＝＋－＠") else cell

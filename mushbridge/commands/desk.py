@@ -87,7 +87,9 @@ class Desk:
             players = [player for name in reading if (player := known.get(name))]
             if players and len(players) == len(reading) <= MOST_RECIPIENTS:
                 return list(dict.fromkeys(players))
-        closest = readings[2] if "," not in names and any(map(known.get, readings[2])) else readings[1]
+        closest = (
+            readings[2] if "," not in names and any(map(known.get, readings[2])) else readings[1]
+        )
         raise _nobody(next((name for name in closest if not known.get(name)), names))
 
 

@@ -27,7 +27,8 @@ class Occasion:
     def throw(self, name: str, player: Player | None, attempt: Attempt, die: Die) -> Throw:
         result = self.ruleset.roll(attempt, die)
         category = self.ruleset.category(attempt, result.score)
-        return Throw(player and player.id, name, attempt, result, category and category.word)
+        word = category.word if category else None
+        return Throw(player.id if player else None, name, attempt, result, word)
 
 
 def audience_label(audience: Audience, named: Sequence[Player]) -> str:

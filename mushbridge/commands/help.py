@@ -94,7 +94,11 @@ def help_(desk: Desk, typed: Typed) -> Reply:
     ruleset = desk.orders().ruleset(topic if topic in desk.rulesets else typed.ruleset)
     topics = [*_PAGES, "rulesets"]
     if not topic or topic in desk.rulesets:
-        page = [*_about(ruleset), *_FRONT, f"More: {desk.game.command}/help {listed(topics, 'or')}."]
+        page = [
+            *_about(ruleset),
+            *_FRONT,
+            f"More: {desk.game.command}/help {listed(topics, 'or')}.",
+        ]
     elif topic == "rulesets":
         page = [
             f"This game rolls {desk.game.ruleset}. It allows {listed(desk.rulesets)}.",

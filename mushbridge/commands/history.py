@@ -56,7 +56,7 @@ def luck(desk: Desk, typed: Typed) -> Later:
 
     def report() -> Reply:
         mine = (roll for roll in rolls if roll.audience != "blind")
-        found = assess(mine, snapshots, desk.player.id, Effort(4 * BUDGET))
+        found = assess(mine, snapshots, lambda t: t.player == desk.player.id, Effort(4 * BUDGET))
         title = f"Your last {count(found.throws, 'roll')}, beside the exact odds:"
         return desk.say("\n".join([title, *found.lines()]))
 

@@ -68,10 +68,10 @@ def order_from(text: str, ruleset: Ruleset, others: dict[str, Ruleset] | None = 
     return orders.read(orders.typed(text))
 
 
-def grouped(odds: Distribution, most: int) -> list[tuple[str, range]]:
+def grouped(scores: range, most: int) -> list[tuple[str, range]]:
     """The scores in at most this many even steps, each with its label."""
-    step = -(-len(odds.weights) // most)
-    groups = [range(low, min(low + step, odds.highest + 1)) for low in range(odds.lowest, odds.highest + 1, step)]
+    step = -(-len(scores) // most)
+    groups = [scores[start : start + step] for start in range(0, len(scores), step)]
     return [(f"{g[0]}" if len(g) == 1 else f"{g[0]} to {g[-1]}", g) for g in groups]
 
 
@@ -90,7 +90,7 @@ def _chart(analysis: Analysis) -> Text:
     if analysis.opposed:
         rows = list(zip(map(Span, OPPOSED), analysis.opposed, strict=True))
     elif not rows:
-        groups = grouped(analysis.odds, _ROWS)
+        groups = grouped(range(analysis.odds.lowest, analysis.odds.highest + 1), _ROWS)
         rows = [(Span(label), share(analysis.odds, scores)) for label, scores in groups]
     width = max(len(label.text) for label, _ in rows)
     pieces: list[str | Text] = [f"Odds for {analysis.title}:"]

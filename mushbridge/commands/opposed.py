@@ -35,7 +35,9 @@ def begin(desk: Desk, order: Order, occasion: Occasion, name: str) -> Reply:
     assert order.opponent is not None
     if order.opposing:
         # Marked, so that a stand-in cannot be passed off as a player who agreed to roll.
-        return _contest(desk, occasion, (name, order.side), (f"{order.opponent} (NPC)", order.opposing))
+        return _contest(
+            desk, occasion, (name, order.side), (f"{order.opponent} (NPC)", order.opposing)
+        )
     try:
         opponent = desk.find(order.opponent)
     except Refusal as nobody:
@@ -47,7 +49,9 @@ def begin(desk: Desk, order: Order, occasion: Occasion, name: str) -> Reply:
         desk.player, opponent, order.ruleset.name, order.side, order.audience,
         occasion.named, occasion.room, order.reason, desk.now + seconds,
     )  # fmt: skip
-    desk.records.challenge(desk.player.id, opponent.id, challenge.expires, msgspec.json.encode(challenge))
+    desk.records.challenge(
+        desk.player.id, opponent.id, challenge.expires, msgspec.json.encode(challenge)
+    )
     terms = wording.conditions(order.ruleset, order.side.attempt, desk.is_guest(order.ruleset))
     kind = "roll of plain dice" if order.side.attempt.handfuls else "roll"
     command = desk.game.command
@@ -78,8 +82,12 @@ def answer(desk: Desk, typed: Typed) -> Reply:
     desk.records.close_challenge(challenge.challenger.id, desk.player.id)
     rollers = (challenge.challenger, desk.player)
     reason = " / ".join(filter(None, (challenge.reason, order.reason)))
-    occasion = Occasion(order.ruleset, rollers, challenge.audience, challenge.named, challenge.room, reason)
-    return _contest(desk, occasion, (rollers[0].name, challenge.side), (rollers[1].name, order.side))
+    occasion = Occasion(
+        order.ruleset, rollers, challenge.audience, challenge.named, challenge.room, reason
+    )
+    return _contest(
+        desk, occasion, (rollers[0].name, challenge.side), (rollers[1].name, order.side)
+    )
 
 
 def decline(desk: Desk, typed: Typed) -> Reply:

@@ -74,7 +74,9 @@ class Parsed:
         opposed = self if self.opponent else saved
         difficulty = saved.difficulty if self.difficulty is None else self.difficulty
         names = self.names or saved.names
-        return Parsed(saved.terms + self.terms, difficulty, opposed.opponent, opposed.opposing, names)
+        return Parsed(
+            saved.terms + self.terms, difficulty, opposed.opponent, opposed.opposing, names
+        )
 
 
 def parse(text: str, sheet: Sheet) -> Parsed:

@@ -77,7 +77,9 @@ def _ending(order: Order, throws: list[Throw]) -> str:
 def _series(order: Order, opening: str, throws: list[Throw], number: int) -> Text:
     ruleset, attempt = order.ruleset, order.side.attempt
     goal = f" for {order.target}" if order.target else ""
-    how = f"up to {count(order.throws, 'time')}{goal}" if order.extended else f"{order.throws} times"
+    how = (
+        f"up to {count(order.throws, 'time')}{goal}" if order.extended else f"{order.throws} times"
+    )
     pieces: list[str | Text] = [f"{opening}, {how}: "]
     running = 0
     for place, throw in enumerate(throws):

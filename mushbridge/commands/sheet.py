@@ -47,7 +47,9 @@ def _pairs(text: str) -> list[Stat]:
         # Only a name's letters reach the result line, so a stat cannot pose as a verdict.
         name = " ".join(re.sub(r"[^\w'()-]|_", " ", name).split())[:_NAME_LENGTH]
         if colon and key(name):
-            shown = re.sub(r"'S\b", "'s", name.title()) if name.isupper() or name.islower() else name
+            shown = (
+                re.sub(r"'S\b", "'s", name.title()) if name.isupper() or name.islower() else name
+            )
             stats.append(Stat(shown, value.strip()))
     return stats
 
@@ -91,7 +93,9 @@ class Sheet:
     def exact(self, typed: str) -> Stat | None:
         name = key(typed)
         # animalken is Animal Ken, but str-ength is a subtraction.
-        same = self.stats.get(name) or (None if "-" in typed else self._unspaced.get(name.replace(" ", "")))
+        same = self.stats.get(name) or (
+            None if "-" in typed else self._unspaced.get(name.replace(" ", ""))
+        )
         if same and len({stat.written for stat in same}) > 1:
             raise Refusal(f"The sheet has {same[0].name} twice, with different values.")
         return same[0] if same else None

@@ -19,7 +19,9 @@ def sheet(desk: Desk, typed: Typed) -> Reply:
     stats = [s for same in mine.stats.values() for s in same if s.name.casefold().startswith(start)]
     if not stats:
         which = f" that begin with '{excerpt(typed.body)}'" if start else ""
-        return desk.say(f"The dice find no stats on your sheet{which}. You can always roll numbers.")
+        return desk.say(
+            f"The dice find no stats on your sheet{which}. You can always roll numbers."
+        )
     # Underscores keep each stat on one line while wrapping; a name never holds one.
     entries = sorted(
         f"{stat.name} {'(not a number)' if stat.number is None else stat.number}".replace(" ", "_")

@@ -114,7 +114,9 @@ class Bridge:
             if self.outbox.open(ticket, time):
                 self.outbox.put(Parcel(ticket, time, "", reply, late=True))
         moment = self._workers.clock()
-        self._allowances = {who: a for who, a in self._allowances.items() if a.left(moment) < a.burst}
+        self._allowances = {
+            who: a for who, a in self._allowances.items() if a.left(moment) < a.burst
+        }
 
     async def _in_ledger(self, job: Callable[[Records], Any]) -> Any:
         # Acknowledgements ride along with other work, to save a commit of their own.
@@ -213,7 +215,9 @@ class Bridge:
                 outcome = await self._workers.slowly(outcome)
         except LedgerFault:
             self.counts["unrecorded"] += 1
-            outcome = "The dice cannot write their record just now, so nothing was rolled. Tell staff."
+            outcome = (
+                "The dice cannot write their record just now, so nothing was rolled. Tell staff."
+            )
         except Exception:
             _log.failure("{game}: a request failed.", game=self.name)
             outcome = "Something went wrong in the dice service, so nothing was rolled. Tell staff."
@@ -222,7 +226,9 @@ class Bridge:
         else:
             self._post(request, outcome)
 
-    def _work(self, request: Request, courier: Courier, records: Records) -> Reply | Find | Later | str | None:
+    def _work(
+        self, request: Request, courier: Courier, records: Records
+    ) -> Reply | Find | Later | str | None:
         """Runs on the ledger thread, inside its transaction."""
         if records.has_drawn(request.nonce):
             return None
@@ -244,7 +250,9 @@ class Bridge:
         allowance = self._allowances.get(request.player.id)
         eager = bool(allowance and allowance.left(self._workers.clock()) < allowance.burst / 2)
         late = self.courier is None
-        self.outbox.put(Parcel(request.ticket, request.time, request.player.id, content, late, eager))
+        self.outbox.put(
+            Parcel(request.ticket, request.time, request.player.id, content, late, eager)
+        )
         if self.courier:
             self.courier.nudge()
 

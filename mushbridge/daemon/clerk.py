@@ -70,7 +70,7 @@ class Clerk:
         except sqlite3.Error as error:
             with suppress(sqlite3.Error):
                 database.rollback()
-            return [Failure(LedgerFault(str(error))) for _ in jobs], str(error), True  # type: ignore[no-untyped-call]
+            return [Failure(LedgerFault(str(error))) for _ in jobs], str(error), True
         locked = self.fault is not None and "locked" in self.fault
         return results, None, locked or database.total_changes > changes
 
@@ -82,7 +82,7 @@ class Clerk:
         except sqlite3.OperationalError:
             raise
         except Exception:
-            failure = Failure()  # type: ignore[no-untyped-call]
+            failure = Failure()
             self._database.execute("ROLLBACK TO job")
             return failure
 
@@ -90,7 +90,9 @@ class Clerk:
         if tried and fault != self.fault:
             self.fault = fault
             if fault:
-                _log.error("The ledger cannot be written ({fault}); rolls are refused.", fault=fault)
+                _log.error(
+                    "The ledger cannot be written ({fault}); rolls are refused.", fault=fault
+                )
             else:
                 _log.info("The ledger can be written again.")
         for (_, done), result in zip(jobs, results, strict=True):

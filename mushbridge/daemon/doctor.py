@@ -50,7 +50,9 @@ def check_files(config: Config) -> Iterator[Check]:
 
 def _private(path: Path, subject: str) -> Check:
     if path.stat().st_mode & 0o077:
-        return Check(subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}")
+        return Check(
+            subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}"
+        )
     return Check(subject, "Only its owner can read it.")
 
 
@@ -94,7 +96,9 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
         return
     yield Check("login", f"{game.bot} logged in to {session.version}.")
     try:
-        async for check in _Visit(session, game, credentials, reinstall).checks(daemon_running(config)):
+        async for check in _Visit(session, game, credentials, reinstall).checks(
+            daemon_running(config)
+        ):
             yield check
     except Unreachable as fault:
         yield Check("link", str(fault), "Try again; if it repeats, look at the game's own log.")
@@ -103,7 +107,9 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
 
 
 class _Visit:
-    def __init__(self, session: Session, game: Game, credentials: Credentials, reinstall: str) -> None:
+    def __init__(
+        self, session: Session, game: Game, credentials: Credentials, reinstall: str
+    ) -> None:
         self._session, self._game, self._reinstall = session, game, reinstall
         self._secret = credentials.secret
         self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix)
@@ -123,10 +129,22 @@ class _Visit:
             yield Check("softcode", wire.mismatch(last), self._reinstall)
             return
         same = report is not None and report.code == self._plan.code_digest()
-        yield self._judge("softcode", same, "It is this release's.", "It was edited, or is another release's.")
+        yield self._judge(
+            "softcode", same, "It is this release's.", "It was edited, or is another release's."
+        )
         if report:
-            yield self._judge("flags", report.can_reach, "The object can read sheets and reach rooms.", "The object lacks a flag or power that it needs.")
-            yield self._judge("queue", report.can_queue, f"It has free money and room in the queue; {count(report.notes, 'request')} pending.", "A crowd could halt the object: its money or queue limit is not set.")
+            yield self._judge(
+                "flags",
+                report.can_reach,
+                "The object can read sheets and reach rooms.",
+                "The object lacks a flag or power that it needs.",
+            )
+            yield self._judge(
+                "queue",
+                report.can_queue,
+                f"It has free money and room in the queue; {count(report.notes, 'request')} pending.",
+                "A crowd could halt the object: its money or queue limit is not set.",
+            )
         yield await self._round_trip(daemon)
 
     def _read(self, line: str) -> wire.Line | None:
@@ -137,7 +155,9 @@ class _Visit:
 
     async def _why_silent(self) -> Check:
         bridge = "[v(MUSHBRIDGE.OBJECT)]"
-        facts = await self._session.think(f"{bridge}|[hasflag({bridge},halt)]|{MASTER_ROOM}", _ANSWER_SECONDS)
+        facts = await self._session.think(
+            f"{bridge}|[hasflag({bridge},halt)]|{MASTER_ROOM}", _ANSWER_SECONDS
+        )
         dbref, halted, master = facts.split("|")[:3]
         if halted == "1":
             return Check("object", f"{dbref} is set HALT.", f"As a wizard: @set {dbref}=!halt")
@@ -156,7 +176,9 @@ class _Visit:
         except Unreachable:
             request = None
         if not isinstance(request, Request):
-            return Check("round trip", f"{self._game.command} does not reach the object.", self._reinstall)
+            return Check(
+                "round trip", f"{self._game.command} does not reach the object.", self._reinstall
+            )
         if not daemon:
             item = wire.show_item(request.ticket, wire.echo(request), "", session.dialect)
             session.send(wire.batch(secrets.token_hex(6), [item]))
@@ -168,6 +190,8 @@ class _Visit:
             bridge = await session.think("[v(MUSHBRIDGE.OBJECT)]", _ANSWER_SECONDS)
             advice = session.dialect.server_config(self._plan.commands, bridge)
             mend = f"{self._reinstall}\n{advice}".strip()
-            return Check("round trip", "The game evaluates what players type before we see it.", mend)
+            return Check(
+                "round trip", "The game evaluates what players type before we see it.", mend
+            )
         through = "the running daemon" if daemon else "the object (no daemon is running)"
         return Check("round trip", f"Awkward text came back unchanged through {through}.")

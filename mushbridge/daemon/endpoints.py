@@ -10,13 +10,15 @@ from mushbridge.errors import Refusal
 
 
 def endpoint_for(reactor: Any, address: Address, seconds: float) -> Any:
-    endpoint = HostnameEndpoint(reactor, address.host, address.port, timeout=seconds)
+    endpoint: Any = HostnameEndpoint(reactor, address.host, address.port, timeout=seconds)
     if not address.secure:
         return endpoint
     try:
         from mushbridge.daemon import tls
     except ImportError:
-        raise Refusal("TLS needs the tls extra. In the mushbridge folder: pip install '.[tls]'") from None
+        raise Refusal(
+            "TLS needs the tls extra. In the mushbridge folder: pip install '.[tls]'"
+        ) from None
     return wrapClientTLS(tls.options(address), endpoint)
 
 

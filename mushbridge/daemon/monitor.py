@@ -24,7 +24,7 @@ _COUNTERS = {
 
 def listen(reactor: Any, port: int, service: Service) -> None:
     try:
-        reactor.listenTCP(port, Site(_Monitor(service), timeout=30), interface="127.0.0.1")  # type: ignore[no-untyped-call]
+        reactor.listenTCP(port, Site(_Monitor(service), timeout=30), interface="127.0.0.1")
     except CannotListenError as error:
         raise Refusal(f"monitor_port {port} cannot be used: {error.socketError}.") from None
 

@@ -48,13 +48,15 @@ class Session(GameTelnet):
     def __init__(self, reactor: Any) -> None:
         super().__init__(self._heard)
         self.listener: Callable[[str], None] | None = None
+        self.keep_colour = False
         self._reactor = reactor
+        self._mark = secrets.token_hex(4)
         self._recent: deque[str] = deque(maxlen=300)
         self._waiting: list[tuple[Callable[[str], object], Deferred[str]]] = []
         self._lost: str | None = None
 
     def _heard(self, line: str) -> None:
-        if "\x1b" in line:
+        if "\x1b" in line and not self.keep_colour:
             line = _COLOUR.sub("", line)
         self._recent.append(line[:200])
         if self.listener:
@@ -100,10 +102,14 @@ class Session(GameTelnet):
             self._waiting.remove(waiter)
 
     async def think(self, softcode: str, seconds: float = SCRIPT_SECONDS) -> str:
-        token = secrets.token_hex(8)
+        token = self._mark + secrets.token_hex(4)
         self.send(f"think {token}={softcode}")
         line = await self.expect(lambda line: line.startswith(token), seconds)
         return line[len(token) + 1 :]
+
+    def is_own(self, line: str) -> bool:
+        """Whether a line is the answer to one of this session's own questions."""
+        return line.startswith(self._mark)
 
     async def pause(self, seconds: float) -> None:
         await task.deferLater(self._reactor, seconds)

@@ -22,7 +22,7 @@ class GameTelnet(Telnet):
     """
 
     def __init__(self, on_line: Callable[[str], None]) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.negotiationMap[_CHARSET] = self._charset
         self.encoding = "utf-8"
         self.agreed_utf8 = False
@@ -33,7 +33,7 @@ class GameTelnet(Telnet):
 
     def connectionMade(self) -> None:
         # Under TLS, the TCP transport is one layer down.
-        tcp = getattr(self.transport, "transport", self.transport)
+        tcp: Any = getattr(self.transport, "transport", self.transport)
         if hasattr(tcp, "setTcpNoDelay"):
             tcp.setTcpNoDelay(True)
             self._socket = tcp.getHandle()
@@ -55,7 +55,7 @@ class GameTelnet(Telnet):
             names = offer[2:].split(offer[1:2] or b" ")
             utf8 = next((name for name in names if name.upper() == b"UTF-8"), None)
             self.agreed_utf8 = utf8 is not None
-            self.requestNegotiation(_CHARSET, _ACCEPTED + utf8 if utf8 else _REJECTED)  # type: ignore[no-untyped-call]
+            self.requestNegotiation(_CHARSET, _ACCEPTED + utf8 if utf8 else _REJECTED)
 
     def dataReceived(self, data: bytes) -> None:
         if _QUICKACK and self._socket:
@@ -76,7 +76,7 @@ class GameTelnet(Telnet):
             return mark + rest
         for place in range(len(data)):
             try:
-                super().dataReceived(data[place : place + 1])  # type: ignore[no-untyped-call]
+                super().dataReceived(data[place : place + 1])
             except (ValueError, IndexError, AssertionError):
                 self.state = "data"
             if len(getattr(self, "commands", ())) > _SUBNEGOTIATION_BYTES:
@@ -96,10 +96,10 @@ class GameTelnet(Telnet):
             self._partial, self._discarding = b"", True
 
     def send(self, line: str) -> None:
-        assert self.transport is not None
+        transport: Any = self.transport
         one_line = line.replace("\r", " ").replace("\n", " ")
         data = one_line.encode("utf-8" if self.agreed_utf8 else self.encoding, errors="replace")
-        self.transport.write(data.replace(IAC, IAC * 2) + b"\r\n")
+        transport.write(data.replace(IAC, IAC * 2) + b"\r\n")
 
 
 def _decode(line: bytes) -> str:

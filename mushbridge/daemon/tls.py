@@ -7,7 +7,7 @@ from OpenSSL import SSL, crypto
 from twisted.internet import ssl
 from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.python.failure import Failure
-from zope.interface import implementer
+from zope.interface import implementer  # type: ignore[import-untyped]
 
 from mushbridge.config import Address
 from mushbridge.errors import Refusal
@@ -21,7 +21,7 @@ def options(address: Address) -> Any:
         return ssl.optionsForClientTLS(address.host)
     with naming(address.tls_ca):
         try:
-            authority = ssl.Certificate.loadPEM(Path(address.tls_ca).read_bytes())  # type: ignore[no-untyped-call]
+            authority = ssl.Certificate.loadPEM(Path(address.tls_ca).read_bytes())
         except crypto.Error:
             raise Refusal("this is not a PEM certificate.") from None
     return ssl.optionsForClientTLS(address.host, trustRoot=authority)

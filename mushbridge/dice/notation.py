@@ -80,7 +80,9 @@ def _highest(one: Distribution, count: int, keep: int, effort: Effort) -> Distri
         for above in range(keep if better else 1):
             others, needed = count - above, keep - above
             # Of the other dice, at least `needed` show this face and none beats it.
-            too_few = sum(comb(others, n) * weight**n * below ** (others - n) for n in range(needed))
+            too_few = sum(
+                comb(others, n) * weight**n * below ** (others - n) for n in range(needed)
+            )
             cases = comb(count, above) * ((weight + below) ** others - too_few)
             sums = better.times(above, effort) if better and above else Distribution(0, (1,))
             effort.spend(2 * len(sums.weights), bits, sums.total.bit_length())

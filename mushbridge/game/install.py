@@ -60,12 +60,14 @@ class Installer:
             self._plan = replace(plan, prove=False)
             self._say(f"The game keeps its own {PROVE} ({rival}); ours is {plan.command}/prove.")
 
-    async def install(self) -> None:
+    async def install(self, old_command: str | None = None) -> None:
         plan = self._plan
         await self._apply([plan.keeper_step()])
         await self._apply([plan.bot_step(), *plan.things()])
         (bridge,) = await self._ask("{bridge}")
         self._say(f"The bridge object is {bridge}, owned by {plan.keeper}; the bot is {plan.bot}.")
+        if old_command and old_command != plan.command:
+            await self._wizard.run(list(plan.dialect.unhook(old_command)))
         if not plan.prove:
             self._wizard.send(plan.fill("&ON.PROVE {bridge}="))
         password = Step("the bot's password", None, (f"@newpassword {{bot}}={plan.password}",))
@@ -161,7 +163,7 @@ class Installer:
     def _quote(self, heard: list[str]) -> str:
         routine = re.compile(r"\bSet\.|[Ff]lag set|password|[Cc]reated|granted|Cleared|^$")
         said = " / ".join([*dict.fromkeys(line for line in heard if not routine.search(line))][:5])
-        return f" The game said: {said.replace(self._plan.secret, '***')}" if said else ""
+        return f" The game said: {said.replace(self._plan.secret or '***', '***')}" if said else ""
 
 
 def claims(pattern: str, command: str) -> bool:

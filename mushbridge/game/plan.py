@@ -87,7 +87,13 @@ class Plan:
             Step(
                 "the bot's room",
                 self._kept("{room}", "room"),
-                (*dig, stored("{keeper}", "MUSHBRIDGE.ROOM", dug), "@chown {room}={keeper}", "@set {room}=floating", "@lock/enter {room}=#0"),
+                (
+                    *dig,
+                    stored("{keeper}", "MUSHBRIDGE.ROOM", dug),
+                    "@chown {room}={keeper}",
+                    "@set {room}=floating",
+                    "@lock/enter {room}=#0",
+                ),
             ),
         ]
 
@@ -171,5 +177,3 @@ class Plan:
                 "",
             ]
         )
-
-

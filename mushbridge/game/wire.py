@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha1
 
+from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.messages import Find, Message, Player, Reply, Request, SheetText, Span, Text
 
@@ -28,7 +29,7 @@ _TOO_BIG = "!TOO BIG"
 _CODES = str.maketrans({"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"})
 _SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
-_COLOURS = {name: f"h{name[0]}" for name in "red green yellow blue magenta cyan white".split()}
+_COLOURS = {name: f"h{name[0]}" for name in COLOURS if name != "none"}
 _CUT_SHORT = Span(" [cut short: too long for this game]")
 
 
@@ -91,12 +92,16 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
         case ["roll", ticket, nonce, time, who, room, staff, hooked]:
             player = Player(who, names)
             unique = f"{ticket}.{nonce}"
-            return Request(ticket, unique, int(time), player, room, text, staff == "1", sheet, hooked == "1")
+            return Request(
+                ticket, unique, int(time), player, room, text, staff == "1", sheet, hooked == "1"
+            )
         case ["ack", batch, time, highest]:
             return Ack(batch, int(time), int(highest))
         case ["people", ticket, *ids]:
             pairs = zip(ids, names.split("|"), strict=True)
-            return People(ticket, tuple(None if i == "-" else Player(i, n) for i, n in pairs), sheet)
+            return People(
+                ticket, tuple(None if i == "-" else Player(i, n) for i, n in pairs), sheet
+            )
         case ["report", code, reach, queue, notes]:
             return Report(code.lower(), reach == "1", queue == "1", int(notes))
     return None
@@ -121,7 +126,9 @@ def echo(probe: Request) -> Reply:
     return Reply.to(probe.player, probe.text or "")
 
 
-def batch(name: str, items: list[str], highest: int = 0, settled: int = 0, online: str = "same") -> str:
+def batch(
+    name: str, items: list[str], highest: int = 0, settled: int = 0, online: str = "same"
+) -> str:
     """`online` is "yes", "no" or "same". With the defaults, a batch changes nothing by itself."""
     return f"{REPLY_COMMAND} {name} {highest} {settled} {online}|{'|'.join(items)}"
 

@@ -74,7 +74,9 @@ class Chain:
 
     def rotate(self, now: int) -> str:
         """Reveal the seeds in use and commit to new ones. Returns the public commitment."""
-        self.database.execute("UPDATE seeds SET retired = 1 WHERE game = ? AND NOT retired", (self.game,))
+        self.database.execute(
+            "UPDATE seeds SET retired = 1 WHERE game = ? AND NOT retired", (self.game,)
+        )
         fresh = {"public": secrets.token_bytes(32), "private": secrets.token_bytes(32)}
         self.database.executemany(
             "INSERT INTO seeds (game, public, seed, since) VALUES (?, ?, ?, ?)",

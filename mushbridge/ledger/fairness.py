@@ -6,7 +6,7 @@ over their own percentiles. Fair dice trip one of them in about one report in tw
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 from random import Random
@@ -15,7 +15,7 @@ from statistics import NormalDist
 from mushbridge.dice.attempt import Attempt
 from mushbridge.dice.effort import Effort
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import Roll
+from mushbridge.ledger.roll import Roll, Throw
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.words import count
 
@@ -98,16 +98,18 @@ class Report:
 def assess(
     rolls: Iterable[Roll],
     snapshots: Mapping[str, str],
-    player: str | None = None,
+    counts: Callable[[Throw], bool] = lambda throw: True,
     effort: Effort | None = None,
 ) -> Report:
-    """With `player`, only their side of each roll counts. `effort` bounds the whole report."""
+    """`counts` picks throws, such as one side of an opposed roll. `effort` bounds the report."""
     scores: dict[tuple[str, Attempt], Counter[int]] = {}
     for roll in rolls:
         for throw in roll.throws:
-            if player in (None, throw.player):
+            if counts(throw):
                 scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
-    rulesets = {digest: Ruleset.from_snapshot(snapshots[digest]) for digest in {d for d, _ in scores}}
+    rulesets = {
+        digest: Ruleset.from_snapshot(snapshots[digest]) for digest in {d for d, _ in scores}
+    }
     report = Report()
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)
@@ -138,7 +140,9 @@ def _add(
     for score, weight in sorted(odds.items(), key=lambda each: ruleset.standing(attempt, each[0])):
         share = weight / total
         report.luck.seen += seen[score] * (worse + share / 2)
-        report.tenths.update(min(int(10 * (worse + share * ties.random())), 9) for _ in range(seen[score]))
+        report.tenths.update(
+            min(int(10 * (worse + share * ties.random())), 9) for _ in range(seen[score])
+        )
         worse, cubes = worse + share, cubes + share**3
     # A result's mid-percentile averages one half, with this variance.
     report.luck.expected += throws / 2

@@ -15,11 +15,14 @@ class Records(Chain):
         return dict(self.database.execute(query, (self.game, player)))
 
     def save(self, player: str, name: str, text: str) -> None:
-        self.database.execute("REPLACE INTO saved VALUES (?, ?, ?, ?)", (self.game, player, name, text))
+        self.database.execute(
+            "REPLACE INTO saved VALUES (?, ?, ?, ?)", (self.game, player, name, text)
+        )
 
     def forget(self, player: str, name: str) -> None:
         self.database.execute(
-            "DELETE FROM saved WHERE game = ? AND player = ? AND name = ?", (self.game, player, name)
+            "DELETE FROM saved WHERE game = ? AND player = ? AND name = ?",
+            (self.game, player, name),
         )
 
     def challenges(self, player: str) -> list[bytes]:
@@ -53,8 +56,12 @@ class Records(Chain):
         )
 
     def unshown(self) -> list[tuple[str, int, Reply]]:
-        rows = self.database.execute("SELECT ticket, time, reply FROM unshown WHERE game = ?", (self.game,))
-        kept = [(ticket, time, msgspec.json.decode(reply, type=Reply)) for ticket, time, reply in rows]
+        rows = self.database.execute(
+            "SELECT ticket, time, reply FROM unshown WHERE game = ?", (self.game,)
+        )
+        kept = [
+            (ticket, time, msgspec.json.decode(reply, type=Reply)) for ticket, time, reply in rows
+        ]
         return sorted(kept, key=lambda each: (each[1], each[2].roll))
 
     def mark_shown(self, tickets: list[str]) -> None:

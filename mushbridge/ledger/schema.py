@@ -1,4 +1,4 @@
-"""The ledger's tables. Migration N takes a ledger from version N to N + 1; never edit an old one."""
+"""The ledger's tables. Migration N leads from version N to N + 1; never edit an old one."""
 
 APPLICATION_ID = 0x4D425247
 
@@ -23,8 +23,9 @@ MIGRATIONS = (
     CREATE TABLE heads (game TEXT PRIMARY KEY, number INTEGER NOT NULL, link TEXT NOT NULL)
         WITHOUT ROWID;
 
-    CREATE TABLE rollers (game TEXT, player TEXT, number INTEGER, PRIMARY KEY (game, player, number))
-        WITHOUT ROWID;
+    CREATE TABLE rollers (
+        game TEXT, player TEXT, number INTEGER, PRIMARY KEY (game, player, number)
+    ) WITHOUT ROWID;
 
     -- Two for each period: one for public rolls and one for the rest.
     CREATE TABLE seeds (

@@ -58,17 +58,27 @@ class Finding:
         return f"Worst: {self.worst} Broken at {listed(places)}."
 
 
-def _botch_moves(grid: _Grid, likelier_first: Iterable[tuple[Attempt, Attempt]]) -> Iterator[_Fault]:
+def _botch_moves(
+    grid: _Grid, likelier_first: Iterable[tuple[Attempt, Attempt]]
+) -> Iterator[_Fault]:
     for should_be_more, should_be_less in likelier_first:
         more, less = grid.botch[should_be_more], grid.botch[should_be_less]
         one, other = attempt_name(should_be_less), attempt_name(should_be_more)
         if less > more:
-            yield less - more, should_be_less, (
-                f"{one} botches {percent(less, 2)} of the time, "
-                f"but {other} only {percent(more, 2)}."
+            yield (
+                less - more,
+                should_be_less,
+                (
+                    f"{one} botches {percent(less, 2)} of the time, "
+                    f"but {other} only {percent(more, 2)}."
+                ),
             )
         elif grid.exact and less == more != 0:
-            yield Fraction(0), should_be_less, f"{one} and {other} both botch {percent(less, 2)} of the time."
+            yield (
+                Fraction(0),
+                should_be_less,
+                f"{one} and {other} both botch {percent(less, 2)} of the time.",
+            )
 
 
 def _botch_by_pool(grid: _Grid) -> Iterator[_Fault]:
@@ -84,9 +94,14 @@ def _botch_depth(grid: _Grid) -> Iterator[_Fault]:
         before, after = grid.odds[fewer], grid.odds[more]
         if after.lowest < min(before.lowest, 0):
             chance = Fraction(after.weights[0], after.total)
-            yield chance, more, (
-                f"the worst result of {attempt_name(fewer)} is {before.lowest}, but "
-                f"{attempt_name(more)} sinks to {after.lowest} ({percent(chance, 2)} of the time)."
+            yield (
+                chance,
+                more,
+                (
+                    f"the worst result of {attempt_name(fewer)} is {before.lowest}, but "
+                    f"{attempt_name(more)} sinks to {after.lowest} "
+                    f"({percent(chance, 2)} of the time)."
+                ),
             )
 
 
@@ -101,10 +116,14 @@ def _never_worse(grid: _Grid) -> Iterator[_Fault]:
         fall, score, old, new = max(falls, default=(0, 0, 0, 0))
         if fall > 0:
             where = f"on a d1000 of {old}, " if old_total == new_total == D1000 else ""
-            yield Fraction(fall, old_total * new_total), more, (
-                f"{where}{attempt_name(more)} does worse than {attempt_name(fewer)}: it gets "
-                f"{score} or more {percent(Fraction(new, new_total), 2)} of the time, "
-                f"down from {percent(Fraction(old, old_total), 2)}."
+            yield (
+                Fraction(fall, old_total * new_total),
+                more,
+                (
+                    f"{where}{attempt_name(more)} does worse than {attempt_name(fewer)}: it gets "
+                    f"{score} or more {percent(Fraction(new, new_total), 2)} of the time, "
+                    f"down from {percent(Fraction(old, old_total), 2)}."
+                ),
             )
 
 
@@ -121,13 +140,17 @@ def _lift(grid: _Grid) -> Iterator[_Fault]:
         before, after = (gain.get(Attempt(attempt.size + n, attempt.difficulty)) for n in (-1, 1))
         if before is None:
             continue
-        most = max(abs(before), abs(after or 0))
+        most = max(abs(before), abs(after or Fraction(0)))
         if added > _LIFT_RATIO * most and added - most >= _LIFT_MARGIN:
             neighbours = [f"{float(100 * g):.2f}" for g in (before, after) if g is not None]
-            yield added - most, attempt, (
-                f"the last die of {attempt_name(attempt)} lifts the chance of success from "
-                f"{percent(success[attempt] - added, 2)} to {percent(success[attempt], 2)}; "
-                f"its neighbours add {listed(neighbours)} points."
+            yield (
+                added - most,
+                attempt,
+                (
+                    f"the last die of {attempt_name(attempt)} lifts the chance of success from "
+                    f"{percent(success[attempt] - added, 2)} to {percent(success[attempt], 2)}; "
+                    f"its neighbours add {listed(neighbours)} points."
+                ),
             )
 
 

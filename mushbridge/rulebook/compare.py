@@ -22,7 +22,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Difference:
-    """`means` holds every roll that the two share; `categories` holds only shifts, largest first."""
+    """`means` has every roll that the two share; `categories` only shifts, largest first."""
 
     changed: list[Attempt]
     added: list[Attempt]

@@ -62,7 +62,7 @@ class Definition:
                 f"The systems are {listed(SYSTEMS)}.{suggestion(file.system, SYSTEMS)}"
             )
         parameters: System | Newdice
-        parameters = convert(file.parameters, SYSTEMS[file.system], "parameters", read_chance)  # type: ignore[assignment]
+        parameters = convert(file.parameters, SYSTEMS[file.system], "parameters", read_chance)
         limits = convert(file.limits, Limits, "limits")
         pool = isinstance(parameters, Newdice) or parameters.pool
         if pool and file.wins == "low":

@@ -1,7 +1,7 @@
 """Finding rulesets and tables on disk: a game's own first, then the ones that ship."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -77,7 +77,9 @@ class Library:
         """The ruleset with its live table, or with a draft if none has been built."""
         definition = self.definition(name)
         path = self.live_table(name) if isinstance(definition.parameters, Newdice) else None
-        return Ruleset(name, definition, read_table(path)) if path else Ruleset.draft(name, definition)
+        return (
+            Ruleset(name, definition, read_table(path)) if path else Ruleset.draft(name, definition)
+        )
 
     def load_live(self, name: str) -> Ruleset:
         """The ruleset as a game may roll it: any table comes from disk and passes its checks."""
@@ -107,6 +109,8 @@ class Library:
         if path.suffix.lower() == ".toml":
             return Ruleset.draft(name_or_file, read_definition(path))
         if path.suffix or len(path.parts) > 1 or path.is_file():
+            table = read_table(path)
             pool = read_definition(_SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
-            return Ruleset(name_or_file, pool, read_table(path))
+            built = replace(pool, parameters=table.parameters or pool.parameters)
+            return Ruleset(name_or_file, built, table)
         return self.load(name_or_file)

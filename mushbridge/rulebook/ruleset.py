@@ -1,7 +1,7 @@
 """A ruleset ready to roll: its definition, and its table if it has one."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -39,8 +39,14 @@ class Ruleset:
             return cls(name, definition, Table.build(definition.parameters, definition.sizes[-1]))
         return cls(name, definition)
 
-    def with_table(self, table: Table) -> Self:
-        return replace(self, table=table)
+    def unbuilt(self) -> str | None:
+        """A warning, if the ruleset's file has been changed since its table was built."""
+        if self.table and self.table.parameters not in (None, self.definition.parameters):
+            return (
+                f"Note: this is the live {self.name} table, which was not built from the "
+                "parameters now in the ruleset's file. Name that file to see what they would give."
+            )
+        return None
 
     @cached_property
     def system(self) -> System:
@@ -86,7 +92,9 @@ class Ruleset:
         elif allowed is not None and difficulty not in allowed:
             if len(allowed) < 2:
                 raise Refusal(f"{subject} has no difficulty to set. Add or subtract instead: 5-2.")
-            raise Refusal(f"The difficulty must be {allowed[0]} to {allowed[-1]}, not {difficulty}.")
+            raise Refusal(
+                f"The difficulty must be {allowed[0]} to {allowed[-1]}, not {difficulty}."
+            )
         return Attempt(attempt.size, difficulty, tuple(sorted(attempt.options)), attempt.handfuls)
 
     def roll(self, attempt: Attempt, die: Die) -> Result:
@@ -135,7 +143,10 @@ class Ruleset:
         return odds.map(lambda score: self.standing(attempt, score))
 
     def opposed(
-        self, ours: tuple[Attempt, Distribution], theirs: tuple[Attempt, Distribution], effort: Effort
+        self,
+        ours: tuple[Attempt, Distribution],
+        theirs: tuple[Attempt, Distribution],
+        effort: Effort,
     ) -> tuple[Fraction, Fraction, Fraction]:
         """The chances of a win, a tie and a loss."""
         we, they = self.standings(*ours), self.standings(*theirs)

@@ -84,7 +84,7 @@ class Workshop:
             return self._switch(before, self.passed(table, table.waived), history)
 
     def _switch(self, before: Ruleset | None, table: Table, history: list[str]) -> Change:
-        for kept in filter(None, (before and before.table, table)):
+        for kept in filter(None, (before.table if before else None, table)):
             write_text(self._kept(kept.digest), tablefile.dump(kept))
         write_text(self._folder / f"{self._name}.table", tablefile.dump(table))
         write_text(self._history, "".join(f"{digest}\n" for digest in history))

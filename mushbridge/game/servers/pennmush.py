@@ -46,7 +46,11 @@ class PennMUSH(Dialect):
         )
 
     def unhook(self, command: str) -> tuple[str, ...]:
-        return (f"@hook/override {command}", f"@hook/extend {command}", f"@command/delete {command}")
+        return (
+            f"@hook/override {command}",
+            f"@hook/extend {command}",
+            f"@command/delete {command}",
+        )
 
     def server_config(self, commands: dict[str, str], bridge: str) -> str:
         lines = [

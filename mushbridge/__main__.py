@@ -1,0 +1,5 @@
+"""`python -m mushbridge`."""
+
+from mushbridge.cli import main
+
+main(prog_name="mushbridge")

@@ -1,0 +1,61 @@
+"""`mushbridge console`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from mushbridge.cli.options import config_option, game_option, optional_config
+from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS, Console
+from mushbridge.ledger.database import open_in_memory
+from mushbridge.ledger.records import Records
+from mushbridge.messages import Span
+from mushbridge.rulebook.live import LiveRules
+
+
+@click.command()
+@click.option("--ruleset", metavar="NAME", help="Roll this ruleset unless a switch says otherwise.")
+@click.option(
+    "--stat", "stats", metavar="NAME=N", multiple=True, help="In place of the sample sheet."
+)
+@config_option
+@game_option
+def console(
+    ruleset: str | None, stats: tuple[str, ...], config_path: Path | None, game: str | None
+) -> None:
+    """The +roll commands, with no game. Nothing is kept afterwards."""
+    config = optional_config(config_path)
+    name = config.pick(game)
+    settings = replace(config.game(name), ruleset=(ruleset or config.game(name).ruleset).lower())
+    rules = LiveRules(config.library(name), settings.ruleset, settings.rulesets)
+    if any("=" not in stat for stat in stats):
+        raise click.BadParameter("write it as NAME=NUMBER, such as Wits=3.", param_hint="--stat")
+    pairs = [stat.replace("=", ":") for stat in stats]
+    sheet = "|".join(pairs or (f"{stat}:{value}" for stat, value in SAMPLE_STATS.items()))
+    table = Console(settings, rules, Records(open_in_memory(), "console"), sheet, int(time.time()))
+    if sys.stdin.isatty():
+        click.echo(f"You are {SAMPLE_NAME}. Try +roll 6@6 or +roll/help; QUIT leaves.")
+    for line in typed_lines():
+        text = table.answer(line, int(time.time())).message.text
+        click.echo(f"{settings.prefix} {''.join(map(_coloured, text))}".lstrip())
+
+
+def typed_lines() -> Iterator[str]:
+    """Lines from a person or a pipe, until QUIT or the end."""
+    prompt = "> " if sys.stdin.isatty() else ""
+    sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if prompt:
+        with suppress(ImportError):
+            import readline  # noqa: F401  (importing it gives input() history and editing)
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := input(prompt).strip()).lower() not in ("quit", "exit"):
+            if line:
+                yield line
+
+
+def _coloured(span: Span) -> str:
+    return span.text if span.colour == "none" else click.style(span.text, span.colour, bold=True)

@@ -1,0 +1,137 @@
+"""`mushbridge demo`."""
+
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import click
+from twisted.internet import task
+from twisted.internet.defer import CancelledError, Deferred, DeferredQueue
+
+from mushbridge.cli.console import console
+from mushbridge.cli.install import Setup
+from mushbridge.cli.reactor import on_signal, react
+from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS
+from mushbridge.daemon.service import Service, load_settings
+from mushbridge.daemon.session import Session, Unreachable, connect
+from mushbridge.errors import Refusal
+from mushbridge.game import sandbox
+from mushbridge.game.install import Installer
+from mushbridge.game.plan import new_secret
+from mushbridge.ledger.database import open_for_writing
+
+_WELCOME = """
+A private TinyMUX is running at 127.0.0.1:{port}, with the dice installed. Your own MUD client can
+join it with either of:
+    connect Bob {password}
+    connect Wizard {wizard_password}
+
+You are {name}. Try these; QUIT ends the demo and removes the game.
+    +roll 6@6
+    +roll coord + glassmaking vs 7 # a crystal goblet
+    +roll/odds 6@6
+    +roll/help
+"""
+
+
+@click.command()
+@click.pass_context
+def demo(context: click.Context) -> None:
+    """Play in a private TinyMUX with the dice installed."""
+    with tempfile.TemporaryDirectory(prefix="mushbridge-demo-") as folder:
+        try:
+            if not (root := sandbox.installed()):
+                click.echo("Getting Debian's tinymux package ...")
+            game = sandbox.Sandbox(root or sandbox.obtain(), Path(folder) / "game")
+            game.start()
+        except (Refusal, OSError) as fault:
+            click.echo(f"TinyMUX cannot be had here. {fault}")
+            click.echo("Opening mushbridge console instead: the same commands, with no game.")
+        else:
+            try:
+                react(lambda reactor: _until_signalled(reactor, Path(folder), game.port))
+            finally:
+                game.kill()
+            return
+    context.invoke(console)
+
+
+async def _until_signalled(reactor: Any, folder: Path, port: int) -> None:
+    playing = Deferred.fromCoroutine(_host(reactor, folder, port))
+    on_signal(reactor, playing.cancel, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    with suppress(CancelledError):
+        await playing
+
+
+async def _host(reactor: Any, folder: Path, port: int) -> None:
+    setup = Setup(folder / "mushbridge.toml", None, {"host": "127.0.0.1", "port": port})
+    setup.save()
+    password, wizard_password = new_secret()[:12], new_secret()[:16]
+    wizard = await connect(reactor, setup.game, sandbox.WIZARD, sandbox.STOCK_PASSWORD)
+    await wizard.run([f"@password {sandbox.STOCK_PASSWORD}={wizard_password}"])
+    installer = Installer(wizard, setup.plan(wizard.dialect), lambda news: None)
+    await installer.survey()
+    await installer.install()
+    for name in (SAMPLE_NAME, "Bob"):
+        await wizard.run([f"@pcreate {name}={password}", f"@set *{name}=unicode ansi"])
+        stats = (f"[set(*{name},_STAT.{s.replace(' ', '_')}:{n})]" for s, n in SAMPLE_STATS.items())
+        await wizard.think("".join(stats))
+    wizard.close()
+    service = Service(reactor, setup.config, open_for_writing(setup.config.ledger))
+    service.start({setup.name: load_settings(setup.config, setup.name)})
+    try:
+        player = await connect(reactor, setup.game, SAMPLE_NAME, password)
+        for _ in range(200):
+            if not service.links[setup.name].bridge.serving:
+                await task.deferLater(reactor, 0.05)
+        details = {"port": port, "password": password, "wizard_password": wizard_password}
+        click.echo(_WELCOME.format(name=SAMPLE_NAME, **details))
+        await _play(reactor, player, setup.game.prefix)
+    finally:
+        await service.stop()
+
+
+async def _play(reactor: Any, player: Session, prefix: str) -> None:
+    prompt = "> " if sys.stdin.isatty() else ""
+    waiting = False
+
+    def show(line: str) -> None:
+        if not player.is_own(line):
+            # Something that someone else did arrives while the prompt is showing.
+            click.echo(f"\r{line}\n{prompt}" if prompt and waiting else f"{line}\n", nl=False)
+
+    player.listener, player.keep_colour = show, True
+    lines = _keyboard(reactor)
+    with suppress(Unreachable):
+        while True:
+            click.echo(prompt, nl=False)
+            waiting, line = True, await lines.get()
+            waiting = False
+            if line is None or line.lower() in ("quit", "exit"):
+                break
+            player.send(line)
+            # Wait for the answer, so that piped commands and their results stay in order.
+            if line.lower().startswith(("+roll", "+prove")):
+                await player.expect(lambda heard: heard.startswith((prefix, "Huh?")), 20)
+            await player.think("")
+    player.close()
+
+
+def _keyboard(reactor: Any) -> DeferredQueue[str | None]:
+    """Standard input, a line at a time, then None. A file cannot be polled, so a thread reads."""
+    lines: DeferredQueue[str | None] = DeferredQueue()
+
+    def read() -> None:
+        # Unbuffered, since a thread stuck in a buffered read would spoil Python's exit.
+        with os.fdopen(os.dup(0), "rb", buffering=0) as keys, suppress(OSError):
+            for line in keys:
+                reactor.callFromThread(lines.put, line.decode(errors="replace").strip())
+        reactor.callFromThread(lines.put, None)
+
+    Thread(target=read, daemon=True).start()
+    return lines

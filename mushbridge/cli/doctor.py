@@ -1,0 +1,50 @@
+"""`mushbridge doctor`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mushbridge.cli.options import config_option, load_games
+from mushbridge.cli.reactor import react
+from mushbridge.daemon.doctor import Check, check_files, check_game, daemon_running
+from mushbridge.errors import Refusal
+from mushbridge.words import count
+
+
+@click.command()
+@config_option
+@click.option("--game", metavar="NAME", help="Check only this game.")
+def doctor(config_path: Path | None, game: str | None) -> None:
+    """Check the whole path of a roll, and say how to mend each fault.
+
+    It is safe to run while the daemon is rolling.
+    """
+    faults = 0
+
+    def show(check: Check, prefix: str = "") -> None:
+        nonlocal faults
+        mark = click.style("FAULT", fg="red") if check.mend else click.style("ok   ", fg="green")
+        click.echo(f"{mark} {prefix}{check.subject}: {check.finding}")
+        if check.mend:
+            faults += 1
+            click.echo(f"      Mend: {check.mend}")
+
+    try:
+        config = load_games(config_path)
+    except Refusal as refusal:
+        show(Check("config", str(refusal), "Correct the file, then run doctor again."))
+        raise SystemExit(1) from None
+    names = [config.pick(game)] if game else list(config.games)
+    for check in check_files(config):
+        show(check)
+
+    async def visit(reactor: Any) -> None:
+        for name in names:
+            async for check in check_game(reactor, config, name):
+                show(check, f"{name}: ")
+
+    react(visit)
+    idle = "" if daemon_running(config) else " No daemon is running; start one with: mushbridge run"
+    click.echo((f"{count(faults, 'fault')} found." if faults else "All is well.") + idle)
+    raise SystemExit(1 if faults else 0)

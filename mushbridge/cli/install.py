@@ -1,0 +1,120 @@
+"""`mushbridge install`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import tomlkit
+
+from mushbridge.cli.options import config_option
+from mushbridge.cli.reactor import react
+from mushbridge.cli.wizard import game_at, parse_address, wizard_password
+from mushbridge.config import DEFAULT_GAME, DEFAULT_PATH, VERSION, Config
+from mushbridge.daemon.session import connect
+from mushbridge.errors import Refusal
+from mushbridge.files import TOML_BYTES, naming, read_text, write_text
+from mushbridge.game.dialect import Dialect
+from mushbridge.game.install import Installer
+from mushbridge.game.plan import Plan, new_secret
+from mushbridge.game.servers import DIALECTS
+from mushbridge.words import listed
+
+_OPENING = f"""\
+# mushbridge's settings. This file holds secrets, so keep it private.
+# Every key is described in docs/reference.md.
+version = {VERSION}
+"""
+
+
+class Setup:
+    """The config as it will be once this game is installed. Comments in the file are kept."""
+
+    def __init__(self, path: Path, name: str | None, given: dict[str, Any]) -> None:
+        before = Config.load(path, required=False)
+        address: dict[str, Any] = {key: given[key] for key in ("host", "port") if key in given}
+        name = name or (game_at(before, address) if address else before.pick(None))
+        if name is None and before.games:
+            raise Refusal(
+                f"{path} already has {listed(before.games)}, at another address. Give this game a "
+                "name with --game, or give an existing name if that game has moved."
+            )
+        self.path, self.name = path, name or DEFAULT_GAME
+        self.old_command = before.game(self.name).command if self.name in before.games else None
+        with naming(path):
+            document = tomlkit.parse(read_text(path, TOML_BYTES) if path.exists() else _OPENING)
+            games = document.setdefault("games", tomlkit.table(is_super_table=True))
+            section = games.setdefault(self.name, tomlkit.table())
+            section.update(given)
+            for key in ("password", "secret"):
+                section[key] = section.get(key) or new_secret()
+            self._text = tomlkit.dumps(document)
+        self.config = Config.read(path, self._text)
+        self.game = self.config.games[self.name]
+        self.credentials = self.config.credentials(self.name)
+
+    def plan(self, dialect: Dialect) -> Plan:
+        game, secrets = self.game, self.credentials
+        return Plan(dialect, game.bot, secrets.password, secrets.secret, game.command, game.prefix)
+
+    def save(self) -> None:
+        write_text(self.path.resolve(), self._text, mode=0o600)
+
+
+@click.command()
+@click.argument("address", metavar="HOST:PORT", required=False)
+@click.option("--wizard", metavar="NAME", help="A wizard to log in as, this once.")
+@click.option("--command", metavar="NAME", help="What players type, if not +roll.")
+@click.option("--bot", metavar="NAME", help="The bot's name, if not DiceBot.")
+@click.option(
+    "--game", metavar="NAME", help=f"This game's name in the config.  [default: {DEFAULT_GAME}]"
+)
+@click.option("--tls", is_flag=True, default=None, help="Connect with TLS.")
+@click.option("--tls-fingerprint", metavar="SHA256", help="Trust only this certificate.")
+@click.option("--print", "paste", is_flag=True, help="Print softcode to paste; do not connect.")
+@click.option("--server", type=click.Choice(list(DIALECTS)), default="tinymux", help="For --print.")
+@config_option
+def install(
+    address: str | None,
+    wizard: str | None,
+    game: str | None,
+    paste: bool,
+    server: str,
+    config_path: Path | None,
+    **keys: str | bool | None,
+) -> None:
+    """Set a game up and write the config. Run it again to upgrade or repair.
+
+    The wizard's password comes from a prompt or MUSHBRIDGE_WIZARD_PASSWORD, and is not stored.
+    """
+    path = config_path or DEFAULT_PATH
+    if not address and not paste and not path.exists():
+        raise click.UsageError("Give the game's address, as HOST:PORT.")
+    given = {key: value for key, value in keys.items() if value is not None}
+    setup = Setup(path, game, (parse_address(address) if address else {}) | given)
+    if paste:
+        setup.save()
+        plan = setup.plan(DIALECTS[server])
+        click.echo(plan.script(), nl=False)
+        click.echo(
+            f"Wrote {path}, with the matching secrets, for a game at {setup.game}.", err=True
+        )
+        if advice := plan.dialect.server_config(plan.commands, "#OBJECT"):
+            click.echo(advice, err=True)
+        return
+    if not wizard:
+        raise click.UsageError("Give --wizard NAME, or --print for softcode to paste.")
+    password = wizard_password(wizard)
+
+    async def carry_out(reactor: Any) -> None:
+        session = await connect(reactor, setup.game, wizard, password)
+        click.echo(f"Logged in to {session.version}.")
+        installer = Installer(session, setup.plan(session.dialect), click.echo)
+        await installer.survey()
+        # First, so that the game never holds a secret that the config does not.
+        setup.save()
+        await installer.install(setup.old_command)
+        session.close()
+
+    react(carry_out)
+    flag = f" --config {config_path}" if config_path else ""
+    click.echo(f"Wrote {path}. Start the dice with: mushbridge run{flag}")

@@ -1,0 +1,19 @@
+"""`mushbridge restore`."""
+
+from pathlib import Path
+
+import click
+
+from mushbridge.cli.options import config_option, load_config
+from mushbridge.ledger import database
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+@config_option
+def restore(file: Path, config_path: Path | None) -> None:
+    """Make a backup the ledger. Stop the daemon first."""
+    ledger = load_config(config_path).ledger
+    if aside := database.restore(file, ledger):
+        click.echo(f"The ledger that it replaces is now {aside}")
+    click.echo(f"Restored {ledger}. Roll numbers will resume above any that the game has seen.")

@@ -1,0 +1,50 @@
+"""`mushbridge run`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mushbridge.cli.options import config_option, load_games
+from mushbridge.ledger import database
+
+# While slow work holds Python's lock, each step of a roll waits this long for it.
+_SWITCH_SECONDS = 0.0005
+
+
+@click.command()
+@config_option
+@click.option("--log-format", type=click.Choice(["text", "json"]), help="Overrides the config.")
+def run(config_path: Path | None, log_format: str | None) -> None:
+    """Run the daemon in the foreground.
+
+    SIGHUP reloads the config, rulesets and tables. SIGTERM answers what is pending, then stops.
+    """
+    # Until the daemon is up there is nothing to reload, and the default would end it.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    config = load_games(config_path)
+    with database.lock(config.ledger):
+        from mushbridge.cli.reactor import first_signal, on_signal, react
+        from mushbridge.daemon import logs
+        from mushbridge.daemon.service import Service, load_settings
+
+        settings = {name: load_settings(config, name) for name in config.games}
+        ledger = database.open_for_writing(config.ledger)
+        logs.begin(sys.stderr, as_json=(log_format or config.log_format) == "json")
+        sys.setswitchinterval(_SWITCH_SECONDS)
+
+        async def serve(reactor: Any) -> None:
+            service = Service(reactor, config, ledger)
+            if config.monitor_port:
+                from mushbridge.daemon import monitor
+
+                monitor.listen(reactor, config.monitor_port, service)
+            told_to_stop = first_signal(reactor, signal.SIGTERM, signal.SIGINT)
+            on_signal(reactor, service.reload, signal.SIGHUP)
+            service.start(settings)
+            await told_to_stop
+            await service.stop()
+
+        react(serve)

@@ -1,0 +1,60 @@
+"""`mushbridge verify`."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from mushbridge.cli.options import config_option, load_config
+from mushbridge.cli.selection import chains
+from mushbridge.files import encoding_of, naming
+from mushbridge.ledger import database
+from mushbridge.ledger import verify as proofs
+from mushbridge.ledger.export import export
+from mushbridge.words import count
+
+_FAULTS_SHOWN = 50
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True), required=False)
+@click.option("--link", metavar="HEX", help="A link noted earlier, which must be in the chain.")
+@click.option("--game", metavar="NAME", help="With no FILE, check only this game.")
+@config_option
+def verify(file: Path | None, link: str | None, game: str | None, config_path: Path | None) -> None:
+    """Recompute an export, or with no FILE the ledger itself.
+
+    It names any roll that was altered or removed. Make an export with: log --export public
+    """
+    noted = link.lower() if link else None
+    if file:
+        with naming(file), sys.stdin.buffer if str(file) == "-" else file.open("rb") as raw:
+            buffered = io.BufferedReader(raw)  # type: ignore[type-var]
+            lines = io.TextIOWrapper(buffered, encoding_of(buffered.peek(4)), errors="replace")
+            verdicts = {str(file): proofs.verify(lines, noted)}
+    else:
+        config = load_config(config_path)
+        with database.reading(config.ledger) as ledger:
+            verdicts = {
+                chain.game: proofs.verify(export(chain, staff=True), noted)
+                for chain in chains(ledger, config, game)
+            }
+    for name, verdict in verdicts.items():
+        click.echo("\n".join(_report(name, verdict)))
+    raise SystemExit(1 if any(verdict.faults for verdict in verdicts.values()) else 0)
+
+
+def _report(name: str, verdict: proofs.Verdict) -> list[str]:
+    lines = [f"{name}: {count(verdict.recomputed, 'roll')} recomputed from revealed seeds."]
+    if verdict.waiting:
+        lines.append(f"In the chain, but with a seed that is still secret: {verdict.waiting}.")
+    if verdict.stubs:
+        lines.append(f"Private, so checked only as links in the chain: {verdict.stubs}.")
+    lines += [
+        f"Rolls {gap} are recorded as lost when a backup was restored." for gap in verdict.gaps
+    ]
+    if verdict.faults:
+        found = f"NOT VERIFIED: {count(len(verdict.faults), 'fault')}."
+        return [*lines, *verdict.faults[:_FAULTS_SHOWN], found]
+    return [*lines, f"The chain is whole. Its last link is {verdict.link[:16]}."]

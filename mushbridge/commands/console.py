@@ -1,0 +1,54 @@
+"""The commands with no game: one player, who is staff, and a ledger that lasts until they leave."""
+
+import secrets
+
+from msgspec.structs import replace
+
+from mushbridge.commands.desk import Desk
+from mushbridge.commands.dispatch import answer
+from mushbridge.config import Game
+from mushbridge.ledger.records import Records
+from mushbridge.messages import Find, Found, Player, Reply, Request, SheetText
+from mushbridge.rulebook.live import LiveRules
+
+SAMPLE_NAME = "Ann"
+SAMPLE_STATS = {
+    "Strength": 2, "Dexterity": 3, "Coordination": 3, "Perception": 3, "Persuasion": 1,
+    "Athletics": 2, "Brawl": 1, "Glassmaking": 2, "Animal Ken": 2,
+}  # fmt: skip
+
+
+class Console:
+    def __init__(
+        self, game: Game, rules: LiveRules, records: Records, stats: str, now: int
+    ) -> None:
+        self._game, self._rules, self._records = game, rules, records
+        self._player, self._sheet = Player("#1:console", SAMPLE_NAME), SheetText(stats)
+        records.rotate(now)
+
+    def answer(self, line: str, now: int) -> Reply:
+        """The command's name may be left off."""
+        request = Request(
+            "",
+            secrets.token_hex(9),
+            now,
+            self._player,
+            "#0",
+            self._after_command(line),
+            True,
+            self._sheet,
+        )
+        while True:
+            outcome = answer(Desk(request, self._game, self._rules, self._records, now))
+            if not isinstance(outcome, Find):
+                return outcome if isinstance(outcome, Reply) else outcome()
+            me = self._player.name.lower()
+            found = {name: self._player if name.lower() == me else None for name in outcome.names}
+            request = replace(request, found=Found(found, self._sheet))
+
+    def _after_command(self, line: str) -> str:
+        line = line.strip()
+        for typed, switch in ((self._game.command, ""), ("+roll", ""), ("+prove", "/prove")):
+            if line.lower().startswith(typed.lower()):
+                return switch + line[len(typed) :]
+        return line
