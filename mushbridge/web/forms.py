@@ -1,0 +1,63 @@
+"""The controls above a report. They show what was typed, so a mistake can be mended in place."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from mushbridge.web.query import Query
+from mushbridge.web.report import Link
+
+
+@dataclass(frozen=True)
+class Field:
+    """`choices` are pairs of a value and its label."""
+
+    kind: Literal["roll", "short", "number", "select", "ticks", "hidden"]
+    name: str
+    label: str
+    values: Sequence[str]
+    choices: Sequence[tuple[str, str]] = ()
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    fields: Sequence[Field]
+    legend: str = ""
+
+
+@dataclass(frozen=True)
+class Form:
+    """`page` is where it is sent. `tabs` lead to other forms, and `tab` names this one."""
+
+    page: str
+    groups: Sequence[Group]
+    button: str = "Show"
+    tabs: Sequence[Link] = ()
+    tab: str = ""
+
+
+def simple(page: str, *fields: Field, button: str = "Show") -> Form:
+    return Form(page, [Group(fields)], button)
+
+
+def roll_box(label: str, value: str = "", hint: str = "") -> Field:
+    return Field("roll", "roll", label, [value], hint=hint)
+
+
+def number(query: Query, name: str, label: str, usual: object = "") -> Field:
+    return Field("number", name, label, [query.first(name)], hint=str(usual))
+
+
+def select(name: str, label: str, value: str, choices: Iterable[object], blank: str = "") -> Field:
+    pairs = [(str(choice), str(choice)) for choice in choices]
+    return Field("select", name, label, [value], [("", blank), *pairs] if blank else pairs)
+
+
+def one_ruleset(query: Query, names: Iterable[str], default: str) -> Field:
+    return select("ruleset", "Ruleset", query.first("ruleset", default).lower(), names)
+
+
+def some_rulesets(query: Query, names: Iterable[str], default: str) -> Field:
+    ticked = [name.lower() for name in query.every("ruleset")] or [default]
+    return Field("ticks", "ruleset", "Rulesets", ticked, [(name, name) for name in names])

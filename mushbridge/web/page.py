@@ -1,0 +1,22 @@
+"""What every page provides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mushbridge.web.forms import Form
+from mushbridge.web.query import Query
+from mushbridge.web.report import Report
+
+
+@dataclass(frozen=True)
+class Page:
+    """`name` is its address. A `ledger` page exists only where the game publishes its rolls."""
+
+    name: str
+    menu: str
+    about: str
+    parameters: tuple[str, ...]
+    report: Callable[[Query], Report]
+    form: Callable[[Query], Form] | None = None
+    ledger: bool = False
+    ruleset_file: Callable[[Query], tuple[str, str]] | None = None

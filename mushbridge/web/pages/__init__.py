@@ -1,0 +1,21 @@
+"""The pages, in the order of the menu. A new page is one module and one entry here."""
+
+from mushbridge.web.pages import fairness, grids, home, odds, pools, rolls, seeds, skills, workbench
+
+PAGES = {
+    page.name: page
+    for page in (
+        home.HOME,
+        odds.ODDS,
+        pools.BOTCH,
+        pools.LIFT,
+        skills.SKILLS,
+        grids.HEAT_MAP,
+        grids.OPPOSED,
+        workbench.WORKBENCH,
+        rolls.ROLLS,
+        rolls.ROLL,
+        seeds.SEEDS,
+        fairness.FAIRNESS,
+    )
+}

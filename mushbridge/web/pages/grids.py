@@ -1,0 +1,139 @@
+"""Chances over two things at once: pool by difficulty, and one side against another."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+from mushbridge.dice.attempt import Attempt
+from mushbridge.dice.categories import Category
+from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.web import forms, sweep
+from mushbridge.web.charts import HeatMap
+from mushbridge.web.page import Page
+from mushbridge.web.query import Query
+from mushbridge.web.report import Cell, Report, Table, chance
+from mushbridge.words import excerpt, listed
+
+_USUAL_SIDES = 10
+_MOST_SIDES = 20
+
+_Axis = tuple[str, Iterable[int]]
+
+
+def _grid(
+    title: str, down: _Axis, across: _Axis, at: Callable[[int, int], Fraction]
+) -> tuple[HeatMap, Table]:
+    rows, columns = tuple(down[1]), tuple(across[1])
+    chances = tuple(tuple(at(row, column) for column in columns) for row in rows)
+    cells: list[list[Cell]] = [
+        [row, *map(chance, line)] for row, line in zip(rows, chances, strict=True)
+    ]
+    return (
+        HeatMap(title, across[0], down[0], columns, rows, chances, "Chance (%)"),
+        Table(title, [down[0], *(f"{across[0]} {column}" for column in columns)], cells),
+    )
+
+
+def _category(ruleset: Ruleset, word: str | None) -> Category:
+    categories = ruleset.definition.categories
+    if word is None:
+        return ruleset.category(ruleset.settle(Attempt(ruleset.sizes[-1])), 1) or categories[0]
+    for category in categories:
+        if category.word.casefold() == word.casefold():
+            return category
+    words = listed((category.word for category in categories), "or")
+    raise Refusal(f"category must be {words} under {ruleset.name}, not '{excerpt(word)}'.")
+
+
+def _heat_form(query: Query) -> forms.Form:
+    (ruleset,) = sweep.chosen(query, pool=True, most=1)
+    words = [category.word for category in ruleset.definition.categories]
+    asked = query.first("category").casefold()
+    word = next((w for w in words if w.casefold() == asked), _category(ruleset, None).word)
+    return forms.simple(
+        "heatmap",
+        forms.one_ruleset(query, sweep.of_kind(query, pool=True), ruleset.name),
+        forms.select("category", "Category", word, words),
+        forms.number(query, "upto", "Pools up to", sweep.USUAL_POOLS),
+    )
+
+
+def _heat_map(query: Query) -> Report:
+    (ruleset,) = sweep.chosen(query, pool=True, most=1)
+    category = _category(ruleset, query.text("category"))
+    upto, difficulties = sweep.read_upto(query, sweep.USUAL_POOLS), sweep.difficulties(ruleset)
+    chances = {
+        (pool, difficulty): ruleset.category_chances(Attempt(pool, difficulty), odds)
+        for difficulty in difficulties
+        for pool, odds in sweep.sweep(query, ruleset, upto, difficulty).items()
+    }
+
+    def grid(words: str, counted: tuple[Category, ...]) -> tuple[HeatMap, Table]:
+        return _grid(
+            f"Chance of {words} ({ruleset.name})",
+            ("Pool", dict.fromkeys(pool for pool, _ in chances)),
+            ("Difficulty", difficulties),
+            lambda *roll: sum((chances[roll][each] for each in counted), Fraction(0)),
+        )
+
+    best_first = ruleset.definition.categories
+    grids = [grid(category.word, (category,))]
+    # A middling category thins out as big pools pass it, which misleads when seen alone.
+    if category in best_first[1:-1]:
+        grids.append(
+            grid(f"{category.word} or better", best_first[: best_first.index(category) + 1])
+        )
+    charts, tables = zip(*grids, strict=True)
+    title = f"{category.word} by pool and difficulty"
+    return Report(title, charts, tables, sweep.cautions([ruleset]))
+
+
+def _opposed_form(query: Query) -> forms.Form:
+    return forms.simple(
+        "opposed",
+        forms.one_ruleset(query, query.shelf, query.source.default),
+        sweep.difficulty_field(query, "The default"),
+        forms.number(query, "upto", "Sides up to", _USUAL_SIDES),
+    )
+
+
+def _opposed(query: Query) -> Report:
+    (ruleset,) = query.rulesets(query.source.default, most=1)
+    difficulty = sweep.difficulty_for(ruleset, query.number("difficulty", DIFFICULTIES))
+    # Two skills are set against each other, so a target plays no part.
+    difficulty = difficulty if ruleset.system.pool else None
+    odds = sweep.sweep(
+        query, ruleset, sweep.read_upto(query, _USUAL_SIDES, _MOST_SIDES), difficulty
+    )
+    sides = {size: (Attempt(size, difficulty), each) for size, each in odds.items()}
+    outcomes = {
+        (ours, theirs): ruleset.opposed(sides[ours], sides[theirs], query.effort)
+        for ours in sides
+        for theirs in sides
+    }
+    word = sweep.size_word(ruleset).lower()
+    where = f"{f' at difficulty {difficulty}' if difficulty else ''} ({ruleset.name})"
+    axes = (f"Your {word}", sides), (f"Their {word}", sides)
+    win, wins = _grid(f"Chance that you win{where}", *axes, lambda *pair: outcomes[pair][0])
+    tie, ties = _grid(f"Chance of a tie{where}", *axes, lambda *pair: outcomes[pair][1])
+    return Report("Opposed rolls", [win, tie], [wins, ties], sweep.cautions([ruleset]))
+
+
+HEAT_MAP = Page(
+    "heatmap",
+    "Heat map",
+    "The chance of one category at every pool and difficulty. Brighter is likelier.",
+    ("ruleset", "category", "upto"),
+    _heat_map,
+    _heat_form,
+)
+OPPOSED = Page(
+    "opposed",
+    "Opposed",
+    "Both sides roll and the better result wins. Find your row and their column; a tie is not "
+    "counted as a win.",
+    ("ruleset", "difficulty", "upto"),
+    _opposed,
+    _opposed_form,
+)

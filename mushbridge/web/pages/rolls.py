@@ -1,0 +1,150 @@
+"""The public rolls, and each one's proof."""
+
+from collections import Counter, deque
+from contextlib import suppress
+
+from mushbridge.commands import wording
+from mushbridge.commands.odds import share
+from mushbridge.errors import Refusal
+from mushbridge.ledger.roll import Roll, when
+from mushbridge.ledger.verify import recomputes
+from mushbridge.messages import plain
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.web import forms, published
+from mushbridge.web.bins import Bin, axis, bins, charted, shares
+from mushbridge.web.charts import Bars, Series
+from mushbridge.web.page import Page
+from mushbridge.web.query import Query, address
+from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
+
+_NUMBERS = range(1, 10**15)
+_LISTED = 50
+# A seed a day for a century.
+_SEEDS_SEARCHED = 36_500
+
+
+def _form(query: Query) -> forms.Form:
+    # Always empty, so that the page for a private roll is the page for a missing one.
+    return forms.simple("roll", forms.Field("number", "id", "Roll number", [""]), button="Look up")
+
+
+def _list(query: Query) -> Report:
+    before = query.number("before", _NUMBERS)
+    with query.source.chain() as chain:
+        numbers = published.window(chain, before)
+        # One more than is shown, to learn whether there is an older page.
+        rolls = deque(published.public_rolls(chain, numbers), _LISTED + 1)
+    older = rolls.popleft().id + 1 if len(rolls) > _LISTED else numbers.start
+    rows: list[list[Cell]] = [
+        [Link(str(roll.id), address("roll", [("id", roll.id)])), plain(roll.line), when(roll.time)]
+        for roll in reversed(rolls)
+    ]
+    seen = Counter(throw.category or "No category" for roll in rolls for throw in roll.throws)
+    names = tuple(word for word, _ in seen.most_common())
+    heights = Series("Throws", tuple(enumerate(seen[word] for word in names)))
+    return Report(
+        "Public rolls",
+        [Bars("How these rolls fell", "Category", "Throws", (heights,), names)] if seen else [],
+        [Table("The newest first", ["Roll", "Result", "Time"], rows, wordy=True)] if rows else [],
+        [] if rows else [Notice("There are no public rolls here.")],
+        [Link("Older rolls", address("rolls", [("before", older)]))] if older > 1 else [],
+    )
+
+
+def _one(query: Query) -> Report:
+    if (number := query.number("id", _NUMBERS)) is None:
+        raise Refusal("Give the roll's id: the number at the end of its result line.")
+    with query.source.chain() as chain:
+        roll, link = published.public_roll(chain, number)
+        ruleset = Ruleset.from_snapshot(chain.snapshots()[roll.rules])
+        known = published.commitments(chain, _SEEDS_SEARCHED)
+    seed = next((each.seed for each in known if each.sha256 == roll.commitment), None)
+    proof = {
+        "Recorded": when(roll.time),
+        "Ruleset": roll.ruleset,
+        "Seed commitment": roll.commitment,
+        "Seed": seed.hex() if seed else "Not yet revealed",
+        "Nonce": roll.nonce,
+        "Rules digest": roll.rules,
+        "Table digest": roll.table,
+        "Link in the chain": link,
+    }
+    how = (
+        "The commitment is the SHA-256 of the seed's bytes. The dice are read from HMAC-SHA256, "
+        f"keyed with the seed, of the text {roll.id}:{roll.nonce}:0, then :1 and so on. Each "
+        "big-endian 32-bit word gives one face: its remainder by the sides, plus 1. A word past "
+        "the last whole multiple of the sides is skipped."
+    )
+    throws, charts = _throws(query, roll, ruleset)
+    facts = [[name, value] for name, value in proof.items() if value]
+    return Report(
+        f"Roll {roll.id}",
+        charts,
+        [throws, Table("The proof", ["Item", "Value"], facts, how, wordy=True)],
+        [Notice(plain(roll.line), "quote"), _verdict(roll, ruleset, seed)],
+    )
+
+
+def _verdict(roll: Roll, ruleset: Ruleset, seed: bytes | None) -> Notice:
+    if seed is None:
+        return Notice(
+            "This roll's seed is still secret, so it cannot be recomputed yet. A seed is revealed "
+            "after a day's use. Note the commitment now, and check it then."
+        )
+    if recomputes(roll, ruleset, seed):
+        return Notice(
+            "Verified: the revealed seed fits its commitment and gives these dice.", "good"
+        )
+    return Notice("NOT VERIFIED: the seed gives other dice, so this record was altered.", "bad")
+
+
+def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
+    """The throws, and where those like the first fell among its possible results."""
+    rows: list[list[Cell]] = []
+    odds = {}
+    for attempt in dict.fromkeys(throw.attempt for throw in roll.throws):
+        # The game will roll dice whose exact odds are out of reach.
+        with suppress(Refusal):
+            odds[attempt] = ruleset.odds(attempt)
+    for throw in roll.throws:
+        score, known = throw.result.score, odds.get(throw.attempt)
+        likelihood = chance(share(known, range(score, score + 1))) if known else None
+        rows.append([throw.name, score, throw.category, wording.dice(throw.result), likelihood])
+    table = Table("What came up", ["Thrown by", "Result", "Category", "Dice", "Chance"], rows)
+    first = roll.throws[0]
+    if first.attempt not in odds:
+        return table, []
+    scores = {throw.result.score for throw in roll.throws if throw.attempt == first.attempt}
+    every = bins([odds[first.attempt]])
+    parts: dict[str, list[Bin]] = {"What came up": [], "Other results": []}
+    for row in (row for row in every if not row.tail):
+        parts["What came up" if any(s in row.scores for s in scores) else "Other results"].append(
+            row
+        )
+    series = tuple(
+        charted(label, part, shares(odds[first.attempt], part))
+        for label, part in parts.items()
+        if part
+    )
+    title = f"Roll {roll.id} among its possible results"
+    return table, [Bars(title, axis("Result", every), "Chance (%)", series, apart=True)]
+
+
+ROLLS = Page(
+    "rolls",
+    "Rolls",
+    "Rolls that were made to a whole room. No other roll appears on this site.",
+    ("before",),
+    _list,
+    _form,
+    ledger=True,
+)
+ROLL = Page(
+    "roll",
+    "",
+    "Its dice come from a seed that the game committed to before the roll was asked for.",
+    ("id",),
+    _one,
+    _form,
+    ledger=True,
+)

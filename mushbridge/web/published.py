@@ -1,0 +1,49 @@
+"""The only way from the ledger to a page. Private rolls and secret seeds stop here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.roll import Roll
+from mushbridge.web.source import Missing
+
+# How many roll numbers one page looks back over.
+WINDOW = 10_000
+
+
+@dataclass(frozen=True)
+class Commitment:
+    """`seed` is None while the seed is still in use."""
+
+    sha256: str
+    since: int
+    seed: bytes | None
+
+
+def window(chain: Chain, before: int | None = None) -> range:
+    end = chain.head()[0] + 1
+    end = min(end, before or end)
+    return range(max(end - WINDOW, 1), end)
+
+
+def public_rolls(chain: Chain, numbers: range) -> Iterator[Roll]:
+    """The oldest first."""
+    rolls = takewhile(lambda roll: roll.id < numbers.stop, chain.rolls(above=numbers.start - 1))
+    return (roll for roll in rolls if roll.public)
+
+
+def public_roll(chain: Chain, number: int) -> tuple[Roll, str]:
+    found = chain.find(number)
+    # One answer for both, so that it tells nothing about a private roll.
+    if not found or not found[0].public:
+        raise Missing("There is no public roll with that number.")
+    return found
+
+
+def commitments(chain: Chain, most: int) -> list[Commitment]:
+    """The newest first."""
+    return [
+        Commitment(seed.commitment, seed.since, seed.secret if seed.retired else None)
+        for seed in chain.seeds(public=True, most=most)
+    ]

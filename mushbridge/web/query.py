@@ -1,0 +1,82 @@
+"""One request's parameters, read strictly, and the budget that its page may spend."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from urllib.parse import parse_qsl, urlencode
+
+from mushbridge.dice.effort import BUDGET, Effort
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.web.source import Source
+from mushbridge.words import excerpt, listed
+
+MOST_RULESETS = 4
+_MOST_CHARACTERS = 6000
+_PAGE_BUDGET = 12 * BUDGET
+# Chat and social sites add these to links that people share.
+_TRACKER = re.compile(r"utm_\w+|fbclid|gclid")
+
+Pairs = Iterable[tuple[str, object]]
+
+
+def address(page: str, pairs: Pairs = ()) -> str:
+    """Relative, so that the site works under any prefix behind a proxy."""
+    text = urlencode(list(pairs), safe="@/")
+    return f"{page}?{text}" if text else page
+
+
+class Query:
+    """A blank parameter counts as left out, because that is how a form sends one."""
+
+    def __init__(self, source: Source, text: str) -> None:
+        if len(text) > _MOST_CHARACTERS:
+            raise Refusal(f"The address is over the limit of {_MOST_CHARACTERS:,} characters.")
+        self.source = source
+        self.effort = Effort(_PAGE_BUDGET)
+        self.pairs = [
+            (name, value.strip())
+            for name, value in parse_qsl(text)
+            if value.strip() and not _TRACKER.fullmatch(name)
+        ]
+
+    @cached_property
+    def shelf(self) -> dict[str, Ruleset]:
+        return self.source.rulesets()
+
+    def allow(self, known: Collection[str]) -> None:
+        for name, _ in self.pairs:
+            if name not in known:
+                raise Refusal(
+                    f"This page has no parameter '{excerpt(name)}'.{suggestion(name, known)} "
+                    f"It takes {listed(known)}."
+                )
+
+    def every(self, name: str) -> list[str]:
+        return list(dict.fromkeys(value for key, value in self.pairs if key == name))
+
+    def first(self, name: str, default: object = "") -> str:
+        """As typed, right or wrong, for a form to show again."""
+        return next(iter(self.every(name)), str(default))
+
+    def several(self, name: str, most: int) -> list[str]:
+        if len(values := self.every(name)) > most:
+            raise Refusal(f"{name} is given {len(values)} times; the limit here is {most}.")
+        return values
+
+    def text(self, name: str) -> str | None:
+        return next(iter(self.several(name, 1)), None)
+
+    def number(self, name: str, allowed: range) -> int | None:
+        if (text := self.text(name)) is None:
+            return None
+        if not re.fullmatch(r"-?[0-9]{1,18}", text) or int(text) not in allowed:
+            raise Refusal(
+                f"{name} must be a whole number from {allowed[0]:,} to {allowed[-1]:,}, "
+                f"not '{excerpt(text)}'."
+            )
+        return int(text)
+
+    def rulesets(self, default: str, most: int = MOST_RULESETS) -> list[Ruleset]:
+        names = dict.fromkeys(name.lower() for name in self.several("ruleset", most))
+        return [self.shelf.get(name) or self.source.ruleset(name) for name in names or [default]]

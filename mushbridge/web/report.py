@@ -1,0 +1,120 @@
+"""What a page has to say, as plain data: words, tables and charts."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from mushbridge.web.charts import Chart
+from mushbridge.words import inert, percent
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number: rounded for the page, and in full for a spreadsheet."""
+
+    shown: str
+    value: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return self.shown
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | int | Figure | Link | None
+
+
+def chance(value: Fraction) -> Figure:
+    return Figure(percent(value), float(100 * value), "%")
+
+
+def points(change: Fraction) -> Figure:
+    """The difference between two chances."""
+    sign = "+" if change > 0 else "-" if change else ""
+    size = percent(abs(change)).removesuffix("%").replace("<0.1", "0.0").replace(">99.9", "100.0")
+    return Figure(sign + size, float(100 * change), "points")
+
+
+def decimal(value: Fraction | float, form: str = ".3f") -> Figure:
+    return Figure(format(float(value), form), float(value))
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row is its heading.
+
+    A `wordy` table holds sentences, which may wrap. A `sideways` one has few rows and many
+    columns, so a page turns it to fit a phone.
+    """
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    wordy: bool = False
+    sideways: bool = False
+
+    def as_shown(self) -> Sequence[Sequence[Cell]]:
+        """The headings, then each row."""
+        lines = [self.columns, *self.rows]
+        return list(zip(*lines, strict=True)) if self.sideways else lines
+
+    def as_csv(self) -> str:
+        out = io.StringIO()
+        writer = csv.writer(out)
+        writer.writerow(
+            inert(column) + _unit(row[place] for row in self.rows)
+            for place, column in enumerate(self.columns)
+        )
+        writer.writerows(map(_for_spreadsheet, row) for row in self.rows)
+        return out.getvalue()
+
+
+def _unit(cells: Iterable[Cell]) -> str:
+    units = {cell.unit for cell in cells if isinstance(cell, Figure)} - {""}
+    return f" ({units.pop()})" if units else ""
+
+
+def _for_spreadsheet(cell: Cell) -> str | int | None:
+    if isinstance(cell, Figure):
+        return f"{cell.value:.12g}"
+    return cell if cell is None or isinstance(cell, int) else inert(str(cell))
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`mood` is good, bad, plain or quote. It only colours what the words already say."""
+
+    text: str
+    mood: str = "plain"
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    badge: str
+    text: str
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Report:
+    """`main_table` is the one that a download gives unless it asks for another, counted from 1."""
+
+    title: str
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+    notices: Sequence[Notice] = ()
+    links: Sequence[Link] = ()
+    cards: Sequence[Card] = ()
+    main_table: int = 1

@@ -1,0 +1,140 @@
+"""An address in, a response out. All of it is slow, and none of it touches the network."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import TypeVar
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.web import svg
+from mushbridge.web.page import Page
+from mushbridge.web.pages import PAGES
+from mushbridge.web.palette import DARK_CSS
+from mushbridge.web.query import Query, address
+from mushbridge.web.report import Link, Report
+from mushbridge.web.source import Missing, Source, Unreadable
+from mushbridge.words import excerpt
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+_TROUBLES = {
+    400: "That cannot be shown",
+    404: "Not found",
+    500: "Something went wrong",
+    503: "Not available just now",
+}
+
+
+@dataclass(frozen=True)
+class Response:
+    """`download` is the name to save it under."""
+
+    body: str
+    kind: str = "text/html"
+    status: int = 200
+    download: str = ""
+
+
+class Site:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._pages = {name: p for name, p in PAGES.items() if source.ledger or not p.ledger}
+        templates = Environment(
+            loader=PackageLoader("mushbridge.web"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        templates.globals.update(address=address, inline_svg=svg.inline)
+        templates.tests["link"] = lambda cell: isinstance(cell, Link)
+        self._template = templates.get_template("page.html")
+        assets = files("mushbridge.web") / "static"
+        self.style = Response((assets / "site.css").read_text("utf-8") + DARK_CSS, "text/css")
+        self.icon = Response((assets / "icon.svg").read_text("utf-8"), "image/svg+xml")
+        self.busy = self._trouble(503, "The site is busy. Try again in a moment.", "")
+
+    def answer(self, path: str, parameters: str) -> Response:
+        """`path` has no leading slash. This never raises."""
+        page = query = None
+        try:
+            name, _, view = path.partition(".")
+            page = self._page(name)
+            query = Query(self._source, parameters)
+            return self._view(page, view, query)
+        except Unreadable as fault:
+            _log.warning("%s", fault)
+            return self._trouble(503, fault.public, path)
+        except Refusal as refusal:
+            status = 404 if isinstance(refusal, Missing) else 400
+            return self._trouble(status, str(refusal), path, page, query)
+        except Exception:
+            _log.exception("The page %r failed.", excerpt(f"{path}?{parameters}", 300))
+            return self._trouble(500, "The fault is the site's, and is in its log.", path)
+
+    def chart(self, name: str, parameters: str) -> str:
+        """What the page's .svg address would give, or a refusal."""
+        return self._view(self._page(name), "svg", Query(self._source, parameters)).body
+
+    def _page(self, name: str) -> Page:
+        name = name or "index"
+        if name in self._pages:
+            return self._pages[name]
+        if name in PAGES:
+            raise Missing("This game does not publish its rolls. The setting is publish_rolls.")
+        raise Missing(f"There is no page '{excerpt(name)}'.{suggestion(name, self._pages)}")
+
+    def _view(self, page: Page, view: str, query: Query) -> Response:
+        if view not in ("", "csv", "svg", "toml" if page.ruleset_file else ""):
+            raise Missing(f"This page has no '{excerpt(view)}' form. It has csv and svg.")
+        query.allow((*page.parameters, *{"csv": ["table"], "svg": ["chart"]}.get(view, [])))
+        if view == "toml" and page.ruleset_file:
+            name, text = page.ruleset_file(query)
+            return Response(text, "application/toml", download=name)
+        report = page.report(query)
+        if view == "csv":
+            table = _pick(query, "table", report.tables, report.main_table)
+            return Response(table.as_csv(), "text/csv", download=f"{page.name}.csv")
+        if view == "svg":
+            return Response(svg.standalone(_pick(query, "chart", report.charts)), "image/svg+xml")
+        return Response(self._html(report, "", page, query))
+
+    def _trouble(
+        self,
+        status: int,
+        cause: str,
+        path: str,
+        page: Page | None = None,
+        query: Query | None = None,
+    ) -> Response:
+        html = self._html(Report(_TROUBLES[status]), path, page, query, cause)
+        return Response(html, status=status)
+
+    def _html(
+        self, report: Report, path: str, page: Page | None, query: Query | None, cause: str = ""
+    ) -> str:
+        form = None
+        if page and page.form and query:
+            # A form that depends on the very parameter at fault is left out.
+            with suppress(Refusal):
+                form = page.form(query)
+        return self._template.render(
+            report=report,
+            cause=cause,
+            form=form,
+            page=page,
+            pairs=query.pairs if query else [],
+            menu=[each for each in self._pages.values() if each.menu],
+            root="../" * path.count("/") or "./",
+        )
+
+
+def _pick(query: Query, word: str, parts: Sequence[T], usual: int = 1) -> T:
+    if not parts:
+        raise Missing(f"This page has no {word} yet.")
+    return parts[(query.number(word, range(1, len(parts) + 1)) or usual) - 1]

@@ -1,0 +1,80 @@
+"""What the site reads for one game. Nothing is kept, so a rebuilt table shows at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from mushbridge.config import Config
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.ledger import database
+from mushbridge.ledger.chain import Chain
+from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.words import excerpt, listed
+
+
+class Missing(Refusal):
+    """There is no such page, or none that the public may see."""
+
+
+class Unreadable(Refusal):
+    """A fault in the game's own files. Its cause names paths, so visitors get only `public`."""
+
+    def __init__(self, cause: Refusal, public: str) -> None:
+        super().__init__(str(cause))
+        self.public = public
+
+
+@dataclass(frozen=True)
+class Source:
+    """`ledger` is None unless the game publishes its rolls."""
+
+    game: str
+    library: Library
+    default: str
+    ledger: Path | None
+
+    @classmethod
+    def of(cls, config: Config, game: str | None) -> Self:
+        name = config.pick(game)
+        settings = config.game(name)
+        ledger = config.ledger if settings.publish_rolls else None
+        return cls(name, config.library(name), settings.ruleset, ledger)
+
+    def ruleset(self, name: str) -> Ruleset:
+        """By name only: what a visitor types never reaches the file system."""
+        known = self.library.files()
+        if name not in known:
+            raise Refusal(
+                f"ruleset must be {listed(known, 'or')}, not '{excerpt(name)}'."
+                f"{suggestion(name, known)}"
+            )
+        try:
+            return self.library.load(name)
+        except Refusal as cause:
+            advice = f"Staff can see why with: mushbridge tables check {name}"
+            raise Unreadable(cause, f"The {name} ruleset cannot be read. {advice}") from None
+
+    def rulesets(self) -> dict[str, Ruleset]:
+        """All that can be read, the game's own first: one bad file must not close the site."""
+        found = {}
+        for name in sorted(self.library.files(), key=lambda name: (name != self.default, name)):
+            with suppress(Unreadable):
+                found[name] = self.ruleset(name)
+        return found
+
+    @contextmanager
+    def chain(self) -> Iterator[Chain]:
+        assert self.ledger is not None
+        if not self.ledger.exists():
+            raise Missing("No rolls have been recorded yet.")
+        try:
+            with database.reading(self.ledger) as ledger:
+                yield Chain(ledger, self.game)
+        except Missing:
+            raise
+        except Refusal as cause:
+            advice = "Staff can see why with: mushbridge verify"
+            raise Unreadable(cause, f"The record of rolls cannot be read. {advice}") from None

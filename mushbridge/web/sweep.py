@@ -1,0 +1,96 @@
+"""One ruleset's odds at each pool or skill, which most pages start from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from mushbridge.dice.attempt import Attempt
+from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.web import forms
+from mushbridge.web.query import MOST_RULESETS, Query
+from mushbridge.web.report import Cell, Figure, Notice, Table
+from mushbridge.words import listed
+
+USUAL_POOLS = 15
+MOST_SIZES = 40
+
+Sweep = dict[int, Distribution]
+Column = tuple[str, Mapping[int, Fraction], Callable[[Fraction], Figure]]
+
+
+def size_word(ruleset: Ruleset) -> str:
+    return "Pool" if ruleset.system.pool else "Skill"
+
+
+def of_kind(query: Query, pool: bool) -> list[str]:
+    return [name for name, ruleset in query.shelf.items() if ruleset.system.pool == pool]
+
+
+def usual(query: Query, pool: bool) -> str:
+    """The game's own ruleset, unless it is the wrong kind for the page."""
+    own = query.source.default
+    if own in query.shelf and query.shelf[own].system.pool != pool:
+        return "newdice" if pool else "zodiac"
+    return own
+
+
+def chosen(query: Query, pool: bool, most: int = MOST_RULESETS) -> list[Ruleset]:
+    rulesets = query.rulesets(usual(query, pool), most)
+    for ruleset in rulesets:
+        if ruleset.system.pool != pool:
+            raise Refusal(
+                f"This page is for {'pool' if pool else 'skill'} rulesets, and {ruleset.name} is "
+                f"not one. Try {listed(of_kind(query, pool), 'or')}."
+            )
+    return rulesets
+
+
+def read_upto(query: Query, default: int, most: int = MOST_SIZES) -> int:
+    return query.number("upto", range(2, most + 1)) or default
+
+
+def difficulty_field(query: Query, blank: str) -> forms.Field:
+    return forms.select("difficulty", "Difficulty", query.first("difficulty"), DIFFICULTIES, blank)
+
+
+def difficulties(ruleset: Ruleset) -> range:
+    return ruleset.system.difficulties() or DIFFICULTIES
+
+
+def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
+    """A ruleset with one fixed difficulty keeps it, so that it can stand beside the others."""
+    if asked is None or (ruleset.system.pool and len(difficulties(ruleset)) == 1):
+        return ruleset.definition.default_difficulty
+    return asked
+
+
+def sweep(query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None) -> Sweep:
+    sizes = [size for size in range(ruleset.system.pool, upto + 1) if size in ruleset.sizes]
+    if not sizes:
+        raise Refusal(f"{ruleset.name} has no {size_word(ruleset).lower()} from 1 to {upto}.")
+    return {
+        size: ruleset.odds(ruleset.settle(Attempt(size, difficulty)), query.effort)
+        for size in sizes
+    }
+
+
+def by_size(title: str, word: str, columns: Sequence[Column], note: str = "") -> Table:
+    """A row for each pool or skill. A ruleset that cannot roll one leaves its cell empty."""
+    sizes = sorted({size for _, values, _ in columns for size in values})
+    rows: list[list[Cell]] = [
+        [size, *(show(values[size]) if size in values else None for _, values, show in columns)]
+        for size in sizes
+    ]
+    return Table(title, [word, *(label for label, _, _ in columns)], rows, note)
+
+
+def cautions(rulesets: Iterable[Ruleset]) -> list[Notice]:
+    return [
+        Notice(
+            f"The figures for {name} are those of its live table. Its parameters have been "
+            "changed since, and the table has not been rebuilt."
+        )
+        for name in dict.fromkeys(ruleset.name for ruleset in rulesets if ruleset.unbuilt())
+    ]
