@@ -56,11 +56,12 @@ def begin(desk: Desk, order: Order, occasion: Occasion, name: str) -> Reply:
     kind = "roll of plain dice" if order.side.attempt.handfuls else "roll"
     command = desk.game.command
     within = count(seconds // 60, "minute") if seconds >= 60 else count(seconds, "second")
+    ending = f" - {order.reason}" if order.reason else "."
     return _to_both(
         challenge,
         f"{audience_label(order.audience, occasion.named)}{desk.player.name} challenges "
         f"{opponent.name} to an opposed {kind}{terms}. {opponent.name} has {within} to "
-        f"{command}/answer POOL or {command}/decline{f' - {order.reason}' if order.reason else '.'}",
+        f"{command}/answer POOL or {command}/decline{ending}",
     )
 
 

@@ -142,7 +142,7 @@ class _Visit:
             yield self._judge(
                 "queue",
                 report.can_queue,
-                f"It has free money and room in the queue; {count(report.notes, 'request')} pending.",
+                f"Its money and queue limit are set; {count(report.notes, 'request')} pending.",
                 "A crowd could halt the object: its money or queue limit is not set.",
             )
         yield await self._round_trip(daemon)

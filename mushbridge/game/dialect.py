@@ -1,5 +1,6 @@
 """What a server must say about itself for the bridge to run on it."""
 
+import re
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -41,6 +42,7 @@ class Dialect:
     destroy_thing: ClassVar[tuple[str, ...]]
     destroy_player: ClassVar[tuple[str, ...]]
     is_wizard: ClassVar[str] = "hasflag(me,wizard)"
+    wizard_rank: ClassVar[str] = "a wizard"
     save: ClassVar[str] = "@dump"
     master_room_help: ClassVar[str]
 
@@ -53,8 +55,12 @@ class Dialect:
         return (f"@dig {name}",), f"[ifelse(strmatch(name({last}),{name}),{last},)]"
 
     def escape(self, text: str) -> str:
-        """Text as the bot must type it for the object to receive it unchanged."""
-        return text
+        """Text as the bot must type it for the object to receive it unchanged.
+
+        Every server evaluates what a player types, side effects and all, before it looks for a
+        $-command, even one flagged no_parse. So nothing may be left for it to evaluate.
+        """
+        return re.sub(r"[\\%\[\]{}()$]", r"\\\g<0>", text)
 
     def unescape(self, text: str) -> str:
         """Text from the object as the player typed it."""

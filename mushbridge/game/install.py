@@ -34,10 +34,14 @@ class Installer:
     async def survey(self) -> None:
         """Refuse, before anything is changed, a game where the bridge cannot or should not go."""
         plan = self._plan
-        master, line = await self._ask(
-            f"isdbref({MASTER_ROOM})", f"strlen(repeat(x,{_LINE_NEEDED}))"
+        players = {plan.keeper: plan.keeper_step(), plan.bot: plan.bot_step()}
+        wizard, master, line, *taken = await self._ask(
+            plan.dialect.is_wizard,
+            f"isdbref({MASTER_ROOM})",
+            f"strlen(repeat(x,{_LINE_NEEDED}))",
+            *(f"cand(isdbref(num(*{name})),not({step.check}))" for name, step in players.items()),
         )
-        await self._require_wizard()
+        self._require_wizard(wizard)
         if master != "1":
             raise Refusal(
                 "This game has no master room, where global commands live. @dig one, then, "
@@ -45,8 +49,8 @@ class Installer:
             )
         if line != str(_LINE_NEEDED):
             raise Refusal("This server was built with buffers under 8,000 bytes, which is too few.")
-        for name, step in ((plan.keeper, plan.keeper_step()), (plan.bot, plan.bot_step())):
-            if await self._ask(f"isdbref(num(*{name}))", step.check or "") == ["1", "0"]:
+        for name, answer in zip(players, taken, strict=True):
+            if answer == "1":
                 raise Refusal(
                     f"The game has a player called {name} that install did not make. "
                     "Choose another name for the bot with --bot."
@@ -79,7 +83,7 @@ class Installer:
 
     async def uninstall(self) -> None:
         plan = self._plan
-        await self._require_wizard()
+        self._require_wizard(*await self._ask(plan.dialect.is_wizard))
         bridge, room = plan.things()
         parts = [
             (bridge, "{bridge}", plan.dialect.destroy_thing),
@@ -107,9 +111,11 @@ class Installer:
                 self._say(f"Removed {step.name} ({dbref}).")
         await self._save()
 
-    async def _require_wizard(self) -> None:
-        if await self._ask(self._plan.dialect.is_wizard) != ["1"]:
-            raise Refusal("That character is not a wizard, and this needs one.")
+    def _require_wizard(self, answer: str) -> None:
+        if answer != "1":
+            raise Refusal(
+                f"That character is not {self._plan.dialect.wizard_rank}; this needs one."
+            )
 
     async def _save(self) -> None:
         heard = await self._wizard.run([self._plan.dialect.save])
@@ -139,7 +145,10 @@ class Installer:
         groups: list[list[str]] = []
         for question in map(self._plan.fill, questions):
             wrapped = question if question.startswith("[") else f"[{question}]"
-            if not groups or len("|".join([*groups[-1], wrapped])) > 3500:
+            if (
+                not groups
+                or len("|".join([*groups[-1], wrapped])) > self._plan.dialect.line_bytes - 100
+            ):
                 groups.append([])
             groups[-1].append(wrapped)
         return [a for g in groups for a in (await self._wizard.think("|".join(g))).split("|")]

@@ -11,7 +11,6 @@ from mushbridge.game import softcode
 from mushbridge.game.dialect import Dialect, Step, flag
 
 MASTER_ROOM = "#[edit(config(master_room),#,)]"
-_STATE = ("HIGHEST", "SETTLED", "BEAT", "DUE", "COUNT")
 
 
 def new_secret() -> str:
@@ -80,8 +79,6 @@ class Plan:
                     stored("{keeper}", "MUSHBRIDGE.OBJECT", f"[num({unique})]"),
                     "@name {bridge}=Dice Bridge",
                     "@chown {bridge}={keeper}",
-                    *(f"&{name} {{bridge}}=0" for name in _STATE),
-                    stored("{bridge}", "EPOCH", "[inc(rand(999999999))]"),
                 ),
             ),
             Step(
@@ -128,6 +125,11 @@ class Plan:
             flag("{bridge}", "!halt", "clearing the object's HALT flag"),
             flag("{bridge}", "!no_command", "clearing the object's NO_COMMAND flag"),
             Step(
+                "the object's counters",
+                "gt(strlen(get({bridge}/EPOCH)),0)",
+                ("think [u({bridge}/BEGIN)]",),
+            ),
+            Step(
                 "the object's place in the master room",
                 f"strmatch(loc({{bridge}}),{MASTER_ROOM})",
                 (f"@teleport {{bridge}}={MASTER_ROOM}",),
@@ -151,8 +153,8 @@ class Plan:
     def _attribute(self, name: str, text: str) -> Step:
         commands = [f"&{name} {{bridge}}={text}"]
         check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)})"
-        if name.startswith("ON."):
-            flags = [*self.dialect.raw_flags, *(["regexp"] if text.startswith("$(?") else [])]
+        if name in self.commands.values():
+            flags = [*self.dialect.raw_flags, "regexp"]
             commands += [f"@set {{bridge}}/{name}={each}" for each in flags]
             has = [f"hasflag({{bridge}}/{name},{each})" for each in flags]
             check = f"cand({','.join([check, *has, '1'])})"
@@ -166,7 +168,7 @@ class Plan:
 
         return "\n".join(
             [
-                f"@@ mushbridge for {self.dialect.name}. Paste as a wizard. It holds secrets.",
+                f"@@ mushbridge for {self.dialect.name}. Paste as {self.dialect.wizard_rank}. It holds secrets.",
                 f"@@ Part 1, for a first install only. No player may be called {self.bot} or "
                 f"{self.keeper}, and the game must have no {' or '.join(self.commands)}.",
                 *lines([self.keeper_step(), self.bot_step(), *self.things()]),

@@ -39,7 +39,5 @@ def _read(name: str) -> dict[str, str]:
             current = opening[1]
             code[current] = opening[2].strip()
         elif line.startswith(" "):
-            # A command's name needs the space that the line break stood for.
-            gap = " " if re.search(r"@[a-z]+$", code[current]) else ""
-            code[current] += gap + line.strip()
+            code[current] += line.strip()
     return code

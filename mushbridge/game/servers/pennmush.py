@@ -1,7 +1,5 @@
 """PennMUSH 1.8."""
 
-import re
-
 from mushbridge.game.dialect import Dialect, Step, power
 
 
@@ -33,10 +31,6 @@ class PennMUSH(Dialect):
 
     def dig(self, name: str) -> tuple[tuple[str, ...], str]:
         return (), f"[dig({name})]"
-
-    def escape(self, text: str) -> str:
-        # Penn evaluates what the bot types once, before the object sees it.
-        return re.sub(r"[\\%\[\]{}()$]", r"\\\g<0>", text)
 
     def hook(self, command: str, attribute: str) -> tuple[str, ...]:
         return (

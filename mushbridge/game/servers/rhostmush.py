@@ -22,25 +22,24 @@ class RhostMUSH(Dialect):
     )
     privileges = (
         QUEUE_LIMIT,
-        # Powers work on players only, so the keeper has them and the object inherits them.
-        Step(
-            "the keeper's powers",
-            "cand(haspower({keeper},examine_all),haspower({keeper},long_fingers))",
-            ("@power/councilor {keeper}=examine_all long_fingers",),
-        ),
+        # No power reads attributes that start with _, so the object inherits its owner's rank.
+        flag("{keeper}", "royalty", "the keeper's ROYALTY flag"),
+        flag("{keeper}", "no_connect", "the keeper's NO_CONNECT flag"),
         flag("{keeper}", "!wanderer", "clearing the keeper's WANDERER flag"),
         flag("{bridge}", "inherit", "the object's INHERIT flag"),
         flag("{bridge}", "sidefx", "the object's SIDEFX flag"),
         USER_LOCK,
     )
-    is_wizard = "gte(bittype(me),5)"
+    # Only an immortal can give ROYALTY.
+    is_wizard = "gte(bittype(me),6)"
+    wizard_rank = "an immortal"
     doomed_flag = "byeroom"
     destroy_thing = ("@destroy/override {target}",)
     destroy_player = ("@nuke {target}",)
     master_room_help = "add the line 'master_room N' to netrhost.conf and @reboot"
 
     def escape(self, text: str) -> str:
-        return re.sub(r"[%\\]|[^\0-\x7f]", _markup, text)
+        return super().escape(re.sub(r"[%\\]|[^\0-\x7f]", _markup, text))
 
     def unescape(self, text: str) -> str:
         typed = text.replace("~x", "%").replace("~y", "\\").replace("~t", "~")

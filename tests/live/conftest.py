@@ -1,0 +1,49 @@
+import pytest
+import pytest_twisted
+
+from mushbridge.errors import Refusal
+from mushbridge.game import sandbox
+from tests.live.harness import OUTSIDE_GAME, Game
+from tests.live.proxy import Proxy
+from tests.support import missing
+
+
+@pytest.fixture(scope="session")
+def tinymux():
+    try:
+        return sandbox.installed() or sandbox.obtain()
+    except Refusal as refusal:
+        missing(f"TinyMUX ({refusal})")
+
+
+@pytest.fixture
+def own_server():
+    """For a test that kills the server, or uses what only TinyMUX has."""
+    if OUTSIDE_GAME:
+        pytest.skip("needs a TinyMUX of its own")
+
+
+@pytest_twisted.async_yield_fixture()
+async def stock(tinymux, tmp_path):
+    """A game without the bridge."""
+    game = Game(tmp_path, None if OUTSIDE_GAME else tinymux)
+    try:
+        await game.enter_as_wizard()
+        yield game
+    finally:
+        await game.close()
+
+
+@pytest_twisted.async_fixture()
+async def game(stock):
+    """A game with the bridge installed, and the daemon not yet started."""
+    await stock.install()
+    return stock
+
+
+@pytest_twisted.async_yield_fixture()
+async def proxy(game):
+    between = Proxy(game.port)
+    game.configure(port=between.port)
+    yield between
+    await between.close()

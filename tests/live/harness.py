@@ -1,0 +1,285 @@
+"""A real game with the real daemon, as its users meet them: by telnet and at the shell."""
+
+import json
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import tomlkit
+from twisted.internet import reactor, task, threads
+from twisted.internet.defer import Deferred, gatherResults
+
+from mushbridge.config import Address
+from mushbridge.daemon.session import connect
+from mushbridge.game import sandbox
+from tests.support import roll_number
+
+PASSWORD = "Sample123pass"
+OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
+BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
+COMMAND = [sys.executable, "-m", "mushbridge"]
+
+# What a player must set to see colour and Unicode, and how a wizard restarts the server in place.
+_TERMINAL = {"tinymux": ["@set me=unicode", "@set me=ansi"], "rhostmush": ["@toggle me=utf8"]}
+RESTART = {"tinymux": "@restart", "pennmush": "@shutdown/reboot", "rhostmush": "@reboot"}
+
+
+def pause(seconds):
+    return task.deferLater(reactor, seconds)
+
+
+async def until(condition, seconds=30, explain=lambda: ""):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain. {explain()}"
+        await pause(0.01)
+    return result
+
+
+class Client:
+    """A logged-in player. `lines` is all that they have seen."""
+
+    def __init__(self, name, session):
+        self.name, self.session, self.lines, self.sent, self._read = name, session, [], [], 0
+        self.think, self.run, self.send = session.think, session.run, session.send
+        session.listener = lambda line: session.is_own(line) or self.lines.append(line)
+
+    async def news(self):
+        """What the dice have shown this player since the last look."""
+        await self.think("")
+        fresh, self._read = self.lines[self._read :], len(self.lines)
+        start = next((n for n, line in enumerate(fresh) if line.startswith("<Dice>")), len(fresh))
+        return "\n".join(
+            line for line in fresh[start:] if not re.search("has (dis)?connected", line)
+        )
+
+    async def first(self, command):
+        """The first line of the answer, at the cost of just one command."""
+        self.send(command)
+        return await self.session.expect(lambda line: line.startswith("<Dice>"), 30)
+
+    async def ask(self, command):
+        """The whole answer. Anything unread from before is dropped."""
+        await self.news()
+        await self.first(command)
+        return await self.news()
+
+    async def sees(self, text, seconds=30):
+        return await until(
+            lambda: next((line for line in self.lines if text in line), None),
+            seconds,
+            lambda: f"{self.name} never saw {text!r}; only {self.lines[-8:]}",
+        )
+
+    def roll(self):
+        """Send a roll that its reason identifies, without waiting."""
+        self.sent.append(f"{self.name}-{len(self.sent)}-")
+        self.send(f"+roll 6@6 # {self.sent[-1]}")
+        return self.sent[-1]
+
+    def results(self):
+        return [
+            line for line in self.lines if re.match(rf"<Dice> (\(late\) )?{self.name} rolls", line)
+        ]
+
+    def unanswered(self):
+        refusals = sum(bool(re.search("othing was rolled|lost track|^Huh", x)) for x in self.lines)
+        return len(self.sent) - len(self.results()) - refusals
+
+
+class Daemon:
+    def __init__(self, folder, *arguments, **environment):
+        self._log = folder / f"daemon-{secrets.token_hex(3)}.log"
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*COMMAND, "run", *arguments], cwd=folder, stderr=log, env=os.environ | environment
+            )
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    async def logs(self, text, times=1, seconds=40):
+        await until(lambda: self.log.count(text) >= times, seconds, lambda: self.log)
+
+    async def ready(self, times=1):
+        await self.logs("ready for rolls", times)
+        await pause(0.1)
+        return self
+
+    async def reload(self):
+        done = self.log.lower().count("reloaded")
+        self.process.send_signal(signal.SIGHUP)
+        await until(lambda: self.log.lower().count("reloaded") > done, explain=lambda: self.log)
+
+    async def stop(self):
+        self.process.terminate()
+        await until(lambda: self.process.poll() is not None, explain=lambda: self.log)
+        return self.process.returncode
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Game:
+    """A fresh TinyMUX, or the running game that MUSHBRIDGE_TEST_GAME names."""
+
+    def __init__(self, folder, root=None, settings=()):
+        self.folder, self.server = folder, None
+        self.clients, self.daemons, self.made = [], [], []
+        if root:
+            self.server = sandbox.Sandbox(
+                root, folder / "game", ("pcreate_per_hour 999", *settings)
+            )
+            self.server.start()
+            self.port = self.server.port
+            self.wizard_name, self.wizard_password = sandbox.WIZARD, sandbox.STOCK_PASSWORD
+        else:
+            address = re.fullmatch(r"(.+?):(.*)@(?:127\.0\.0\.1|localhost):(\d+)", OUTSIDE_GAME)
+            assert address, "MUSHBRIDGE_TEST_GAME must be WIZARD:PASSWORD@127.0.0.1:PORT"
+            self.wizard_name, self.wizard_password, self.port = (
+                address[1],
+                address[2],
+                int(address[3]),
+            )
+
+    async def log_in(self, name, password=PASSWORD):
+        session = await connect(reactor, Address(port=self.port), name, password)
+        self.dialect = session.dialect
+        self.clients.append(Client(name, session))
+        return self.clients[-1]
+
+    async def enter_as_wizard(self):
+        self.wizard = await self.log_in(self.wizard_name, self.wizard_password)
+        return self.wizard
+
+    async def player(self, name, **attributes):
+        sets = [f"&{key} *{name}={value}" for key, value in attributes.items()]
+        await self.wizard.run([f"@pcreate {name}={PASSWORD}", *sets])
+        self.made.append(name)
+        client = await self.log_in(name)
+        await client.run(_TERMINAL.get(self.dialect.key, []))
+        return client
+
+    async def crowd(self, size):
+        names, clients = [f"Extra{n}" for n in range(size)], []
+        for start in range(0, size, 60):
+            # Each connection has a burst of its own.
+            wizard = await self.enter_as_wizard()
+            await wizard.run([f"@pcreate {name}={PASSWORD}" for name in names[start : start + 60]])
+        self.made += names
+        for start in range(0, size, 4):
+            logins = [Deferred.fromCoroutine(self.log_in(n)) for n in names[start : start + 4]]
+            clients += await gatherResults(logins)
+        return clients
+
+    async def destroy(self, name):
+        for client in self.clients:
+            if client.name == name:
+                client.session.close()
+        await pause(0.1)
+        await self.wizard.run([c.format(target=f"*{name}") for c in self.dialect.destroy_player])
+
+    async def shell(self, *arguments, fails=False, **environment):
+        done = await threads.deferToThread(
+            subprocess.run,
+            [*COMMAND, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | {"MUSHBRIDGE_WIZARD_PASSWORD": self.wizard_password} | environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=200,
+        )
+        assert bool(done.returncode) == fails, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done.stdout + done.stderr if fails else done.stdout
+
+    def install(self, *flags, **options):
+        address = f"127.0.0.1:{self.port}"
+        return self.shell("install", address, "--wizard", self.wizard_name, *flags, **options)
+
+    @property
+    def config(self):
+        return self.folder / "mushbridge.toml"
+
+    def configure(self, top=None, game="main", **keys):
+        document = tomlkit.parse(self.config.read_text()).unwrap()
+        document["games"][game].update(keys)
+        self.config.write_text(tomlkit.dumps((top or {}) | document))
+
+    def setting(self, key):
+        return str(tomlkit.parse(self.config.read_text())["games"]["main"][key])
+
+    def launch(self, *arguments, **environment):
+        self.daemon = Daemon(self.folder, *arguments, **environment)
+        self.daemons.append(self.daemon)
+        return self.daemon
+
+    async def start(self, **keys):
+        self.configure(**keys)
+        return await self.launch().ready()
+
+    async def ledger(self, *filters):
+        return [
+            json.loads(line) for line in (await self.shell("log", "--json", *filters)).splitlines()
+        ]
+
+    async def notes(self):
+        return int(
+            await self.wizard.think(
+                f"[words(iter(lattr({BRIDGE}/NOTES.*),get({BRIDGE}/[itext(0)])))]"
+            )
+        )
+
+    async def audit(self, *players):
+        """The first two promises, once the dust has settled."""
+        await until(
+            lambda: all(player.unanswered() <= 0 for player in players),
+            45,
+            lambda: (
+                str([(p.name, p.unanswered(), p.lines[-3:]) for p in players]) + self.daemon.log
+            ),
+        )
+        for _ in range(40):
+            if not (pending := await self.notes()):
+                break
+            await pause(1)
+        assert pending == 0
+        await pause(0.2)
+        recorded = await self.ledger()
+        assert max(Counter(roll["reason"] for roll in recorded).values()) == 1, "drawn twice"
+        shown = [line.replace("(late) ", "") for player in players for line in player.results()]
+        assert sorted(shown, key=roll_number) == [f"<Dice> {roll['line']}" for roll in recorded]
+        assert [player.unanswered() for player in players] == [0] * len(players)
+        assert "The chain is whole" in await self.shell("verify")
+
+    async def close(self):
+        for daemon in self.daemons:
+            daemon.kill()
+        for client in self.clients:
+            client.session.close()
+        if self.server:
+            self.server.kill()
+        elif self.clients:
+            await self._tidy()
+        for daemon in self.daemons:
+            assert "Traceback" not in daemon.log, daemon.log
+
+    async def _tidy(self):
+        await pause(0.3)
+        for start in range(0, len(self.made) + 1, 40):
+            wizard = await self.enter_as_wizard()
+            nuke = self.dialect.destroy_player
+            names = self.made[start : start + 40]
+            await wizard.run([c.format(target=f"*{name}") for name in names for c in nuke])
+            installed = await wizard.think("[isdbref(num(*DiceBotKeeper))]") == "1"
+            wizard.session.close()
+        if installed:
+            await self.shell("uninstall", f"127.0.0.1:{self.port}", "--wizard", self.wizard_name)

@@ -1,0 +1,290 @@
+"""Under each fault: nothing is drawn twice, shown twice or shown unrecorded, and nobody meets
+silence. `Game.audit` checks all of that."""
+
+import random
+import resource
+import signal
+import socket
+import sqlite3
+from contextlib import closing
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from tests.live.harness import BRIDGE, RESTART, pause, until
+
+
+async def cast(game):
+    await game.start(limits={"burst": 1000})
+    players = [await game.player(name) for name in ("Ann", "Bob", "Carol")]
+    await players[0].sees(players[0].roll())
+    return players
+
+
+async def roll_for_a_while(players, rolls, gap=0.002):
+    for turn in range(rolls):
+        players[turn % len(players)].roll()
+        await pause(gap)
+
+
+async def recorded_but_unshown(game, proxy, player):
+    """A roll whose result is stuck on its way to the game."""
+    await pause(0.1)
+    proxy.stuck.add("up")
+    reason = player.roll()
+    for _ in range(20):
+        if any(roll["reason"] == reason for roll in await game.ledger()):
+            return reason
+    raise AssertionError("the roll was never recorded")
+
+
+@ensureDeferred
+async def test_kill_9_at_random_moments(game):
+    players, chance = await cast(game), random.Random(9)
+    for _ in range(8):
+        await roll_for_a_while(players, chance.randint(3, 20), gap=chance.random() / 1000)
+        game.daemon.kill()
+        await roll_for_a_while(players, 3)
+        await game.launch().ready()
+    await roll_for_a_while(players, 3)
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_a_roll_recorded_before_a_crash_is_shown_late(game, proxy):
+    ann, bob, carol = await cast(game)
+    reason = await recorded_but_unshown(game, proxy, ann)
+    game.daemon.kill()
+    proxy.cut()
+    await game.wizard.run(["@teleport *Ann=[get(*DiceBotKeeper/MUSHBRIDGE.ROOM)]"])
+    await game.launch().ready()
+    assert (await ann.sees(reason)).startswith("<Dice> (late) Ann rolls")
+    assert await bob.sees(reason) == await ann.sees(reason)
+    await game.audit(ann, bob, carol)
+
+
+@pytest.mark.parametrize("lost", ["requests", "acknowledgements"])
+@ensureDeferred
+async def test_the_link_is_cut(game, proxy, lost):
+    players = await cast(game)
+    if lost == "acknowledgements":
+        reason = await recorded_but_unshown(game, proxy, players[0])
+        proxy.stuck = {"down"}
+        proxy.pairs[-1][0].dataReceived(b"")
+        await players[0].sees(reason)
+    else:
+        proxy.stuck.add("down")
+        await roll_for_a_while(players, 6)
+    await pause(0.2)
+    proxy.cut()
+    await game.daemon.ready(times=2)
+    await roll_for_a_while(players, 6)
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_the_link_freezes_silently(game, proxy):
+    ann, bob, carol = await cast(game)
+    reason = await recorded_but_unshown(game, proxy, ann)
+    proxy.stuck.add("down")
+    bob.roll()
+    # The promise is 15 seconds by the game's own clock, whatever this machine is busy with.
+    asked = int(await bob.think("[secs()]"))
+    await bob.sees("A result may still come")
+    assert int(await bob.think("[secs()]")) - asked <= 15
+    await game.daemon.logs("The game stopped answering")
+    proxy.thaw()
+    await ann.sees(reason)
+    await game.audit(ann, bob, carol)
+    assert bob.results() == []
+
+
+@ensureDeferred
+async def test_a_stale_request_is_never_drawn(game):
+    players = await cast(game)
+    game.daemon.process.send_signal(signal.SIGSTOP)
+    players[1].roll()
+    await players[1].sees("A result may still come")
+    await pause(1.5)
+    game.daemon.process.send_signal(signal.SIGCONT)
+    await players[1].sees("took too long")
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_the_game_restarts_in_place(game, proxy):
+    players = await cast(game)
+    reason = await recorded_but_unshown(game, proxy, players[0])
+    epoch = await game.wizard.think(f"[get({BRIDGE}/EPOCH)]")
+    for _ in range(25):
+        # TinyMUX will not restart in its first fifteen seconds.
+        game.wizard.send(RESTART[game.dialect.key])
+        await pause(1.5)
+        if await game.wizard.think(f"[get({BRIDGE}/EPOCH)]") != epoch:
+            break
+    else:
+        pytest.fail(f"the game never restarted: {game.wizard.lines[-2:]}")
+    proxy.thaw()
+    await players[0].sees(reason)
+    await pause(1)
+    await roll_for_a_while(players, 6)
+    await game.audit(*players)
+
+
+@pytest.mark.parametrize("how", ["shutdown", "crash"])
+@ensureDeferred
+async def test_the_game_goes_down(own_server, game, proxy, how):
+    players = await cast(game)
+    await game.wizard.run(["@admin fork_dump=no", "@dump"])
+    reason = await recorded_but_unshown(game, proxy, players[0])
+    # Until the players are back, there is nobody to show it to.
+    game.daemon.process.send_signal(signal.SIGSTOP)
+    if how == "shutdown":
+        game.wizard.send("@shutdown")
+        await until(lambda: game.server.process.poll() is not None)
+    game.server.kill()
+    proxy.cut()
+    game.server.start()
+    await game.enter_as_wizard()
+    returned = [await game.log_in(player.name) for player in players]
+    for before, after in zip(players, returned, strict=True):
+        after.lines[:0], after.sent = before.lines, before.sent
+    game.daemon.process.send_signal(signal.SIGCONT)
+    assert "(late)" in await returned[0].sees(reason)
+    await roll_for_a_while(returned, 6)
+    await game.audit(*returned)
+
+
+@ensureDeferred
+async def test_the_bot_is_booted(game):
+    players = await cast(game)
+    await roll_for_a_while(players, 9)
+    game.wizard.send("@boot *DiceBot")
+    await roll_for_a_while(players, 9)
+    await game.daemon.ready(times=2)
+    await roll_for_a_while(players, 3)
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_the_bot_reads_too_slowly(game, proxy):
+    players = await cast(game)
+    transport = proxy.game_end.transport
+    transport.pauseProducing()
+    transport.getHandle().setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+    flood = "[null(iter(lnum(900),pemit(*DiceBot,repeat(x,7000))))]"
+    await game.wizard.run(["@set me=sidefx"])
+    await game.wizard.think(flood)
+    await roll_for_a_while(players, 3)
+    await pause(0.2)
+    await game.wizard.think(flood)
+    transport.resumeProducing()
+    await roll_for_a_while(players, 3)
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_the_bots_output_is_flushed(game, proxy):
+    """TinyMUX keeps a blocked socket's output, so the proxy drops it as other servers do."""
+    players = await cast(game)
+    proxy.stuck.add("down")
+    for player in players:
+        reason = player.roll()
+        await until(lambda: reason.encode() in proxy.game_end.held)  # noqa: B023
+    held = proxy.game_end.held
+    middle_of_first, middle_of_second = held.index(b" roll "), held.index(b"Bob-0-")
+    proxy.game_end.held = held[:middle_of_first] + b"<Output Flushed>\r\n" + held[middle_of_second:]
+    proxy.thaw()
+    await players[1].sees("Your request was lost")
+    await game.audit(*players)
+    assert [len(player.results()) for player in players] == [1, 0, 1]
+
+
+@ensureDeferred
+async def test_the_object_is_halted(game, proxy):
+    players = await cast(game)
+    reason = await recorded_but_unshown(game, proxy, players[0])
+    await game.wizard.run([f"@halt {BRIDGE}", f"@set {BRIDGE}=halt"])
+    proxy.thaw()
+    await game.daemon.logs("may be set HALT")
+    report = await game.shell("doctor", fails=True)
+    assert "HALT" in report or "halted" in report
+    await game.wizard.run([f"@set {BRIDGE}=!halt"])
+    await players[0].sees(reason)
+    await roll_for_a_while(players, 3)
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_the_disk_is_full(game):
+    """A limit on file size makes every write fail, as a full disk does, without needing root."""
+    ann, bob, carol = await cast(game)
+    pid, unlimited = game.daemon.process.pid, resource.RLIM_INFINITY
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (4096, unlimited))
+    await roll_for_a_while([ann, bob, carol], 6)
+    await carol.sees("cannot write their record")
+    await until(lambda: not any(player.unanswered() for player in (ann, bob, carol)))
+    assert bob.results() == []
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+    await bob.sees(bob.roll())
+    await game.daemon.logs("can be written again")
+    await game.audit(ann, bob, carol)
+
+
+@ensureDeferred
+async def test_the_ledger_is_slow_then_locked(game):
+    ann, bob, carol = await cast(game)
+    with closing(sqlite3.connect(game.folder / "ledger.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        reason = bob.roll()
+        await pause(1.5)
+        assert bob.results() == []
+        other.execute("ROLLBACK")
+        await bob.sees(reason)
+        other.execute("BEGIN IMMEDIATE")
+        carol.roll()
+        await carol.sees("cannot write their record")
+    await roll_for_a_while([ann, bob, carol], 3)
+    await game.audit(ann, bob, carol)
+
+
+@ensureDeferred
+async def test_sigterm_answers_what_was_already_asked(game):
+    players = await cast(game)
+    await roll_for_a_while(players, 30, gap=0)
+    game.daemon.process.terminate()
+    await roll_for_a_while(players, 30, gap=0.001)
+    assert await game.daemon.stop() == 0
+    await game.audit(*players)
+    assert not any("lost" in line for player in players for line in player.lines)
+
+
+@ensureDeferred
+async def test_garbage_from_the_server_does_no_harm(game, proxy):
+    players = await cast(game)
+    noise = random.Random(4).randbytes(200_000)
+    for data in (
+        noise,
+        b"\xff\xf0\r\n",
+        b"\xff\xfa\xff\xf0\xff\x01",
+        b"x" * 30_000_000,
+        b"\xe6\x97",
+    ):
+        proxy.inject(data)
+    proxy.inject(b"\r\n")
+    await players[1].sees(players[1].roll())
+    await game.audit(*players)
+
+
+@ensureDeferred
+async def test_one_players_flood_is_refused_and_costs_the_others_nothing(game):
+    await game.start()
+    ann, bob = await game.player("Ann"), await game.player("Bob")
+    for turn in range(90):
+        ann.roll()
+        if turn % 10 == 0:
+            await bob.sees(bob.roll())
+        await pause(0.005)
+    await game.audit(ann, bob)
+    assert len(bob.results()) == 9
+    assert 20 <= len(ann.results()) < 45

@@ -1,0 +1,243 @@
+"""What an admin expects of a service."""
+
+import datetime
+import json
+import os
+import socket
+import sqlite3
+import stat
+import subprocess
+import urllib.error
+import urllib.request
+from contextlib import closing
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from pytest_twisted import ensureDeferred
+from twisted.internet import ssl, threads
+from twisted.internet.defer import Deferred
+
+from mushbridge.game.sandbox import free_port
+from tests.live.harness import BRIDGE, COMMAND, Game, pause
+from tests.live.proxy import Proxy
+from tests.support import roll_number
+
+
+def fetch(port, path):
+    def get():
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(f"http://127.0.0.1:{port}{path}", timeout=20) as page:
+                return page.status, page.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    return threads.deferToThread(get)
+
+
+@ensureDeferred
+async def test_a_second_daemon_refuses_to_start(game):
+    await game.start()
+    assert "already running" in await game.shell("run", fails=True)
+    assert "Ann rolls" in await (await game.player("Ann")).ask("+roll 6")
+
+
+@ensureDeferred
+async def test_a_wrong_password_is_explained_once_and_a_reload_mends_it(game, proxy):
+    right = game.setting("password")
+    game.configure(password="Wrong1password")
+    await game.launch().logs("no player DiceBot with that password")
+    await pause(4)
+    assert len(proxy.pairs) == 1
+    game.configure(password=right)
+    await game.daemon.reload()
+    await game.daemon.ready()
+    assert "Wrong1password" not in game.daemon.log
+
+
+@ensureDeferred
+async def test_a_banned_site_is_explained_and_brings_no_login_storm(own_server, game, proxy):
+    await game.wizard.run(["@admin forbid_site=127.0.0.1 255.255.255.255"])
+    await game.launch().logs("may be banned", times=3)
+    await pause(3)
+    assert len(proxy.pairs) == 3
+
+
+@ensureDeferred
+async def test_two_games_keep_their_own_rules_and_records(
+    own_server, game, tinymux, tmp_path_factory
+):
+    other = Game(tmp_path_factory.mktemp("other"), tinymux)
+    try:
+        await other.enter_as_wizard()
+        assert "--game" in await other.install("--config", game.config, fails=True)
+        await other.install("--config", game.config, "--game", "second")
+        game.configure(game="second", ruleset="zodiac")
+        await game.launch().ready(times=2)
+        ann, bob = await game.player("Ann"), await other.player("Bob")
+        assert "6 dice" in await ann.ask("+roll 6")
+        line = await bob.ask("+roll 6")
+        assert ("skill 6" in line, roll_number(line)) == (True, 1)
+        assert "Ann" not in await bob.ask("+roll/verify 1")
+        other.server.kill()
+        await game.daemon.logs("second: Cannot reach")
+        assert roll_number(await ann.ask("+roll 6")) == 2
+        other.server.start()
+        await game.daemon.ready(times=3)
+        assert [roll["player"] for roll in await game.ledger("--game", "second")] == ["Bob"]
+    finally:
+        await other.close()
+
+
+def self_signed(host):
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, host)])
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    names = x509.SubjectAlternativeName([x509.DNSName(host)])
+    certificate = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    public = certificate.public_bytes(pem)
+    options = ssl.PrivateCertificate.loadPEM(secret + public).options()
+    return options, public, certificate.fingerprint(hashes.SHA256()).hex(":")
+
+
+@pytest.mark.parametrize("trust", ["pin", "authority", "nothing", "another pin", "another name"])
+@ensureDeferred
+async def test_tls(game, trust):
+    options, pem, fingerprint = self_signed(
+        "elsewhere.test" if trust == "another name" else "localhost"
+    )
+    (game.folder / "game.pem").write_bytes(pem)
+    keys = {
+        "pin": {"tls_fingerprint": fingerprint},
+        "another pin": {"tls_fingerprint": "ab" * 32},
+        "nothing": {"tls": True},
+    }.get(trust, {"tls_ca": "game.pem"})
+    front = Proxy(game.port, tls=options)
+    try:
+        game.configure(host="localhost", port=front.port, **keys)
+        daemon = game.launch()
+        if trust in ("pin", "authority"):
+            await daemon.ready()
+            assert "Ann rolls" in await (await game.player("Ann")).ask("+roll 6")
+        else:
+            await daemon.logs(fingerprint.upper() if trust == "another pin" else "TLS failed")
+            assert not any(end.passed for end, _ in front.pairs)
+        daemon.kill()
+    finally:
+        await front.close()
+
+
+@ensureDeferred
+async def test_secrets_from_elsewhere_json_logs_systemd_notices_and_the_monitor(game):
+    password, secret, port = game.setting("password"), game.setting("secret"), free_port()
+    (game.folder / "secret.txt").write_text(secret + "\r\n")
+    game.configure({"monitor_port": port}, password={"env": "BOT"}, secret={"file": "secret.txt"})
+    assert "games.main.password" in await game.shell("run", fails=True)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind(f"\0mushbridge-test-{port}")
+        manager.settimeout(20)
+        notify = f"@mushbridge-test-{port}"
+        daemon = await game.launch(
+            "--log-format", "json", BOT=password, NOTIFY_SOCKET=notify
+        ).ready()
+        assert {manager.recv(99), manager.recv(99)} == {b"READY=1", b"WATCHDOG=1"}
+        await (await game.player("Ann")).ask("+roll 6")
+        status, health = await fetch(port, "/health")
+        assert (status, json.loads(health)["games"]["main"]["serving"]) == (200, True)
+        assert 'mushbridge_rolls_total{game="main"} 1.0' in (await fetch(port, "/metrics"))[1]
+        with open("/proc/net/tcp") as sockets:
+            assert f"0100007F:{port:04X} 00000000:0000 0A" in sockets.read()
+        await game.wizard.run(["@newpassword *DiceBot=Changed1pass", "@boot *DiceBot"])
+        await daemon.logs("with that password")
+        assert (await fetch(port, "/health"))[0] == 503
+        assert await daemon.stop() == 0
+        while (notice := manager.recv(99)) == b"WATCHDOG=1":
+            pass
+        assert notice == b"STOPPING=1"
+    assert all(json.loads(line)["message"] for line in daemon.log.splitlines())
+    assert password not in daemon.log
+    assert secret not in daemon.log
+
+
+@ensureDeferred
+async def test_a_backup_made_while_rolling_restores_with_the_gap_recorded(game):
+    await game.start(limits={"burst": 1000})
+    ann = await game.player("Ann")
+    await ann.sees(ann.roll())
+    copying = Deferred.fromCoroutine(game.shell("backup", "copy.sqlite"))
+    while not copying.called:
+        await ann.sees(ann.roll())
+        await pause(0.1)
+    await copying
+    copy = game.folder / "copy.sqlite"
+    assert stat.S_IMODE(copy.stat().st_mode) == 0o600
+    await ann.sees(ann.roll())
+    highest, seeds = roll_number(ann.results()[-1]), await ann.ask("+roll/seeds")
+    assert "already running" in await game.shell("restore", copy, fails=True)
+    game.daemon.kill()
+    await game.shell("restore", copy)
+    kept = (await game.ledger())[-1]["id"]
+    await game.launch().ready()
+    assert roll_number(await ann.ask("+roll 6")) == highest + 1
+    assert (await ann.ask("+roll/seeds")).split("\n")[2] not in seeds
+    assert f"Rolls {kept + 1} to {highest} are recorded as lost" in await game.shell("verify")
+    assert len(set(map(roll_number, ann.results()))) == len(ann.results())
+
+
+@ensureDeferred
+async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(game):
+    await game.shell("tables", "build")
+    table = game.folder / "game-tables/main/newdice.table"
+    sound = table.read_text()
+    table.write_text(sound.replace("6@6 7:1 6:2-13", "6@6 7:1 6:2-14"))
+    refusal = await game.shell("run", fails=True)
+    assert str(table) in refusal
+    assert "row 6@6" in refusal
+    table.unlink()
+    assert f"{table}: No such file" in await game.shell("run", fails=True)
+    table.write_text(sound)
+
+    await game.start()
+    await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge 1,mushbridge 2"])
+    await game.daemon.logs("softcode speaks version 2")
+    await game.daemon.stop()
+    ledger = game.folder / "ledger.sqlite"
+    with closing(sqlite3.connect(ledger)) as database:
+        database.execute("PRAGMA user_version = 2")
+    before = ledger.read_bytes()
+    assert "ledger format is version 2" in await game.shell("run", fails=True)
+    assert ledger.read_bytes() == before
+
+
+def demo(folder, lines, **environment):
+    return subprocess.run(
+        [*COMMAND, "demo"],
+        input=lines,
+        env=os.environ | {"TMPDIR": str(folder)} | environment,
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    ).stdout
+
+
+def test_the_demo_takes_piped_input_and_leaves_nothing(own_server, tinymux, tmp_path):
+    shown = demo(tmp_path, "+roll 6@6\nsay hello\n+roll coord + glassmaking vs 7 # é\n")
+    assert shown.index("Ann rolls 6 dice") < shown.index("hello") < shown.index("Glassmaking 2")
+    assert "potrzebie" not in shown
+    port = int(shown.split("127.0.0.1:")[1].split(",")[0])
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.1", port))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_without_tinymux_the_demo_says_so_and_opens_the_console(tmp_path):
+    shown = demo(tmp_path, "+roll 6@6\n", MUSHBRIDGE_TINYMUX=str(tmp_path))
+    assert "TinyMUX cannot be had" in shown
+    assert "<Dice> Ann rolls 6 dice at difficulty 6" in shown

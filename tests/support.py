@@ -1,0 +1,115 @@
+"""What tests in several folders share."""
+
+import dataclasses
+import itertools
+import os
+import re
+import shutil
+from functools import cache
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from mushbridge.commands.desk import Desk
+from mushbridge.commands.dispatch import answer
+from mushbridge.config import Game
+from mushbridge.ledger.database import open_in_memory
+from mushbridge.ledger.records import Records
+from mushbridge.messages import Find, Found, Player, Reply, Request, SheetText, plain
+from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.live import LiveRules
+
+ROOT = Path(__file__).parent.parent
+SHEET = (
+    "STRENGTH:2|DEXTERITY:3|WITS:2|ATHLETICS:4|ART:1|ARTILLERY:5|PERCEPTION:3|PERSUASION:1|"
+    "ANIMAL_KEN:2|SELF-CONTROL:4|MAN_AT_ARMS:3|MANIPULATION:2|OCCULT:0|BRAWL:1|COORDINATION:3|"
+    "GLASSMAKING:2|LORE (FAE):2|CONCEPT:a baker|ÉLAN:2"
+)
+
+
+def missing(what):
+    """Something a test needs is not on this machine: a skip, except in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is needed")
+
+
+def program(name):
+    return shutil.which(name) or missing(name)
+
+
+@cache
+def ruleset(name):
+    return Library().load(name)
+
+
+@cache
+def shipped_rules(default="newdice"):
+    return LiveRules(Library(), default, None)
+
+
+def scripted(*faces):
+    """A die that shows these faces in turn."""
+    left = iter(faces)
+
+    def die(sides):
+        face = next(left)
+        assert 1 <= face <= sides
+        return face
+
+    return die
+
+
+def edited_ruleset(folder, name, old, new, called=None):
+    """A shipped ruleset with one change, saved where a game keeps its own."""
+    text = (ROOT / "conf/rulesets" / f"{name}.toml").read_text()
+    assert old in text
+    path = Path(folder) / "rulesets" / f"{called or name}.toml"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text.replace(old, new))
+    return path
+
+
+def roll_number(line):
+    return int(re.search(r"roll (\d+)\)", line)[1])
+
+
+class Room:
+    """The commands over a real ledger, with the game's part played here. Wiz is staff."""
+
+    def __init__(self, database=None, name="main", **settings):
+        self.game = Game(**settings)
+        self.records = Records(database or open_in_memory(), name)
+        self.now = 1_800_000_000
+        self.sheet = SheetText(SHEET)
+        names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz"]
+        self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
+        self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
+        self.records.rotate(self.now)
+
+    def reply(self, text, who="Ann"):
+        nonce = next(self._nonces)
+        request = Request(nonce, nonce, 0, self.players[who], "#0", text, who == "Wiz", self.sheet)
+        rules = shipped_rules(self.game.ruleset)
+        while isinstance(
+            outcome := answer(Desk(request, self.game, rules, self.records, self.now)), Find
+        ):
+            found = {name: self.players.get(name.title()) for name in outcome.names}
+            request = replace(request, found=Found(found, self.sheet))
+        return outcome if isinstance(outcome, Reply) else outcome()
+
+    def say(self, text, who="Ann"):
+        return plain(self.reply(text, who).message.text)
+
+    def refused(self, text, who="Ann"):
+        """The refusal, having checked that it was private and that nothing was rolled."""
+        before, reply = self.records.head(), self.reply(text, who)
+        assert self.records.head() == before, plain(reply.message.text)
+        assert (reply.message.people, reply.message.room) == ((self.players[who].id,), "")
+        return plain(reply.message.text)
+
+    def force(self, *faces):
+        """Make the next rolls show these faces."""
+        die, draw = scripted(*faces), Records.draw
+        self.records.draw = lambda *a, **k: dataclasses.replace(
+            draw(self.records, *a, **k), die=die
+        )
