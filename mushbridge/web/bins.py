@@ -53,10 +53,13 @@ def shares(odds: Distribution, rows: Sequence[Bin]) -> list[Fraction]:
     return [share(odds, row.scores) for row in rows]
 
 
-def charted(label: str, rows: Sequence[Bin], chances: Sequence[Fraction]) -> Series:
+def charted(
+    label: str, rows: Sequence[Bin], chances: Sequence[Fraction], colour: str = ""
+) -> Series:
     """Each row's chance in percent, placed at the row's first result."""
     pairs = zip(rows, chances, strict=True)
-    return Series(label, tuple((row.scores[0], float(100 * p)) for row, p in pairs if not row.tail))
+    points = tuple((row.scores[0], float(100 * p)) for row, p in pairs if not row.tail)
+    return Series(label, points, colour)
 
 
 def axis(word: str, rows: Sequence[Bin]) -> str:

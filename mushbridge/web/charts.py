@@ -7,8 +7,11 @@ from fractions import Fraction
 
 @dataclass(frozen=True)
 class Series:
+    """`colour` is a category's, so that its bars look as it does in the game."""
+
     label: str
     points: tuple[tuple[float, float], ...]
+    colour: str = ""
 
 
 def series(label: str, values: Mapping[int, Fraction], scale: int = 1) -> Series:

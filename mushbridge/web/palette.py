@@ -17,11 +17,22 @@ _SERIES = {
     "#5b45c2": "#a898ff",
 }
 SERIES = tuple(_SERIES)
+_GREY = "#a3abba"
+CATEGORY_COLOURS = {
+    "cyan": SERIES[0],
+    "red": SERIES[1],
+    "green": SERIES[2],
+    "magenta": SERIES[3],
+    "yellow": SERIES[4],
+    "blue": SERIES[9],
+    "white": SERIES[5],
+    "none": _GREY,
+}
 
-_DARK = {PAPER: "#1b202b", INK: "#e9ecf2", FAINT: "#a7b0c2", GRID: "#323a4a", **_SERIES}
+_DARK = {PAPER: "#1b202b", INK: "#e9ecf2", FAINT: "#a7b0c2", GRID: "#323a4a", _GREY: "#5d677c"}
 
 DARK_CSS = "@media (prefers-color-scheme: dark) {\n" + "".join(
     f'  .chart [{paint}="{light}"] {{ {paint}: {dark}; }}\n'
-    for light, dark in _DARK.items()
+    for light, dark in (_DARK | _SERIES).items()
     for paint in ("fill", "stroke")
 ) + "}\n"  # fmt: skip

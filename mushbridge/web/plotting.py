@@ -15,15 +15,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mushbridge.web.charts import Bars, Chart, HeatMap, Lines, Ridges, Series
-from mushbridge.web.palette import FAINT, GRID, INK, PAPER, SERIES
+from mushbridge.web.palette import CATEGORY_COLOURS, FAINT, GRID, INK, PAPER, SERIES
 from mushbridge.words import excerpt, percent
 
-_WIDTH, _HEIGHT = 5.6, 3.9
-_TITLE_LETTERS = 46
-_LEGEND_LETTERS = 52
+_WIDTH, _HEIGHT = 5.4, 3.9
+_TITLE_LETTERS = 44
+_LEGEND_LETTERS = 50
 _MARKERS = "os^DvP<X>*"
 _DASHES = ("-", "--", "-.", ":")
-_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
+_HATCHES = ("", "///", "..", "\\\\\\", "xx", "--")
 _MOST_MARKERS = 20
 _MOST_NUMBERED_COLUMNS = 13
 
@@ -73,6 +73,7 @@ def draw(chart: Chart) -> str:
         match chart:
             case Lines():
                 _legend(figure, _lines(axes, chart), chart.series, chart.legend)
+                _grow(figure, 0.12 * (len(chart.series) - 4))
             case Bars():
                 _legend(figure, _bars(axes, chart), chart.series)
             case Ridges():
@@ -98,7 +99,15 @@ def _legend(
         columns = len(labels)
     else:
         columns = min(max(_LEGEND_LETTERS // (max(map(len, labels)) + 5), 1), 5)
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title or None)
+    # Matplotlib fills a legend downwards, and people read it across.
+    order = sorted(range(len(labels)), key=lambda place: place % columns)
+    figure.legend(
+        [handles[place] for place in order],
+        [labels[place] for place in order],
+        loc="outside lower center",
+        ncols=columns,
+        title=title or None,
+    )
     _grow(figure, 0.25 * (-(-len(labels) // columns) + bool(title)))
 
 
@@ -112,7 +121,7 @@ def _lines(axes: Axes, chart: Lines) -> list[Artist]:
             linestyle=_DASHES[place % len(_DASHES)],
             linewidth=1.8,
             marker=_MARKERS[place],
-            markersize=5.5,
+            markersize=6,
             # Hollow, so that a line which runs under another can still be seen.
             markerfacecolor="none" if place else SERIES[0],
             markevery=max(-(-len(series.points) // _MOST_MARKERS), 1),
@@ -136,7 +145,7 @@ def _bars(axes: Axes, chart: Bars) -> list[Artist]:
             [x + aside for x, _ in series.points],
             [y for _, y in series.points],
             width,
-            color=SERIES[place % len(SERIES)],
+            color=CATEGORY_COLOURS.get(series.colour, SERIES[place % len(SERIES)]),
             edgecolor=PAPER,
             linewidth=0,
             hatch=_HATCHES[place % len(_HATCHES)],

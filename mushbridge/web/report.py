@@ -31,7 +31,18 @@ class Link:
         return self.text
 
 
-Cell = str | int | Figure | Link | None
+@dataclass(frozen=True)
+class Notice:
+    """`mood` is good, bad, plain or quote. It only colours what the words already say."""
+
+    text: str
+    mood: str = "plain"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | int | Figure | Link | Notice | None
 
 
 def chance(value: Fraction) -> Figure:
@@ -89,14 +100,6 @@ def _for_spreadsheet(cell: Cell) -> str | int | None:
     if isinstance(cell, Figure):
         return f"{cell.value:.12g}"
     return cell if cell is None or isinstance(cell, int) else inert(str(cell))
-
-
-@dataclass(frozen=True)
-class Notice:
-    """`mood` is good, bad, plain or quote. It only colours what the words already say."""
-
-    text: str
-    mood: str = "plain"
 
 
 @dataclass(frozen=True)

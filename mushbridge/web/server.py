@@ -43,6 +43,8 @@ class _Request(server.Request):
     def render(self, resrc: Any) -> None:
         for name, value in _HEADERS.items():
             self.responseHeaders.setRawHeaders(name, [value])
+        # Klein logs a traceback for a path that is not UTF-8. It is only a page that is not here.
+        self.postpath = [part.decode(errors="replace").encode() for part in self.postpath or ()]
         super().render(resrc)  # type: ignore[no-untyped-call]
 
 

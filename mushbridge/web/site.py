@@ -15,7 +15,7 @@ from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
 from mushbridge.web.query import Query, address
-from mushbridge.web.report import Link, Report
+from mushbridge.web.report import Link, Notice, Report
 from mushbridge.web.source import Missing, Source, Unreadable
 from mushbridge.words import excerpt
 
@@ -53,6 +53,7 @@ class Site:
         )
         templates.globals.update(address=address, inline_svg=svg.inline)
         templates.tests["link"] = lambda cell: isinstance(cell, Link)
+        templates.tests["notice"] = lambda cell: isinstance(cell, Notice)
         self._template = templates.get_template("page.html")
         assets = files("mushbridge.web") / "static"
         self.style = Response((assets / "site.css").read_text("utf-8") + DARK_CSS, "text/css")

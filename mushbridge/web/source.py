@@ -1,13 +1,15 @@
-"""What the site reads for one game. Nothing is kept, so a rebuilt table shows at once."""
+"""What the site reads for one game. It looks at the files on every request, so none is stale."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from mushbridge.config import Config
 from mushbridge.errors import Refusal, suggestion
+from mushbridge.files import naming
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.rulebook.library import Library
@@ -25,6 +27,12 @@ class Unreadable(Refusal):
     def __init__(self, cause: Refusal, public: str) -> None:
         super().__init__(str(cause))
         self.public = public
+
+
+@lru_cache(maxsize=128)
+def _load(library: Library, name: str, *unchanged: object) -> Ruleset:
+    """Every page lists every ruleset, and reading or drafting a table is too slow for that."""
+    return library.load(name)
 
 
 @dataclass(frozen=True)
@@ -52,10 +60,18 @@ class Source:
                 f"{suggestion(name, known)}"
             )
         try:
-            return self.library.load(name)
+            return _load(self.library, name, self.library.definition(name), self._stamp(name))
         except Refusal as cause:
             advice = f"Staff can see why with: mushbridge tables check {name}"
             raise Unreadable(cause, f"The {name} ruleset cannot be read. {advice}") from None
+
+    def _stamp(self, name: str) -> tuple[int, ...]:
+        """This changes whenever the live table does."""
+        if not (path := self.library.live_table(name)):
+            return ()
+        with naming(path):
+            found = path.stat()
+        return found.st_ino, found.st_size, found.st_ctime_ns
 
     def rulesets(self) -> dict[str, Ruleset]:
         """All that can be read, the game's own first: one bad file must not close the site."""

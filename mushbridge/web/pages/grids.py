@@ -94,7 +94,7 @@ def _opposed_form(query: Query) -> forms.Form:
         "opposed",
         forms.one_ruleset(query, query.shelf, query.source.default),
         sweep.difficulty_field(query, "The default"),
-        forms.number(query, "upto", "Sides up to", _USUAL_SIDES),
+        forms.number(query, "upto", "Each side up to", _USUAL_SIDES),
     )
 
 

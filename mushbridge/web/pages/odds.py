@@ -1,12 +1,15 @@
 """The odds of one roll, or of several laid over one another."""
 
+import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from fractions import Fraction
 from itertools import accumulate
 
 from mushbridge.commands.odds import OPPOSED, Analysis, analyse, order_from
+from mushbridge.commands.order import Order
 from mushbridge.dice.bands import make_row
+from mushbridge.dice.categories import Category
 from mushbridge.errors import Refusal
 from mushbridge.files import naming
 from mushbridge.rulebook.ruleset import Ruleset
@@ -51,10 +54,20 @@ def _analyses(query: Query) -> list[Analysis]:
     for roll in rolls:
         for ruleset in rulesets:
             with naming(f"'{excerpt(roll)}' under {ruleset.name}") if asked > 1 else nullcontext():
-                analysis = analyse(order_from(roll, ruleset, query.shelf))
+                analysis = analyse(_order(query, roll, ruleset), query.effort)
             # Plain dice are the same under every ruleset, and are shown once.
             found.setdefault(analysis.title, analysis)
     return list(found.values())
+
+
+def _order(query: Query, roll: str, ruleset: Ruleset) -> Order:
+    try:
+        return order_from(roll, ruleset, query.shelf)
+    except Refusal as refusal:
+        # A plus sign typed straight into an address arrives as a space.
+        if re.search(r"[\d%!] \d", roll):
+            raise Refusal(f"{refusal} In an address, write + as %2B.") from None
+        raise
 
 
 def _report(query: Query) -> Report:
@@ -70,7 +83,7 @@ def _report(query: Query) -> Report:
         columns += [exactly, at_least]
         curves.append(charted(analysis.title, rows, at_least))
     subject = analyses[0].title if alone else f"{len(analyses)} rolls compared"
-    curve_title = f"This result or higher: {subject}"
+    curve_title = f"At least: {subject}" if alone else "The chance of at least each result"
     results: list[list[Cell]] = [
         [row.label, *(chance(column[place]) for column in columns)]
         for place, row in enumerate(rows)
@@ -104,7 +117,11 @@ def distribution_chart(analyses: Sequence[Analysis]) -> Chart:
         return Lines("The chance of each result", across, "Chance (%)", lines)
     (only,) = analyses
     return Bars(
-        f"Each result of {only.title}", across, "Chance (%)", _by_category(only, rows), apart=True
+        only.title[0].upper() + only.title[1:],
+        across,
+        "Chance (%)",
+        _by_category(only, rows),
+        apart=True,
     )
 
 
@@ -112,14 +129,16 @@ def _by_category(analysis: Analysis, rows: list[Bin]) -> tuple[Series, ...]:
     """One series for each category, unless a row holds results of two."""
     ruleset, attempt = analysis.ruleset, analysis.attempt
     body = [row for row in rows if not row.tail]
-    parts: dict[str, list[Bin]] = {}
+    parts: dict[Category, list[Bin]] = {}
     for row in body:
         category = ruleset.category(attempt, row.scores[0])
         if not category or category != ruleset.category(attempt, row.scores[-1]):
-            parts = {analysis.title: body}
-            break
-        parts.setdefault(category.word, []).append(row)
-    return tuple(charted(word, part, shares(analysis.odds, part)) for word, part in parts.items())
+            return (charted(analysis.title, body, shares(analysis.odds, body)),)
+        parts.setdefault(category, []).append(row)
+    return tuple(
+        charted(category.word, part, shares(analysis.odds, part), category.colour)
+        for category, part in parts.items()
+    )
 
 
 def summary(title: str, analyses: Sequence[Analysis], categories: bool) -> Table:

@@ -11,7 +11,7 @@ from mushbridge.ledger.verify import recomputes
 from mushbridge.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, published
-from mushbridge.web.bins import Bin, axis, bins, charted, shares
+from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query, address
@@ -24,7 +24,6 @@ _SEEDS_SEARCHED = 36_500
 
 
 def _form(query: Query) -> forms.Form:
-    # Always empty, so that the page for a private roll is the page for a missing one.
     return forms.simple("roll", forms.Field("number", "id", "Roll number", [""]), button="Look up")
 
 
@@ -39,7 +38,7 @@ def _list(query: Query) -> Report:
         [Link(str(roll.id), address("roll", [("id", roll.id)])), plain(roll.line), when(roll.time)]
         for roll in reversed(rolls)
     ]
-    seen = Counter(throw.category or "No category" for roll in rolls for throw in roll.throws)
+    seen = Counter(throw.category or "None" for roll in rolls for throw in roll.throws)
     names = tuple(word for word, _ in seen.most_common())
     heights = Series("Throws", tuple(enumerate(seen[word] for word in names)))
     return Report(
@@ -58,7 +57,8 @@ def _one(query: Query) -> Report:
         roll, link = published.public_roll(chain, number)
         ruleset = Ruleset.from_snapshot(chain.snapshots()[roll.rules])
         known = published.commitments(chain, _SEEDS_SEARCHED)
-    seed = next((each.seed for each in known if each.sha256 == roll.commitment), None)
+    promised = next((each for each in known if each.sha256 == roll.commitment), None)
+    seed = promised.seed if promised else None
     proof = {
         "Recorded": when(roll.time),
         "Ruleset": roll.ruleset,
@@ -81,17 +81,19 @@ def _one(query: Query) -> Report:
         f"Roll {roll.id}",
         charts,
         [throws, Table("The proof", ["Item", "Value"], facts, how, wordy=True)],
-        [Notice(plain(roll.line), "quote"), _verdict(roll, ruleset, seed)],
+        [Notice(plain(roll.line), "quote"), _verdict(roll, ruleset, promised)],
     )
 
 
-def _verdict(roll: Roll, ruleset: Ruleset, seed: bytes | None) -> Notice:
-    if seed is None:
+def _verdict(roll: Roll, ruleset: Ruleset, promised: published.Commitment | None) -> Notice:
+    if promised is None:
+        return Notice("NOT VERIFIED: no seed on record fits this roll's commitment.", "bad")
+    if promised.seed is None:
         return Notice(
             "This roll's seed is still secret, so it cannot be recomputed yet. A seed is revealed "
             "after a day's use. Note the commitment now, and check it then."
         )
-    if recomputes(roll, ruleset, seed):
+    if recomputes(roll, ruleset, promised.seed):
         return Notice(
             "Verified: the revealed seed fits its commitment and gives these dice.", "good"
         )
@@ -110,22 +112,20 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
         score, known = throw.result.score, odds.get(throw.attempt)
         likelihood = chance(share(known, range(score, score + 1))) if known else None
         rows.append([throw.name, score, throw.category, wording.dice(throw.result), likelihood])
-    table = Table("What came up", ["Thrown by", "Result", "Category", "Dice", "Chance"], rows)
+    columns = ["By", "Result", "Category", "Dice", "Chance"]
+    table = Table("What came up", columns, rows, sideways=len(rows) < 3)
     first = roll.throws[0]
     if first.attempt not in odds:
         return table, []
     scores = {throw.result.score for throw in roll.throws if throw.attempt == first.attempt}
     every = bins([odds[first.attempt]])
-    parts: dict[str, list[Bin]] = {"What came up": [], "Other results": []}
-    for row in (row for row in every if not row.tail):
-        parts["What came up" if any(s in row.scores for s in scores) else "Other results"].append(
-            row
-        )
-    series = tuple(
-        charted(label, part, shares(odds[first.attempt], part))
-        for label, part in parts.items()
-        if part
+    hit = [row for row in every if any(score in row.scores for score in scores)]
+    parts = (
+        ("What came up", hit, ""),
+        ("Other results", [r for r in every if r not in hit], "none"),
     )
+    drawn = (charted(name, part, shares(odds[first.attempt], part), c) for name, part, c in parts)
+    series = tuple(each for each in drawn if each.points)
     title = f"Roll {roll.id} among its possible results"
     return table, [Bars(title, axis("Result", every), "Chance (%)", series, apart=True)]
 
@@ -145,6 +145,5 @@ ROLL = Page(
     "Its dice come from a seed that the game committed to before the roll was asked for.",
     ("id",),
     _one,
-    _form,
     ledger=True,
 )

@@ -56,7 +56,7 @@ def moments(sweeps: Mapping[str, Sweep]) -> tuple[Lines, Lines, Table]:
 
 
 def _distributions(ruleset: Ruleset, each: Sweep) -> tuple[Ridges, Table]:
-    title = f"The chance of each result at each skill ({ruleset.name})"
+    title = f"Results at each skill ({ruleset.name})"
     rows = bins(list(each.values()), _MOST_RESULTS)
     chances = {skill: shares(odds, rows) for skill, odds in each.items()}
     ridges = tuple(charted(str(skill), rows, column) for skill, column in chances.items())

@@ -60,16 +60,14 @@ def _report(query: Query) -> Report:
     proposed = proposal.build(proposal.propose(current, changed))
     findings, difference = check(proposed), compare(current, proposed)
     charts, figures = _curves(query, {"current": current, "proposed": proposed}, difference)
-    checks = [
-        [
-            f.name,
-            "FAILS" if f.faults else "holds",
-            f"{f.claim} {f.evidence}" if f.faults else f.claim,
-        ]
-        for f in findings
+    checks: list[list[Cell]] = [
+        [found.name, Notice("FAILS", "bad"), f"{found.claim} {found.evidence}"]
+        if found.faults
+        else [found.name, Notice("holds", "good"), found.claim]
+        for found in findings
     ]
     was = proposal.settings(current.definition)
-    edits = listed(f"{name} from {was[name]} to {value}" for name, value in changed.items())
+    edits = listed(f"{name} = {value} (was {was[name]})" for name, value in changed.items())
     file = address("workbench.toml", [("ruleset", current.name), *changed.items()])
     return Report(
         f"Workbench: {current.name}",
@@ -81,7 +79,7 @@ def _report(query: Query) -> Report:
         ],
         [
             _verdict(findings, tabled=proposed.table is not None),
-            Notice(f"You have changed {edits}. {difference.headline()}"),
+            Notice(f"Changed: {edits}. {difference.headline()}"),
             *sweep.cautions([current]),
         ],
         [Link("Download the ruleset file", file)],

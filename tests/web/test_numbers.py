@@ -1,0 +1,160 @@
+"""The numbers on the pages, against published values, icepool and brute force."""
+
+from fractions import Fraction
+from itertools import product
+from math import floor
+
+import icepool
+import pytest
+
+# FiranMUX's published row for 6@6: the last d1000 of each band, from 7 successes down.
+FIRAN_6_AT_6 = [1, 13, 70, 223, 477, 743, 918, 985, 999, 1000]
+
+
+def shown(chance):
+    tenths = floor(1000 * chance + Fraction(1, 2))
+    if 0 < chance < 1 and tenths in (0, 1000):
+        return ">99.9%" if tenths else "<0.1%"
+    return f"{tenths // 10}.{tenths % 10}%"
+
+
+def storyteller(pool, difficulty):
+    return pool @ icepool.d10.map(lambda face: -1 if face == 1 else int(face >= difficulty))
+
+
+def test_the_published_row_gives_the_bands_the_chances_and_the_categories(site):
+    page = site.get("/odds?roll=6@6")
+    bands, results = page.rows("d1000 bands"), page.rows("Every result")
+    assert len(bands) == len(results) == 10
+    for place, (before, last) in enumerate(zip([0, *FIRAN_6_AT_6], FIRAN_6_AT_6, strict=False)):
+        assert bands[str(7 - place)] == [str(before + 1), str(last)]
+        assert results[str(7 - place)] == [f"{(last - before) / 10}%", f"{last / 10}%"]
+    short = page.rows("In short")
+    words = ("BONUS", "SUCCESS", "FAILURE", "BOTCH", "Range")
+    assert [short[word][0] for word in words] == ["22.3%", "69.5%", "6.7%", "1.5%", "-2 to 7"]
+
+
+def test_3d6_against_d20(site):
+    page = site.get("/odds?roll=3d6&roll=d20")
+    assert page.rows("In short")["Mean"] == ["10.500", "10.500"]
+    assert page.rows("In short")["Variance"] == ["8.750", "33.250"]
+    assert page.rows("Every result") == {
+        str(score): [
+            shown(die.probability(test, score))
+            for die in (3 @ icepool.d6, icepool.d20)
+            for test in ("==", ">=")
+        ]
+        for score in range(1, 21)
+    }
+
+
+def test_rulesets_overlay_and_a_switch_picks_one(site):
+    botch = shown(storyteller(5, 7).probability("<", 0))
+    both = site.get("/odds?roll=5@7&ruleset=storyteller&ruleset=v20").rows("In short")
+    assert both["BOTCH"] == [botch, shown(Fraction(6**5 - 5**5, 10**5))]
+    typed = site.get("/odds?roll=%2Broll/storyteller+3%2B2+vs+7+%23+a+goblet")
+    assert typed.rows("In short")["BOTCH"] == [botch]
+
+
+def test_a_long_tail_is_gathered_and_nothing_is_lost(site):
+    die = 3 @ icepool.d6.explode(depth=10)
+    _, *rows, (tail, chance, _) = site.get("/odds.csv?roll=3d6!").csv()
+    for score, exactly, at_least in rows:
+        assert float(exactly) == pytest.approx(100 * die.probability(int(score)))
+        assert float(at_least) == pytest.approx(100 * die.probability(">=", int(score)))
+    assert tail == f"{int(rows[-1][0]) + 1} or more"
+    assert float(chance) == pytest.approx(100 * die.probability(">", int(rows[-1][0])))
+
+
+def test_a_wide_roll_is_grouped(site):
+    rows = site.get("/odds?roll=d1000").rows("Every result")
+    assert len(rows) == 100
+    assert rows["11 to 20"] == ["1.0%", "99.0%"]
+
+
+def test_tinymux_shows_the_row_that_it_really_looks_up(site):
+    page = site.get("/odds?roll=13@1&ruleset=tinymux")
+    lasts = [int(last) for _, last in page.rows("d1000 bands").values()]
+    assert lasts == [38, 177, 415, 667, 850, 946, 985, 997, 999, 1000]
+    assert "2 dice more are plain d10s" in page.body
+
+
+def test_storyteller_botches_at_difficulty_9(site):
+    query = "ruleset=storyteller&difficulty=9&upto=6"
+    rows = site.get(f"/botch?{query}").rows("Botch chance")
+    assert [row[0] for row in rows.values()] == [
+        f"{p}%" for p in (10.0, 15.0, 17.5, 18.7, 19.2, 19.4)
+    ]
+    heading, *lines = site.get(f"/botch.csv?{query}").csv()
+    assert heading == ["Pool", "storyteller (%)"]
+    assert [round(float(p), 2) for _, p in lines] == [10, 15, 17.5, 18.71, 19.23, 19.37]
+
+
+def test_with_no_difficulty_there_is_a_line_for_each(site):
+    assert site.get("/botch?ruleset=storyteller&upto=8").rows("Botch chance") == {
+        str(pool): [shown(storyteller(pool, d).probability("<", 0)) for d in range(1, 11)]
+        for pool in range(1, 9)
+    }
+
+
+def test_the_lift_in_dice_over_diff(site):
+    rows = site.get("/lift?ruleset=dice-over-diff&difficulty=7").rows("Chance of success")
+    assert [rows[pool] for pool in "789"] == [
+        ["82.9%", "+3.0"],
+        ["94.4%", "+11.4"],
+        ["95.0%", "+0.7"],
+    ]
+
+
+def test_a_fixed_difficulty_is_kept_and_named(site):
+    heading, first, *_ = site.get("/lift.csv?ruleset=cofd&ruleset=v20&difficulty=4").csv()
+    assert heading[1::2] == ["cofd at 8: Success (%)", "v20 at 4: Success (%)"]
+    assert first[1::2] == ["30", "70"]
+
+
+def test_zodiac_by_skill(site):
+    page = site.get("/skills?ruleset=zodiac&ruleset=zodiac-sharp")
+    moments = page.rows("Mean and variance")
+    assert moments["1"] == ["3.577", "3.797", "2.360", "2.687"]
+    assert moments["6"] == ["11.269", "7.184", "11.409", "8.348"]
+    assert moments["10"] == ["17.423", "3.797", "18.640", "2.687"]
+    kept = [icepool.d20.pool(12)[skill] for skill in range(1, 11)]
+    assert page.rows("Results at each skill (zodiac)") == {
+        str(face): [shown(die.probability(face)) for die in kept] for face in range(1, 21)
+    }
+
+
+def test_roll_under_shows_what_the_skill_changes(site):
+    totals = [sum(faces) for faces in product(range(1, 7), repeat=3)]
+    chances = [shown(Fraction(sum(t <= skill for t in totals), 216)) for skill in range(11)]
+    assert site.get("/skills?ruleset=roll-under").rows("Results at")["SUCCESS"] == chances
+
+
+def test_the_heat_maps(site):
+    page = site.get("/heatmap?ruleset=storyteller&category=success&upto=6")
+    for title, most in (("Chance of SUCCESS (", 3), ("Chance of SUCCESS or better", 99)):
+        assert page.rows(title) == {
+            str(pool): [
+                shown(die.probability("<=", most) - die.probability("<=", 0))
+                for die in (storyteller(pool, difficulty) for difficulty in range(1, 11))
+            ]
+            for pool in range(1, 7)
+        }
+
+
+@pytest.mark.parametrize(
+    ("query", "sizes", "standing"),
+    [
+        ("ruleset=storyteller&difficulty=8", range(1, 5), lambda pool: storyteller(pool, 8)),
+        ("ruleset=roll-under", range(5), lambda skill: skill - 3 @ icepool.d6),
+    ],
+)
+def test_the_opposed_grids(site, query, sizes, standing):
+    page = site.get(f"/opposed?{query}&upto=4")
+    for title, test in (("Chance that you win", ">"), ("Chance of a tie", "==")):
+        assert page.rows(title) == {
+            str(ours): [
+                shown((standing(ours) - standing(theirs)).probability(test, 0)) for theirs in sizes
+            ]
+            for ours in sizes
+        }

@@ -1,0 +1,118 @@
+"""The pages that read the ledger. conftest.record_rolls says what is in it."""
+
+import hmac
+import shutil
+import sqlite3
+import struct
+from contextlib import closing
+from hashlib import sha256
+
+import pytest
+
+PRIVATE = (2, 3, 4, 66)
+
+
+def seeds(game, where):
+    with closing(sqlite3.connect(game.folder / "ledger.sqlite")) as ledger:
+        return [seed for (seed,) in ledger.execute(f"SELECT seed FROM seeds WHERE {where}")]
+
+
+def test_a_roll_can_be_recomputed_by_hand_from_its_page(game):
+    page = game.get("/roll?id=1")
+    proof = {name: value for name, (value,) in page.rows("The proof").items()}
+    seed = bytes.fromhex(proof["Seed"])
+    assert sha256(seed).hexdigest() == proof["Seed commitment"]
+    words = struct.unpack(">8I", hmac.digest(seed, f"1:{proof['Nonce']}:0".encode(), "sha256"))
+    faces = [word % 10 + 1 for word in words if word < 4_294_967_290][:5]
+    assert page.rows("What came up")["Dice"] == [" ".join(map(str, faces))]
+    assert page.notices[1].startswith("Verified")
+
+
+def test_a_reason_stays_text(game):
+    for page in (game.get("/roll?id=1"), game.get("/rolls?before=2")):
+        assert "&lt;script&gt;alert(1)" in page.body
+        assert "<script" not in page.body
+
+
+def test_a_roll_under_the_seed_in_use_waits_and_needs_no_odds(game):
+    page = game.get("/roll?id=65")
+    assert page.rows("The proof")["Seed"] == ["Not yet revealed"]
+    assert "still secret" in page.notices[1]
+
+
+@pytest.mark.parametrize("view", ["", ".csv", ".svg"])
+def test_a_private_roll_is_a_missing_roll(game, view):
+    def seen(number):
+        page = game.get(f"/roll{view}?id={number}")
+        return page.status, page.body, [h for h in page.headers.items() if h[0] != "Date"]
+
+    assert seen(9999)[0] == 404
+    assert all(seen(number) == seen(9999) for number in PRIVATE)
+
+
+def test_no_page_holds_a_secret(game):
+    secrets = [seed.hex() for seed in seeds(game, "NOT public OR NOT retired")]
+    secrets += [sha256(seed).hexdigest() for seed in seeds(game, "NOT public")]
+    assert len(secrets) == 5
+    paths = ["/rolls", "/rolls?before=10", "/rolls.csv", "/seeds", "/seeds.csv", "/fairness"]
+    for path in [*paths, "/roll?id=1", "/roll?id=65", "/roll.csv?id=65&table=2"]:
+        page = game.get(path)
+        assert page.status == 200
+        assert not [secret for secret in [*secrets, "whispered"] if secret in page.body]
+
+
+def test_the_list_reaches_every_public_roll_once(game):
+    listed, paths = [], ["rolls"]
+    for _ in range(2):
+        page = game.get(f"/{paths[0]}")
+        listed += map(int, page.rows("The newest first"))
+        paths = [link for link in page.links if link.startswith("rolls?before")]
+    assert not paths
+    assert listed == [number for number in range(66, 0, -1) if number not in PRIVATE]
+
+
+def test_the_seeds_page(game):
+    (secret,), (revealed,) = (
+        seeds(game, "public AND NOT retired"),
+        seeds(game, "public AND retired"),
+    )
+    assert list(game.get("/seeds").rows("Seeds").values()) == [
+        [sha256(secret).hexdigest(), "Still in use, so still secret", "1"],
+        [sha256(revealed).hexdigest(), revealed.hex(), "61"],
+    ]
+
+
+def test_fairness_counts_only_public_rolls(game):
+    page = game.get("/fairness")
+    assert "counts 61 public throws" in page.notices[1]
+    assert "Left out: 1 throw" in page.notices[1]
+    rows = page.rows("Each category")
+    assert sum(int(seen) for seen, _, _ in rows.values()) == 61
+    # Sixty of 6@6 at 22.3%, and Storyteller's 5@7 with five successes, or four and a blank.
+    assert rows["BONUS"][1] == f"{60 * 0.223 + 0.4**5 + 5 * 0.4**4 * 0.5:.1f}"
+
+
+def test_a_game_that_does_not_publish_has_no_such_pages(game, serve, tmp_path):
+    shutil.copy(game.folder / "ledger.sqlite", tmp_path)
+    (tmp_path / "two.toml").write_text("[games.main]\n[games.other]\npublish_rolls = true\n")
+    with serve(tmp_path, "--config", "two.toml", "--game", "main") as quiet:
+        for path in ("/rolls", "/roll?id=1", "/roll.csv?id=1", "/seeds", "/fairness.svg"):
+            assert quiet.get(path).status == 404
+        assert "./rolls" not in quiet.get("/nowhere").links
+
+
+def test_a_ledger_that_is_absent_damaged_or_altered(game, serve, tmp_path):
+    shutil.copy(game.folder / "mushbridge.toml", tmp_path)
+    path = tmp_path / "ledger.sqlite"
+    with serve(tmp_path) as copy:
+        assert copy.get("/rolls").notices == ["No rolls have been recorded yet."]
+        assert not path.exists()
+        path.write_text("not a ledger, " * 100)
+        page = copy.get("/fairness")
+        assert page.status == 503
+        assert str(tmp_path) not in page.body
+        shutil.copy(game.folder / "ledger.sqlite", path)
+        with closing(sqlite3.connect(path)) as ledger, ledger:
+            forged = "json_set(record, '$.throws[0].result.score', 99)"
+            ledger.execute(f"UPDATE entries SET record = {forged} WHERE number = 5")
+        assert copy.get("/roll?id=5").notices[1].startswith("NOT VERIFIED")
