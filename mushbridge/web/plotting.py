@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mushbridge.web.charts import Bars, Chart, HeatMap, Lines, Ridges, Series
 from mushbridge.web.palette import CATEGORY_COLOURS, FAINT, GRID, INK, PAPER, SERIES
-from mushbridge.words import excerpt, percent
+from mushbridge.words import percent
 
 _WIDTH, _HEIGHT = 5.4, 3.9
 _TITLE_LETTERS = 44
@@ -89,12 +89,18 @@ def _grow(figure: Figure, inches: float) -> None:
     figure.set_figheight(figure.get_figheight() + max(inches, 0))
 
 
+def _shortened(label: str) -> str:
+    """The middle goes, because a roll's ruleset comes last and may be all that sets it apart."""
+    half = _LEGEND_LETTERS // 2 - 3
+    return label if len(label) <= _LEGEND_LETTERS else f"{label[:half]} ... {label[-half:]}"
+
+
 def _legend(
     figure: Figure, handles: list[Artist], series: tuple[Series, ...], title: str = ""
 ) -> None:
     if len(series) < 2:
         return
-    labels = [excerpt(each.label, _LEGEND_LETTERS) for each in series]
+    labels = [_shortened(each.label) for each in series]
     if sum(len(label) + 6 for label in labels) <= _LEGEND_LETTERS:
         columns = len(labels)
     else:

@@ -171,3 +171,9 @@ def test_pages_are_made_in_a_few_threads_behind_a_bounded_queue():
     assert 1 <= len(stalled.threads) <= 2
     assert threading.current_thread() not in stalled.threads
     assert server._page(DummyRequest([])) != b"busy"
+
+
+def test_a_long_legend_still_names_its_rulesets(site):
+    drawing = site.get("/odds.svg?roll=6+vs+Guard/4&ruleset=dice-over-diff&ruleset=storyteller")
+    assert "(dice-over-diff)" in drawing.body
+    assert "(storyteller)" in drawing.body

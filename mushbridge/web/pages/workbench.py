@@ -68,6 +68,13 @@ def _report(query: Query) -> Report:
     ]
     was = proposal.settings(current.definition)
     edits = listed(f"{name} = {value} (was {was[name]})" for name, value in changed.items())
+    notices = [
+        _verdict(findings, tabled=proposed.table is not None),
+        Notice(f"Changed: {edits}. {difference.headline()}"),
+        *sweep.cautions([current]),
+    ]
+    if current.table and not current.table.parameters:
+        notices.append(Notice("The live table came from a spreadsheet, not from these parameters."))
     file = address("workbench.toml", [("ruleset", current.name), *changed.items()])
     return Report(
         f"Workbench: {current.name}",
@@ -77,11 +84,7 @@ def _report(query: Query) -> Report:
             *_shifts(difference),
             *figures,
         ],
-        [
-            _verdict(findings, tabled=proposed.table is not None),
-            Notice(f"Changed: {edits}. {difference.headline()}"),
-            *sweep.cautions([current]),
-        ],
+        notices,
         [Link("Download the ruleset file", file)],
     )
 
