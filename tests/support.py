@@ -113,3 +113,13 @@ class Room:
         self.records.draw = lambda *a, **k: dataclasses.replace(
             draw(self.records, *a, **k), die=die
         )
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text()
+
+
+def blocks(name, language):
+    """The fenced examples in a page of the manual."""
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+    return [text for kind, text in fenced if kind == language]

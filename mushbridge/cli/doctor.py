@@ -7,8 +7,9 @@ import click
 
 from mushbridge.cli.options import config_option, load_games
 from mushbridge.cli.reactor import react
-from mushbridge.daemon.doctor import Check, check_files, check_game, daemon_running
+from mushbridge.daemon.doctor import Check, check_files, check_game
 from mushbridge.errors import Refusal
+from mushbridge.ledger import lock
 from mushbridge.words import count
 
 
@@ -45,6 +46,10 @@ def doctor(config_path: Path | None, game: str | None) -> None:
                 show(check, f"{name}: ")
 
     react(visit)
-    idle = "" if daemon_running(config) else " No daemon is running; start one with: mushbridge run"
+    idle = (
+        ""
+        if lock.daemon(config.ledger)
+        else " No daemon is running; start one with: mushbridge run"
+    )
     click.echo((f"{count(faults, 'fault')} found." if faults else "All is well.") + idle)
     raise SystemExit(1 if faults else 0)

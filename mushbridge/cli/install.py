@@ -21,7 +21,7 @@ from mushbridge.words import listed
 
 _OPENING = f"""\
 # mushbridge's settings. This file holds secrets, so keep it private.
-# Every key is described in docs/reference.md.
+# conf/mushbridge.example.toml, in the mushbridge folder, describes every key.
 version = {VERSION}
 """
 

@@ -39,7 +39,7 @@ def odds(
         raise click.NoSuchOption(stray)
     library, default = game_rules(config_path, game)
     text, analyses = " ".join(roll), []
-    others = {name: library.load(name) for name in library.files() if f"/{name}" in text.lower()}
+    others = {name: library.load(name) for name in library.files()} if "/" in text else {}
     for name in rulesets or (default,):
         ruleset = library.find(name)
         if note := ruleset.unbuilt():

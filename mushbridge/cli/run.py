@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mushbridge.cli.options import config_option, load_games
-from mushbridge.ledger import database
+from mushbridge.ledger import database, lock
 
 # While slow work holds Python's lock, each step of a roll waits this long for it.
 _SWITCH_SECONDS = 0.0005
@@ -25,7 +25,7 @@ def run(config_path: Path | None, log_format: str | None) -> None:
     # Until the daemon is up there is nothing to reload, and the default would end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     config = load_games(config_path)
-    with database.lock(config.ledger):
+    with lock.hold(config.ledger, as_daemon=True):
         from mushbridge.cli.reactor import first_signal, on_signal, react
         from mushbridge.daemon import logs
         from mushbridge.daemon.service import Service, load_settings

@@ -47,7 +47,7 @@ def _workshop(
 
 def _announce(change: Change, library: Library) -> None:
     click.echo(f"{change}\nIt is live in {library.live_table(change.after.name)}")
-    click.echo("A running daemon switches to it on SIGHUP (systemctl reload mushbridge).")
+    click.echo("A running daemon switches to it when you run: mushbridge reload")
 
 
 @tables.command()

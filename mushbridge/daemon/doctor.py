@@ -17,7 +17,7 @@ from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connec
 from mushbridge.errors import Refusal
 from mushbridge.game import wire
 from mushbridge.game.plan import MASTER_ROOM, Plan
-from mushbridge.ledger import database
+from mushbridge.ledger import database, lock
 from mushbridge.messages import Request
 from mushbridge.words import count
 
@@ -76,14 +76,6 @@ def _ledger(path: Path) -> Iterator[Check]:
         yield _private(path, "ledger mode")
 
 
-def daemon_running(config: Config) -> bool:
-    if not config.ledger.exists():
-        return False
-    if lock := database.try_lock(config.ledger):
-        lock.close()
-    return lock is None
-
-
 async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[Check]:
     game = config.games[name]
     reinstall = f"mushbridge install {game} --wizard NAME --game {name}"
@@ -97,7 +89,7 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
     yield Check("login", f"{game.bot} logged in to {session.version}.")
     try:
         async for check in _Visit(session, game, credentials, reinstall).checks(
-            daemon_running(config)
+            bool(lock.daemon(config.ledger))
         ):
             yield check
     except Unreachable as fault:

@@ -62,7 +62,7 @@ class Link:
                 return self._backoff.after_refusal(benefit_of_doubt=2)
             if isinstance(refusal, Unreachable):
                 return self._backoff.after_failure()
-            self.trouble += " Mend that, then reload the daemon; 'mushbridge doctor' can help."
+            self.trouble += " Mend that, with help from 'mushbridge doctor', then reload."
             return self._backoff.after_refusal()
         self.state, self.trouble, since = "connected", "", self._reactor.seconds()
         self.bridge.counts["connections"] += 1

@@ -97,13 +97,8 @@ class Distribution:
         span = len(rest) * rolls
         bits = self.total.bit_length()
         effort.spend(span * (2 * len(rest) + 6), bits * rolls, bits)
-        leaning = [(rolls + 1) * step * weight for step, weight in enumerate(rest, 1)]
-        made = [first**rolls]
-        for index in range(1, span + 1):
-            latest = made[: -len(rest) - 1 : -1]
-            ways = sum(map(mul, leaning, latest)) - index * sum(map(mul, rest, latest))
-            made.append(ways // (index * first))
-        return type(self)(self.lowest * rolls, tuple(made))
+        power = _short_power if len(rest) <= 2 else _power
+        return type(self)(self.lowest * rolls, power(first, rest, rolls))
 
     def against(self, other: Self) -> tuple[Fraction, Fraction, Fraction]:
         """The chances that this scores more than, the same as, and less than the other."""
@@ -116,3 +111,27 @@ class Distribution:
             beaten += theirs.get(score, 0)
         total = self.total * other.total
         return Fraction(more, total), Fraction(same, total), Fraction(total - more - same, total)
+
+
+def _power(first: int, rest: list[int], rolls: int) -> tuple[int, ...]:
+    leaning = [(rolls + 1) * step * weight for step, weight in enumerate(rest, 1)]
+    made = [first**rolls]
+    for index in range(1, len(rest) * rolls + 1):
+        latest = made[: -len(rest) - 1 : -1]
+        ways = sum(map(mul, leaning, latest)) - index * sum(map(mul, rest, latest))
+        made.append(ways // (index * first))
+    return tuple(made)
+
+
+def _short_power(first: int, rest: list[int], rolls: int) -> tuple[int, ...]:
+    """The same, written out for a die with two or three results, as most pools have."""
+    second, third, *_ = *rest, 0, 0
+    near, far = (rolls + 1) * second, 2 * (rolls + 1) * third
+    before, latest = 0, first**rolls
+    made = [latest]
+    for divisor in range(first, first * len(rest) * rolls + 1, first):
+        near -= second
+        far -= third
+        before, latest = latest, (near * latest + far * before) // divisor
+        made.append(latest)
+    return tuple(made)

@@ -49,7 +49,7 @@ class Notation(System, frozen=True):
 
 
 def _handful_odds(handful: Handful, effort: Effort) -> Distribution:
-    effort.spend(handful.sides * (4 * EXPLOSION_DEPTH if handful.explode else 1))
+    effort.spend(handful.sides * (10 * EXPLOSION_DEPTH if handful.explode else 1))
     one = _exploding(handful.sides) if handful.explode else Distribution.die(handful.sides)
     if handful.keep is None or abs(handful.keep) == handful.count:
         return one.times(handful.count, effort)
@@ -73,7 +73,7 @@ def _highest(one: Distribution, count: int, keep: int, effort: Effort) -> Distri
     bits = one.total.bit_length() * count
     below = 0
     for face, weight in one.items():
-        effort.spend(6 * keep * keep + (5 * len(one.weights) if keep > 1 else 10), bits // 2, 60)
+        effort.spend(6 * keep * keep + (5 * len(one.weights) if keep > 1 else 40), bits, bits // 8)
         better = None
         if keep > 1 and face < one.highest:
             better = Distribution.of({f: w for f, w in one.items() if f > face})
@@ -85,7 +85,7 @@ def _highest(one: Distribution, count: int, keep: int, effort: Effort) -> Distri
             )
             cases = comb(count, above) * ((weight + below) ** others - too_few)
             sums = better.times(above, effort) if better and above else Distribution(0, (1,))
-            effort.spend(2 * len(sums.weights), bits, sums.total.bit_length())
+            effort.spend(3 * len(sums.weights), bits, sums.total.bit_length())
             for total, orders in sums.items():
                 ways[total + needed * face] += cases * orders
         below += weight

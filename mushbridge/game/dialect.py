@@ -87,11 +87,16 @@ QUEUE_LIMIT = Step(
 )
 
 
-def flag(target: str, name: str, what: str) -> Step:
-    """A step that sets a flag, or with a leading ! clears it."""
-    has = f"hasflag({target},{name.lstrip('!')})"
-    return Step(what, f"not({has})" if name[0] == "!" else has, (f"@set {target}={name}",))
+def flag(target: str, names: str, what: str) -> Step:
+    """A step that sets flags, or clears those with a leading !."""
+    return _granted("@set", "hasflag", target, names, what)
 
 
-def power(target: str, name: str, what: str) -> Step:
-    return Step(what, f"haspower({target},{name})", (f"@power {target}={name}",))
+def power(target: str, names: str, what: str) -> Step:
+    return _granted("@power", "haspower", target, names, what)
+
+
+def _granted(command: str, test: str, target: str, names: str, what: str) -> Step:
+    """One command for them all, since the whole install must fit in the game's burst."""
+    tests = [f"eq({test}({target},{n.lstrip('!')}),{int(n[0] != '!')})" for n in names.split()]
+    return Step(what, f"cand({','.join(tests)},1)", (f"{command} {target}={names}",))

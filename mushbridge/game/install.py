@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
 from typing import Protocol
@@ -69,6 +70,7 @@ class Installer:
         await self._apply([plan.keeper_step()])
         await self._apply([plan.bot_step(), *plan.things()])
         (bridge,) = await self._ask("{bridge}")
+        self._plan = replace(plan, dbref=bridge)
         self._say(f"The bridge object is {bridge}, owned by {plan.keeper}; the bot is {plan.bot}.")
         if old_command and old_command != plan.command:
             await self._wizard.run(list(plan.dialect.unhook(old_command)))
@@ -177,7 +179,11 @@ class Installer:
 
 def claims(pattern: str, command: str) -> bool:
     """Whether a $-command's pattern, wildcard or regular expression, would answer `command`."""
+    typed = [f"{command}{rest}".lower() for rest in ("", " 6", "/help")]
     bare = re.sub(r"^(\(\?\w+\)|\^)+|\\(?=\W)|\[(?=\W\])|(?<=\[\W)\]", "", pattern.lower())
-    typed = [f"{command.lower()}{rest}" for rest in ("", " 6", "/help")]
-    starts = re.match(rf"{re.escape(command.lower())}(?![\w-])", bare)
-    return bool(starts) or any(fnmatch(line, pattern.lower().replace("[", "[[]")) for line in typed)
+    if re.match(rf"{re.escape(typed[0])}(?![\w-])", bare):
+        return True
+    if pattern.startswith(("^", "(?")):
+        with suppress(re.error):
+            return any(re.match(pattern, line, re.IGNORECASE) for line in typed)
+    return any(fnmatch(line, pattern.lower().replace("[", "[[]")) for line in typed)

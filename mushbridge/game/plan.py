@@ -27,6 +27,8 @@ class Plan:
     command: str
     prefix: str
     prove: bool = True
+    # Once known, the object's dbref shortens every check.
+    dbref: str | None = None
 
     @property
     def keeper(self) -> str:
@@ -41,7 +43,7 @@ class Plan:
         places = {
             "{keeper}": f"*{self.keeper}",
             "{bot}": f"*{self.bot}",
-            "{bridge}": f"[get(*{self.keeper}/MUSHBRIDGE.OBJECT)]",
+            "{bridge}": self.dbref or f"[get(*{self.keeper}/MUSHBRIDGE.OBJECT)]",
             "{room}": f"[get(*{self.keeper}/MUSHBRIDGE.ROOM)]",
         }
         for place, value in places.items():
@@ -122,8 +124,7 @@ class Plan:
                 ),
             ),
             *self.dialect.privileges,
-            flag("{bridge}", "!halt", "clearing the object's HALT flag"),
-            flag("{bridge}", "!no_command", "clearing the object's NO_COMMAND flag"),
+            flag("{bridge}", "!halt !no_command", "the object's HALT and NO_COMMAND flags"),
             Step(
                 "the object's counters",
                 "gt(strlen(get({bridge}/EPOCH)),0)",
@@ -152,7 +153,7 @@ class Plan:
 
     def _attribute(self, name: str, text: str) -> Step:
         commands = [f"&{name} {{bridge}}={text}"]
-        check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)})"
+        check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)[:12]}*)"
         if name in self.commands.values():
             flags = [*self.dialect.raw_flags, "regexp"]
             commands += [f"@set {{bridge}}/{name}={each}" for each in flags]
@@ -168,7 +169,8 @@ class Plan:
 
         return "\n".join(
             [
-                f"@@ mushbridge for {self.dialect.name}. Paste as {self.dialect.wizard_rank}. It holds secrets.",
+                f"@@ mushbridge for {self.dialect.name}. Paste as {self.dialect.wizard_rank}. "
+                "It holds secrets.",
                 f"@@ Part 1, for a first install only. No player may be called {self.bot} or "
                 f"{self.keeper}, and the game must have no {' or '.join(self.commands)}.",
                 *lines([self.keeper_step(), self.bot_step(), *self.things()]),

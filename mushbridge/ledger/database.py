@@ -1,16 +1,15 @@
-"""Opening, locking, copying and restoring the ledger file. It holds secret seeds: mode 0600."""
+"""Opening, copying and restoring the ledger file. It holds secret seeds: mode 0600."""
 
-import fcntl
 import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO
 
 from mushbridge.errors import Refusal
 from mushbridge.files import check_version, naming, replacing
+from mushbridge.ledger import lock
 from mushbridge.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 
 # Shorter than a request may wait, so that a locked ledger gets the player a plain answer.
@@ -91,29 +90,6 @@ def _migrate(database: sqlite3.Connection) -> None:
         )
 
 
-def try_lock(path: Path) -> IO[bytes] | None:
-    """The right to be this ledger's one writer, until closed; or None if someone has it."""
-    place = Path(f"{path.resolve()}.lock")
-    with naming(place):
-        place.parent.mkdir(parents=True, exist_ok=True)
-        file = os.fdopen(os.open(place, os.O_CREAT | os.O_RDONLY, 0o600), "rb")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return file
-
-
-def lock(path: Path) -> IO[bytes]:
-    # Doctor takes the lock for an instant to see whether a daemon has it.
-    for _ in range(3):
-        if file := try_lock(path):
-            return file
-        time.sleep(0.05)
-    raise Refusal(f"{path}: another mushbridge daemon is already running on this ledger.")
-
-
 def back_up(path: Path, target: Path) -> None:
     if target.exists():
         raise Refusal(f"{target} already exists. Choose a new name, so that nothing is lost.")
@@ -132,7 +108,7 @@ def back_up(path: Path, target: Path) -> None:
 
 def restore(backup: Path, path: Path) -> Path | None:
     """Make a backup the ledger. Returns where the ledger that it replaces was moved."""
-    with lock(path):
+    with lock.hold(path):
         stamp = time.strftime("%Y%m%d-%H%M%S")
         checked, aside = (Path(f"{path}.{word}-{stamp}") for word in ("restoring", "replaced"))
         back_up(backup, checked)

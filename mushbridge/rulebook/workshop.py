@@ -65,6 +65,9 @@ class Workshop:
         with self._locked():
             before = self._live()
             history = self._digests(before)
+            if before and before.table and not self._history.exists():
+                # The shipped table becomes the game's own first, so that it can always be had back.
+                self._switch(None, before.table, history)
             if history[-1:] != [table.digest]:
                 history.append(table.digest)
             return self._switch(before, table, history)

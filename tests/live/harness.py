@@ -25,7 +25,11 @@ BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
 COMMAND = [sys.executable, "-m", "mushbridge"]
 
 # What a player must set to see colour and Unicode, and how a wizard restarts the server in place.
-_TERMINAL = {"tinymux": ["@set me=unicode", "@set me=ansi"], "rhostmush": ["@toggle me=utf8"]}
+_TERMINAL = {
+    "tinymux": ["@set me=unicode", "@set me=ansi"],
+    "pennmush": ["@set me=color"],
+    "rhostmush": ["@toggle me=utf8"],
+}
 RESTART = {"tinymux": "@restart", "pennmush": "@shutdown/reboot", "rhostmush": "@reboot"}
 
 
@@ -282,4 +286,5 @@ class Game:
             installed = await wizard.think("[isdbref(num(*DiceBotKeeper))]") == "1"
             wizard.session.close()
         if installed:
+            self.config.unlink(missing_ok=True)
             await self.shell("uninstall", f"127.0.0.1:{self.port}", "--wizard", self.wizard_name)

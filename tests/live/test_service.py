@@ -39,6 +39,7 @@ def fetch(port, path):
 
 @ensureDeferred
 async def test_a_second_daemon_refuses_to_start(game):
+    assert "No daemon" in await game.shell("reload", fails=True)
     await game.start()
     assert "already running" in await game.shell("run", fails=True)
     assert "Ann rolls" in await (await game.player("Ann")).ask("+roll 6")
@@ -52,7 +53,7 @@ async def test_a_wrong_password_is_explained_once_and_a_reload_mends_it(game, pr
     await pause(4)
     assert len(proxy.pairs) == 1
     game.configure(password=right)
-    await game.daemon.reload()
+    await game.shell("reload")
     await game.daemon.ready()
     assert "Wrong1password" not in game.daemon.log
 

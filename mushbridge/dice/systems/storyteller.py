@@ -1,6 +1,7 @@
 """The Storyteller pool, and the dice-over-diff patch that FiranMUX once put on it."""
 
 from collections import Counter
+from functools import cache
 from typing import ClassVar
 
 from mushbridge.dice.attempt import Attempt, Die, Result
@@ -23,8 +24,14 @@ class Storyteller(System, frozen=True):
         return Result(sum(self.worth(attempt, face) for face in faces), faces)
 
     def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
-        one = Distribution.of(Counter(self.worth(attempt, face) for face in range(1, 11)))
-        return one.times(attempt.size, effort)
+        return _one_die(self, attempt.difficulty, attempt.options).times(attempt.size, effort)
+
+
+@cache
+def _one_die(system: Storyteller, difficulty: int, options: tuple[str, ...]) -> Distribution:
+    """There are only a few dozen of these."""
+    attempt = Attempt(1, difficulty, options)
+    return Distribution.of(Counter(system.worth(attempt, face) for face in range(1, 11)))
 
 
 class DiceOverDiff(Storyteller, frozen=True):

@@ -13,10 +13,7 @@ class PennMUSH(Dialect):
     store = "@set {target}={attribute}:{value}"
     keeper_mark = power("{keeper}", "No_Pay", "free money for the object's owner")
     privileges = (
-        *(
-            power("{bridge}", name, f"the object's {name} power")
-            for name in ("See_All", "Pemit_All", "Long_Fingers", "No_Pay", "Queue")
-        ),
+        power("{bridge}", "See_All Pemit_All Long_Fingers No_Pay Queue", "the object's powers"),
         Step(
             "the staff lock",
             "not(strmatch(lock({bridge}/user:staff),*UNLOCKED*))",

@@ -23,11 +23,8 @@ class RhostMUSH(Dialect):
     privileges = (
         QUEUE_LIMIT,
         # No power reads attributes that start with _, so the object inherits its owner's rank.
-        flag("{keeper}", "royalty", "the keeper's ROYALTY flag"),
-        flag("{keeper}", "no_connect", "the keeper's NO_CONNECT flag"),
-        flag("{keeper}", "!wanderer", "clearing the keeper's WANDERER flag"),
-        flag("{bridge}", "inherit", "the object's INHERIT flag"),
-        flag("{bridge}", "sidefx", "the object's SIDEFX flag"),
+        flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
+        flag("{bridge}", "inherit sidefx", "the object's flags"),
         USER_LOCK,
     )
     # Only an immortal can give ROYALTY.
@@ -35,7 +32,7 @@ class RhostMUSH(Dialect):
     wizard_rank = "an immortal"
     doomed_flag = "byeroom"
     destroy_thing = ("@destroy/override {target}",)
-    destroy_player = ("@nuke {target}",)
+    destroy_player = ("@set {target}=!royalty", "@nuke {target}")
     master_room_help = "add the line 'master_room N' to netrhost.conf and @reboot"
 
     def escape(self, text: str) -> str:

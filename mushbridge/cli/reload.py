@@ -1,0 +1,25 @@
+"""`mushbridge reload`."""
+
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from mushbridge.cli.options import config_option, load_games
+from mushbridge.errors import Refusal
+from mushbridge.ledger import lock
+
+
+@click.command()
+@config_option
+def reload(config_path: Path | None) -> None:
+    """Have the running daemon read its config, rulesets and tables again."""
+    config = load_games(config_path)
+    # The daemon would only refuse in its log, so find any fault here, where it will be seen.
+    for name, game in config.games.items():
+        config.library(name).load_allowed(game.ruleset, game.rulesets)
+    if not (daemon := lock.daemon(config.ledger)):
+        raise Refusal("No daemon is running on this config. Start one with: mushbridge run")
+    os.kill(daemon, signal.SIGHUP)
+    click.echo(f"Sent SIGHUP to the daemon (process {daemon}).")

@@ -1,0 +1,59 @@
+import csv
+import io
+import json
+
+import pytest
+
+from mushbridge.ledger.database import open_for_writing
+from tests.support import Room
+
+REASONS = ["=HYPERLINK(1)", "+1", "-1", "@x", 'a,"b";=1', "é日本"]
+
+
+@pytest.fixture(autouse=True)
+def ledger(tmp_path):
+    (tmp_path / "mushbridge.toml").write_text("")
+    database = open_for_writing(tmp_path / "ledger.sqlite")
+    room = Room(database)
+    for reason in REASONS:
+        room.say(f"6 # {reason}")
+    room.now += 86400
+    room.say("/private/repeat=2 6", "Bob")
+    room.say("/seeds rotate", "Wiz")
+    Room(database, "other").say("6", "Carol")
+    yield database
+    database.close()
+
+
+def test_filters(cli):
+    def ids(*filters):
+        return [json.loads(line)["id"] for line in cli("log", "--json", *filters).splitlines()]
+
+    assert ids() == [1, 2, 3, 4, 5, 6, 7, 1]
+    assert ids("--player", "bob") == ids("--player", "#11") == ids("--since", "2027-01-16") == [7]
+    assert ids("--game", "main", "--until", "2027-01-15") == [1, 2, 3, 4, 5, 6]
+    assert "2027-01-15 08:00:00 UTC other 1: Carol rolls" in cli("log", "--game", "other")
+    assert "no game called" in cli("log", "--game", "nope", fails=True)
+
+
+def test_a_reason_stays_text_in_a_spreadsheet(cli):
+    rows = list(csv.DictReader(io.StringIO(cli("log", "--csv", "--game", "main"))))
+    expected = ["'=HYPERLINK(1)", "'+1", "'-1", "'@x", 'a,"b";=1', "é日本", "", ""]
+    assert [row["reason"] for row in rows] == expected
+
+
+def test_verify_reads_an_export_or_the_ledger(cli, tmp_path, ledger):
+    exported = cli("log", "--export", "public", "--game", "main")
+    (tmp_path / "rolls.jsonl").write_text(exported, encoding="utf-16", newline="\r\n")
+    assert "6 rolls recomputed" in cli("verify", "rolls.jsonl")
+    assert "Roll 2 was altered" in cli(
+        "verify", "-", stdin=exported.replace('"+1"', '"+2"'), fails=True
+    )
+    assert "log --export public" in cli("verify", "-", stdin=cli("log", "--json"), fails=True)
+    ledger.execute("DELETE FROM entries WHERE number = 4")
+    assert "Roll 4 was removed" in cli("verify", fails=True)
+
+
+def test_fairness_counts_only_public_rolls_unless_asked(cli):
+    assert "main: 6 public rolls" in cli("fairness")
+    assert "main: 2 rolls" in cli("fairness", "--private", "--player", "Bob")

@@ -1,0 +1,138 @@
+import re
+
+import pytest
+
+from mushbridge.messages import SheetText, Span
+from mushbridge.rulebook.library import Library
+from tests.support import Room
+
+
+def test_the_documented_lines():
+    room = Room()
+    room.records.resume_above(1040, room.now)
+    room.force(301, 870)
+    reply = room.reply("6@6")
+    assert reply.message.text == (
+        Span("Ann rolls 6 dice at difficulty 6: 3 successes, "),
+        Span("SUCCESS", "green"),
+        Span(" (d1000 301, roll 1041)"),
+    )
+    assert room.say("coord + glassmaking vs 7 # a crystal goblet") == (
+        "Ann rolls Coordination 3 + Glassmaking 2 = 5 dice at difficulty 7: 0 successes, "
+        "FAILURE (d1000 870, roll 1042) - a crystal goblet"
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "faces", "ending"),
+    [
+        ("6", [223], "4 successes, BONUS (d1000 223, roll 1)"),
+        ("6", [224], "3 successes, SUCCESS (d1000 224, roll 1)"),
+        ("6", [1000], "-2 successes, BOTCH (d1000 1000, roll 1)"),
+        ("/tinymux 13@1", [38, 1, 5], "14 successes, BONUS (d1000 38 then 1 5, roll 1)"),
+        ("/v20/wp 2", [1, 1], "1 success, SUCCESS (1 1, roll 1)"),
+        ("/cofd 2", [10, 10, 9, 8], "4 successes, SUCCESS (10 10 9 8, roll 1)"),
+        ("/d20 30 vs 5", [1], "31, FAILURE (1, roll 1)"),
+        ("/d20 3 vs 5", [2], "5, SUCCESS (2, roll 1)"),
+        ("/roll-under 12-2", [3, 3, 4], "10, SUCCESS (3 3 4, roll 1)"),
+        ("/roll-under 9", [3, 3, 4], "10, FAILURE (3 3 4, roll 1)"),
+        ("/silhouette 2", [2, 5], ": 5 (2 5, roll 1)"),
+        ("4d6kh3+1", [1, 6, 2, 3], ": 12 (1 6 2 3, roll 1)"),
+        ("6 vs Guard/6", [300, 400], "A tie (roll 1)"),
+        ("6 vs Guard/6", [800, 400], "Guard (NPC) wins by 2 (roll 1)"),
+        ("/roll-under 14 vs Guard/9", [4, 4, 4, 3, 3, 2], "Ann wins by 1 (roll 1)"),
+        (
+            "/extended=5/target=6 6",
+            [300, 950, 300],
+            "6 successes in 3 rolls: target reached (roll 1)",
+        ),
+        (
+            "/extended=2/target=9 6",
+            [300, 300],
+            "6 successes in 2 rolls: target not reached (roll 1)",
+        ),
+        (
+            "/extended=5/target=9 6",
+            [300, 990],
+            "2 successes in 2 rolls: stopped by a botch (roll 1)",
+        ),
+    ],
+)
+def test_results(typed, faces, ending):
+    room = Room()
+    room.force(*faces)
+    assert room.say(typed).endswith(ending)
+
+
+def test_twenty_repeats_of_a_hundred_dice_are_shortened_with_every_verdict():
+    room = Room()
+    line = room.say("/storyteller/repeat=20 100 # " + "x" * 200)
+    assert len(re.findall("BONUS|SUCCESS|FAILURE|BOTCH", line)) == 20
+    assert len(line) < 1400
+    assert [len(throw.result.faces) for throw in room.records.find(1)[0].throws] == [100] * 20
+
+
+def test_a_game_can_change_the_line_but_the_reason_stays_last():
+    room = Room(line="#{id} {category}! {name}, {roll} -> {score}")
+    room.force(301)
+    assert room.say("6 # {name}") == "#1 SUCCESS! Ann, 6 dice at difficulty 6 -> 3 - {name}"
+
+
+def test_a_standing_modifier_applies_to_rolls_from_the_sheet():
+    room = Room()
+    room.sheet = SheetText("Wits:4", "Wounds:-1|Blessing:0")
+    assert "rolls Wits 4 - Wounds 1 = 3 dice" in room.say("wits")
+    assert "rolls 4 dice" in room.say("4 dice")
+
+
+def test_saved_rolls():
+    room = Room()
+    room.say("/save Punch=/v20/private dex+brawl@7 # jab")
+    assert re.match(
+        r"\(private\) .*= 5 dice at difficulty 8 \(v20\).* - hook$", room.say("punch+1@8 # hook")
+    )
+    assert re.search(r"= 4 dice at difficulty 7 .* - jab$", room.say("PUNCH"))
+    assert "a stat wins" in room.refused("/save wits=9")
+    assert "no stat called 'punch'" in room.refused("/save combo=punch+1")
+    assert "one word" in room.refused("/save d6=9")
+    room.sheet = SheetText("Punch:9")
+    assert "Ann rolls Punch 9" in room.say("punch")
+
+
+def test_challenges():
+    room = Room()
+    assert "yourself" in room.refused("6 vs Ann")
+    room.say("6@7 vs Bob")
+    room.say("/private 5 vs Bob", "Carol")
+    assert room.records.head()[0] == 0
+    assert "Ann and Carol" in room.refused("/answer 4", "Bob")
+    assert "set the difficulty" in room.refused("/answer 4@2 vs Ann", "Bob")
+    assert "no such challenge" in room.refused("/answer 4", "Ann")
+    message = room.reply("/answer 4 vs carol", "Bob").message
+    assert (message.room, message.people) == ("", ("#12:1", "#11:1"))
+    room.now += 601
+    assert "expired" in room.refused("/answer 4", "Bob")
+    room.say("6 vs Bob")
+    assert "withdraws" in room.say("/decline")
+    assert "consent" in room.refused("/for Ann=6 vs Bob", "Wiz")
+
+
+def test_an_answer_that_would_go_public_from_a_private_saved_roll_is_refused():
+    room = Room()
+    room.say("/save quiet=/private 4", "Bob")
+    room.say("6 vs Bob")
+    assert "audience" in room.refused("/answer quiet", "Bob")
+
+
+@pytest.mark.parametrize("name", Library().files())
+def test_help_fits_a_screen_and_its_examples_are_understood(name):
+    room = Room(ruleset=name)
+    room.sheet = SheetText("Dexterity:3|Brawl:1")
+    topics = ["", "stats", "private", "opposed", "repeat", "saved", "dice", "fair", "staff"]
+    for topic in topics:
+        lines = room.say(f"/help {topic}").split("\n")
+        assert len(lines) <= 22
+        assert max(map(len, lines)) <= 79
+        for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
+            if not re.search("/answer|/decline|/tables|/extended", example):
+                assert "Try:" not in room.say(example, "Wiz"), example

@@ -1,0 +1,106 @@
+import hashlib
+import re
+
+import pytest
+
+from mushbridge.errors import Refusal
+from mushbridge.game import softcode, wire
+from mushbridge.game.install import claims
+from mushbridge.game.plan import Plan
+from mushbridge.game.servers import DIALECTS, detect
+from mushbridge.messages import Player, Reply, SheetText
+
+SECRET = "s" * 20
+MUX, PENN, RHOST = DIALECTS.values()
+ANN = Player("#5:abc", "Ann")
+
+
+def line(*pieces, header="roll 7.1 99 1800000000 #5:abc #0 0 0", secret=SECRET, version=1):
+    signature = hashlib.sha1(f"{secret}{header}{secret}".encode()).hexdigest().upper()
+    return f"mushbridge {version} {signature} " + "".join(
+        p + signature[:12] for p in (header, *pieces)
+    )
+
+
+def test_a_request():
+    request = wire.read(line("Ann", " 6 # a|b", "Wounds:-1", "Wits:2"), SECRET, MUX)
+    assert (request.player, request.text, request.staff) == (ANN, " 6 # a|b", False)
+    assert (request.ticket, request.nonce, request.time) == ("7.1", "7.1.99", 1800000000)
+    assert request.sheet == SheetText("Wits:2", "Wounds:-1")
+
+
+def test_a_line_cut_anywhere_never_passes_part_for_the_whole():
+    whole = line("Ann", " 12", "", "Wits:12")
+    for length in range(len(whole)):
+        request = wire.read(whole[:length], SECRET, MUX)
+        if hasattr(request, "text"):
+            assert request.sheet == SheetText(cut=True)
+            assert request.text in (None, " 12")
+
+
+def test_a_wrong_signature_or_version_is_not_trusted():
+    sound = line("Ann", " 6", "", "")
+    for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=2)):
+        assert isinstance(wire.read(bad, SECRET, MUX), wire.Unreadable)
+    assert wire.read(f'Eve says, "{sound}"', SECRET, MUX) is None
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_a_reply_too_long_for_the_server_is_cut_visibly(dialect):
+    item = wire.show_item("7.1", Reply.to(ANN, "本%" * 5000), "<Dice>", dialect)
+    assert len(wire.batch("a" * 12, [item], 10**12, 10**10, "same").encode()) <= dialect.line_bytes
+    assert "cut short" in item
+
+
+@pytest.mark.parametrize(
+    ("version", "key"),
+    [
+        ("MUX 2.12.0.10 #1 [2020-AUG-08]", "tinymux"),
+        ("PennMUSH version 1.8.8 patchlevel 0 [04/20/2020]", "pennmush"),
+        ("RhostMUSH 5.8.4 [2026-07-23] #", "rhostmush"),
+    ],
+)
+def test_servers_are_detected(version, key):
+    assert detect(version).key == key
+
+
+def test_an_unknown_server_is_refused():
+    with pytest.raises(Refusal, match=r"'TinyMUSH 3\.1'.*TinyMUX, PennMUSH and RhostMUSH"):
+        detect("TinyMUSH 3.1")
+
+
+def test_escaping():
+    assert MUX.escape("[a] 1% \\") == PENN.escape("[a] 1% \\") == r"\[a\] 1\% \\"
+    assert RHOST.escape("%r\\日") == r"\%<037>r\%<092>\%<u65e5>"
+    assert RHOST.unescape("~x<u65e5> ~x<u000A> ~y~tx") == "日 %<u000A> \\~x"
+
+
+def test_penn_says_exactly_what_its_config_needs():
+    advice = PENN.server_config({"+dice": "ON.ROLL"}, "#7")
+    assert "add_command +dice noparse" in advice
+    assert "hook_command +dice override/inplace #7/ON.ROLL" in advice
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_each_servers_softcode_is_whole(dialect):
+    code = softcode.attributes(dialect, "+roll", prove=True)
+    called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z.]+)[,)]", text)}
+    assert called <= code.keys()
+    for name, text in code.items():
+        if not name.startswith("ON."):
+            assert (text.count("("), text.count("[")) == (text.count(")"), text.count("]")), name
+    script = Plan(dialect, "DiceBot", "pw", SECRET, "+roll", "<Dice>").script()
+    assert not re.search(r"\{\{|\{(bridge|room|bot|keeper)\}", script)
+    assert max(map(len, script.splitlines())) < dialect.line_bytes
+
+
+@pytest.mark.parametrize(
+    ("pattern", "taken"),
+    [
+        *((p, True) for p in ("+roll *", "+ROLL", "+roll/*", "+ro*", r"^\+roll(/\w+)? (.+)$")),
+        *((p, True) for p in ("(?i)^[+]roll", r"^\+?roll(.*)", "+roll *=*", r"^[+@]?roll\s(.*)")),
+        *((p, False) for p in ("+rollcall *", "+payroll *", "roll *", "+roll-over *")),
+    ],
+)
+def test_which_commands_already_answer_roll(pattern, taken):
+    assert claims(pattern, "+roll") == taken

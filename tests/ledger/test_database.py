@@ -1,0 +1,54 @@
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+from mushbridge.errors import Refusal
+from mushbridge.ledger import database
+from tests.support import Room
+
+
+def test_a_new_ledger_is_private_and_durable(tmp_path):
+    with closing(database.open_for_writing(tmp_path / "odd ?#name.sqlite")) as ledger:
+        assert ledger.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        assert ledger.execute("PRAGMA synchronous").fetchone() == (2,)
+        assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()} == {0o600}
+
+
+def test_someone_elses_database_is_left_alone(tmp_path):
+    path = tmp_path / "other.sqlite"
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("CREATE TABLE mail (text)")
+    before = path.read_bytes()
+    with pytest.raises(Refusal, match="not a mushbridge ledger"):
+        database.open_for_writing(path)
+    assert path.read_bytes() == before
+
+
+def test_a_backup_never_overwrites_and_a_bad_one_is_never_restored(tmp_path):
+    path, rubbish = tmp_path / "ledger.sqlite", tmp_path / "rubbish"
+    database.open_for_writing(path).close()
+    rubbish.write_text("x" * 5000)
+    before = path.read_bytes()
+    with pytest.raises(Refusal, match="already exists"):
+        database.back_up(path, path)
+    with pytest.raises(Refusal, match="not a database"):
+        database.restore(rubbish, path)
+    assert path.read_bytes() == before
+
+
+def test_nothing_a_player_types_scans_the_rolls():
+    """This is what keeps a million rolls as quick as a hundred."""
+    room, statements = Room(), []
+    room.records.database.set_trace_callback(statements.append)
+    for typed in ("6", "/verify 1", "/log", "/luck", "/seeds", "/status", "6 vs Bob", "/saved"):
+        room.say(typed, "Wiz")
+    room.records.has_drawn("nonce")
+    room.records.database.set_trace_callback(None)
+    for statement in (each for each in statements if each.startswith("SELECT")):
+        for *_, step in room.records.database.execute(f"EXPLAIN QUERY PLAN {statement}"):
+            if "entries" in step:
+                assert "number=?" in step or "nonce=?" in step, statement
+            if "rollers" in step:
+                assert "player=?" in step, statement

@@ -1,0 +1,84 @@
+"""The manual's examples work. Those that need a game are in live/test_manual.py."""
+
+import doctest
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from mushbridge.cli import main
+from mushbridge.rulebook.library import Library
+from tests.support import ROOT, Room, blocks, page
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def subcommands(group=main, path=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from subcommands(command, (*path, name))
+        else:
+            yield " ".join((*path, name)), command
+
+
+def test_the_readmes_line_is_what_the_dice_say():
+    typed, shown = blocks("../README", "")[0].splitlines()
+    room = Room()
+    room.records.resume_above(1041, room.now)
+    room.force(870)
+    assert f"<Dice> {room.say(typed.removeprefix('> +roll'))}" == shown
+
+
+@pytest.mark.parametrize(("guide", "who"), [("players", "Ann"), ("staff", "Wiz")])
+def test_every_command_in_a_guide_is_understood(guide, who):
+    room = Room()
+    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Sheets")[0])
+    assert len(examples) > 3
+    for prove, text in examples:
+        if text.startswith(("/answer", "/decline")):
+            room.say("6 vs Ann", "Carol")
+        answer = room.say(f"/{prove}{text}" if prove else text, who)
+        assert not re.search("Try: |Only staff|no such|challenges with", answer), text
+
+
+def test_the_staff_guides_shell_examples_run_in_order(tmp_path):
+    (tmp_path / "conf").symlink_to(ROOT / "conf")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = "".join(blocks("staff", "sh"))
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert b"6@6  7: 1  6: 2-13" in done.stdout
+
+
+def test_the_python_example():
+    example = doctest.DocTestParser().get_doctest(blocks("reference", "python")[0], {}, "", "", 0)
+    assert doctest.DocTestRunner().run(example) == (0, 5)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere_and_quoted_flags_exist(path):
+    text, known = path.read_text(), dict(subcommands())
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (path.parent / link).exists(), link
+    for line in re.findall(r"(?:^|`)mushbridge ([a-z][^`\n>]*)", text, re.MULTILINE):
+        words = shlex.split(line)
+        command = known.get(words[0]) or known[" ".join(words[:2])]
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= flags, line
+
+
+def test_the_reference_lists_every_subcommand_flag_and_ruleset():
+    rows = dict(re.findall(r"^\| `([a-z ]+)` \|[^|]*\|([^|]*)\|$", page("reference"), re.MULTILINE))
+    for name, command in subcommands():
+        flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
+        assert set(re.findall("--[a-z-]+", rows[name])) == flags - {"--config", "--game"}, name
+    assert all(f"`{name}`" in page("staff") for name in Library().files())

@@ -1,0 +1,70 @@
+"""Installed outside the checkout, mushbridge does its main job."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+
+import pytest
+
+from tests.live.conftest import tinymux  # noqa: F401
+from tests.support import ROOT, program
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.usefixtures("tinymux")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_plays_the_demo(tmp_path, source):
+    copy, target = tmp_path / "source", tmp_path / "installed"
+    for name in ("mushbridge", "conf", "tables"):
+        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("setup.cfg", "pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, copy)
+    (copy / "conf/real.toml").write_text("password = 'must not ship'")
+    if source == "wheel":
+        # The wheel is built from the sdist, so this proves both.
+        run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", copy)
+        (package,) = (tmp_path / "dist").glob("*.whl")
+        assert not [name for name in zipfile.ZipFile(package).namelist() if "real" in name]
+    else:
+        git = (
+            program("git"),
+            "-C",
+            copy,
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.org",
+        )
+        for step in (["init"], ["add", "."], ["commit", "-m", "A copy"]):
+            run(*git, *step)
+        package = f"git+file://{copy}"
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, package)
+    shutil.rmtree(copy)
+    # -S leaves out the checkout's own editable install; the dependencies are named by path.
+    paths = os.pathsep.join([str(target), sysconfig.get_path("purelib")])
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": paths}}
+    where = run(sys.executable, "-S", "-c", "import mushbridge.tables as t; print(t)", **options)
+    assert str(target) in where
+    shown = run(
+        sys.executable, "-S", target / "bin/mushbridge", "demo", input="+roll 6@6\n", **options
+    )
+    assert "<Dice> Ann rolls 6 dice at difficulty 6: " in shown
+    assert "TinyMUX is running" in shown
+
+
+def test_systemd_accepts_the_unit(tmp_path):
+    unit = tmp_path / "mushbridge.service"
+    text = (ROOT / "conf/mushbridge.service").read_text()
+    unit.write_text(text.replace("/opt/mushbridge/.venv/bin/mushbridge", sys.executable))
+    checked = subprocess.run(
+        [program("systemd-analyze"), "verify", unit], capture_output=True, text=True
+    )
+    assert (checked.returncode, unit.name in checked.stderr) == (0, False), checked.stderr
