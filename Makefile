@@ -7,7 +7,7 @@ demo: .venv/run.done
 	@$(BIN)/mushbridge demo
 
 test: lint
-	$(BIN)/pytest -n 4 --dist worksteal
+	$(BIN)/pytest -n 4 --dist loadgroup
 
 lint: .venv/test.done
 	$(BIN)/ruff check .

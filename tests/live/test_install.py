@@ -75,12 +75,9 @@ async def test_a_game_with_its_own_roll_is_offered_another_name(stock):
 async def test_install_refuses_with_the_cause_and_changes_nothing(stock):
     await stock.player("Ann")
     await stock.player("DiceBot")
-    assert "with that password" in await stock.install(fails=True, MUSHBRIDGE_WIZARD_PASSWORD="no")
-    address = f"127.0.0.1:{stock.port}"
-    mortal = {"fails": True, "MUSHBRIDGE_WIZARD_PASSWORD": PASSWORD}
-    assert "That character is not" in await stock.shell(
-        "install", address, "--wizard", "Ann", **mortal
-    )
+    as_ann = ("install", f"127.0.0.1:{stock.port}", "--wizard", "Ann")
+    for password, cause in (("wrong", "with that password"), (PASSWORD, "That character is not")):
+        assert cause in await stock.shell(*as_ann, fails=True, MUSHBRIDGE_WIZARD_PASSWORD=password)
     assert "--bot" in await stock.install(fails=True)
     assert "command must be" in await stock.install("--command", "+a;b", fails=True)
     assert not stock.config.exists()

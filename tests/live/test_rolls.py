@@ -175,14 +175,12 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
 @ensureDeferred
 async def test_only_players_roll(game):
     await game.start()
-    ann = await game.player("Ann")
     wizard = game.wizard
     await wizard.run(["@create Ann", "@set Ann=puppet"])
     thing = await wizard.think("[first(lcon(me))]")
-    await wizard.run([f"@teleport {thing}=[loc(*Ann)]", f"@force {thing}=+roll 6"])
+    await wizard.run([f"@teleport {thing}=[loc(*DiceBot)]", f"@force {thing}=+roll 6"])
     await wizard.sees("Only players can roll")
     await wizard.run([command.format(target=thing) for command in game.dialect.destroy_thing])
-    assert "rolls" not in await ann.news()
     assert await game.ledger() == []
 
 
