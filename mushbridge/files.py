@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -74,8 +75,18 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, ArithmeticError, RecursionError) as error:
-        hint = " Use straight quotes, not curly ones." if re.search("= *[“‘]", text) else ""
-        raise Refusal(f"this is not valid TOML: {error}.{hint}") from None
+        raise Refusal(f"this is not valid TOML: {error}.{_pasted(text, str(error))}") from None
+
+
+def _pasted(text: str, error: str) -> str:
+    """Word processors and web pages leave characters that look right and are not."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    letter = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if letter and letter in "“”‘’„":
+        return " Use straight quotes, not curly ones."
+    if not letter.isascii() and unicodedata.category(letter) in ("Zs", "Cf", "Pd"):
+        return f" The character there is a {unicodedata.name(letter).lower()}: delete or retype it."
+    return ""
 
 
 def check_version(found: object, known: int, what: str) -> None:

@@ -49,7 +49,6 @@ def test_every_command_in_a_guide_is_understood(guide, who):
 
 
 def test_the_staff_guides_shell_examples_run_in_order(tmp_path):
-    (tmp_path / "conf").symlink_to(ROOT / "conf")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     script = "".join(blocks("staff", "sh"))
     done = subprocess.run(

@@ -8,8 +8,8 @@ import click
 from mushbridge.errors import Refusal
 
 _SUBCOMMANDS = (
-    "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "tables", "log",
-    "verify", "fairness", "backup", "restore", "web", "chart",
+    "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "rulesets",
+    "tables", "log", "verify", "fairness", "backup", "restore", "web", "chart",
 )  # fmt: skip
 
 

@@ -86,12 +86,14 @@ def build(
 @click.option(
     "--ruleset", metavar="NAME", help="Whose table it is, if not the game's own ruleset's."
 )
+@click.option("--pools", type=click.IntRange(1, MOST_DICE), help="Accept a table that ends here.")
 @waive_option
 @config_option
 @game_option
 def import_(
     file: Path,
     ruleset: str | None,
+    pools: int | None,
     waive: tuple[str, ...],
     config_path: Path | None,
     game: str | None,
@@ -100,6 +102,7 @@ def import_(
     workshop, library = _workshop(ruleset, config_path, game)
     table = read_table(file)
     with naming(file):
+        workshop.check_whole(table, pools)
         table = workshop.passed(table, waive)
     _announce(workshop.put_live(table, waive), library)
 

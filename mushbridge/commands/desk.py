@@ -18,6 +18,11 @@ from mushbridge.words import excerpt
 
 MOST_RECIPIENTS = 10
 _LONGEST_NAME = 60
+_NOT_NAMES = {
+    "me": "To roll to yourself, use /private.",
+    "here": "To roll to the room, give no names.",
+    "staff": "To roll to staff, use /staff.",
+}
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 Later = Callable[[], Reply]
@@ -69,7 +74,10 @@ class Desk:
     def find(self, name: str, sheet: bool = False) -> Player:
         """With `sheet`, the game also sends that player's sheet, if it was staff who asked."""
         name = unquoted(name)
-        if player := self._looked_up([name], sheet).get(name):
+        # Only the first name's sheet is sent, so there a second spelling would do no good.
+        spellings = [name] if sheet else [name, _unpunctuated(name)]
+        known = self._looked_up(spellings, sheet)
+        if player := next(filter(None, map(known.get, spellings)), None):
             return player
         raise _nobody(name)
 
@@ -82,6 +90,7 @@ class Desk:
         readings = [[name for name in each if name] for each in ([names], by_commas, by_spaces)]
         if len(readings[1]) > MOST_RECIPIENTS or len(readings[2]) > 3 * MOST_RECIPIENTS:
             raise Refusal(f"Name {MOST_RECIPIENTS} players at most.")
+        readings += [[_unpunctuated(name) for name in reading] for reading in readings]
         known = self._looked_up([name for reading in readings for name in reading])
         for reading in readings:
             players = [player for name in reading if (player := known.get(name))]
@@ -93,5 +102,11 @@ class Desk:
         raise _nobody(next((name for name in closest if not known.get(name)), names))
 
 
+def _unpunctuated(name: str) -> str:
+    """Phones add a full stop. A name may really end in one, so this is only a second reading."""
+    return name.rstrip(".!?;")
+
+
 def _nobody(name: str) -> Refusal:
-    return Refusal(f"There is no player called '{excerpt(name)}'. Give a full name.")
+    hint = _NOT_NAMES.get(name.lower(), "Give a full name or an alias.")
+    return Refusal(f"There is no player called '{excerpt(name)}'. {hint}")

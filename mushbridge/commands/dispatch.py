@@ -1,13 +1,14 @@
 """Choosing the command that answers a request."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from mushbridge.commands import history, odds, opposed, roll, saved, staff, stats
 from mushbridge.commands.desk import Desk, Later, Unresolved
 from mushbridge.commands.help import help_, samples
-from mushbridge.commands.order import ROLL_SWITCHES, Typed, check_length
-from mushbridge.commands.typed import read_switches
+from mushbridge.commands.order import AUDIENCES, ROLL_SWITCHES, Typed, check_length
+from mushbridge.commands.typed import Switches, read_switches
 from mushbridge.errors import Refusal
 from mushbridge.messages import Find, Reply
 
@@ -29,7 +30,7 @@ COMMANDS = {
     "odds": Command(odds.odds, "/odds {r}", rolls=True),
     "answer": Command(opposed.answer, "/answer {m}", rolls=True),
     "decline": Command(opposed.decline),
-    "save": Command(saved.save, "/save punch={r}"),
+    "save": Command(saved.save, "/save punch={r}", rolls=True),
     "saved": Command(saved.saved),
     "forget": Command(saved.forget, "/saved"),
     "sheet": Command(stats.sheet),
@@ -43,23 +44,30 @@ COMMANDS = {
     "tables": Command(staff.tables, "/tables check", staff=True),
 }
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
+# By MUSH habit, /tables check is also typed /tables/check.
+_ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|rebuild|rollback|rotate)")
 
 
 def answer(desk: Desk) -> Reply | Find | Later:
     """Whatever the player typed, this never raises a refusal: it becomes the reply."""
     command, ruleset = _ROLL, None
+    switches: Switches = {}
 
     def refuse(refusal: Refusal) -> Reply:
+        if not command.example or f": {desk.game.command}" in str(refusal):
+            return desk.say(str(refusal))
         example = command.example.format(**samples(desk.orders().ruleset(ruleset)))
-        switch = f"/{ruleset}" if ruleset and command.rolls else ""
-        hint = f" Try: {desk.game.command}{switch}{example}" if example else ""
-        return desk.say(f"{refusal}{hint}")
+        # Whoever copies the example must not find a private roll made public.
+        audience = next((name for name in switches if name in AUDIENCES), None)
+        kept = "".join(f"/{name}" for name in (ruleset, audience) if name and command.rolls)
+        return desk.say(f"{refusal} Try: {desk.game.command}{kept}{example}")
 
     try:
         if desk.request.text is None:
             raise Refusal("That was too long for the game to pass on whole.")
         check_length(desk.request.text.strip(), desk.game.limits)
-        switches, ruleset, body = read_switches(desk.request.text, _SWITCHES, desk.rulesets)
+        text = _ACTION_AS_SWITCH.sub(r"\1 ", desk.request.text)
+        switches, ruleset, body = read_switches(text, _SWITCHES, desk.rulesets)
         names = [name for name in switches if name in COMMANDS]
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
@@ -71,8 +79,6 @@ def answer(desk: Desk) -> Reply | Find | Later:
                 body = f"{number} {body}".strip()
             if switches and not command.rolls:
                 raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
-            if ruleset and names[0] == "save":
-                raise Refusal(f"Put /{ruleset} after the =, with the roll.")
         elif not switches and body.lower() in ("", "help"):
             command, body = COMMANDS["help"], ""
         outcome = command.run(desk, Typed(switches, ruleset, body))

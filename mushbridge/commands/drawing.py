@@ -75,7 +75,8 @@ def make_roll(
     aside = None
     if audience == "blind":
         told = f"Roll {roll.id} was made blind: only staff can see its result."
-        aside = Message((Span(told),), tuple(present))
+        unseeing = tuple(who for who in present if who != desk.player.id or not desk.request.staff)
+        aside = Message((Span(told),), unseeing) if unseeing else None
     hook = _hook(roll) if roll.public and desk.request.hooked else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook)
 

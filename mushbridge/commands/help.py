@@ -39,7 +39,8 @@ _PAGES: dict[str, list[tuple[str, str] | str]] = {
         "An extended roll stops at its target, at its limit, or on a botch.",
     ],
     "saved": [
-        ("/save punch={r}", "keeps a roll, with any switches and reason"),
+        ("/save punch={r}", "keeps a roll, with any reason"),
+        ("/save/private spot={r}", "keeps its switches too"),
         (" punch+1", "rolls it, with one more"),
         ("/saved", "lists yours"),
         ("/forget punch", "drops one"),
@@ -118,7 +119,7 @@ def help_(desk: Desk, typed: Typed) -> Reply:
         if isinstance(line, str):
             lines += textwrap.wrap(line, 78, max_lines=6)
         else:
-            lines.append(f"  {command + line[0].format(**samples(ruleset)):<27} {line[1]}")
+            lines.append(f"  {command + line[0].format(**samples(ruleset)):<26}  {line[1]}")
     return desk.say("\n".join(lines))
 
 

@@ -57,6 +57,8 @@ def luck(desk: Desk, typed: Typed) -> Later:
     def report() -> Reply:
         mine = (roll for roll in rolls if roll.audience != "blind")
         found = assess(mine, snapshots, lambda t: t.player == desk.player.id, Effort(4 * BUDGET))
+        if not found.throws and not found.skipped:
+            return desk.say("You have no rolls yet, so there are too few to tell.")
         title = f"Your last {count(found.throws, 'roll')}, beside the exact odds:"
         return desk.say("\n".join([title, *found.lines()]))
 

@@ -69,14 +69,15 @@ def answer(desk: Desk, typed: Typed) -> Reply:
     sent = [c for c in _challenges(desk) if c.opponent.id == desk.player.id]
     _, parsed, _ = desk.orders().expanded(typed)
     challenge = _pick(desk, sent, parsed.opponent, "/answer POOL vs NAME")
+    plainly = f"Give only your own pool: {desk.game.command}/answer POOL"
     if typed.ruleset not in (None, challenge.ruleset):
-        raise Refusal(f"The challenge is under {challenge.ruleset}, and both sides roll alike.")
+        raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
     difficulty = challenge.side.attempt.difficulty
     order = desk.orders().read(replace(typed, ruleset=challenge.ruleset), difficulty)
     if order.audience != "room" or order.opposing or order.throws > 1 or order.extended:
-        raise Refusal("The challenger set the terms and the audience. Give only your own pool.")
+        raise Refusal(f"The challenger set the terms and the audience. {plainly}")
     if order.side.attempt.difficulty != difficulty:
-        raise Refusal("The challenger set the difficulty, and both sides roll alike.")
+        raise Refusal(f"The challenger set the difficulty, for both sides. {plainly}")
     check_matched(challenge.side, order.side)
     # The table may have changed since the challenge was made.
     order.ruleset.settle(challenge.side.attempt)
@@ -124,7 +125,8 @@ def _pick(desk: Desk, challenges: list[Challenge], name: str | None, form: str) 
             f"Say which: {desk.game.command}{form}"
         )
     if not live:
-        raise Refusal("That challenge has expired." if matching else "You have no such challenge.")
+        cause = "That challenge has expired." if matching else "You have no such challenge."
+        raise Refusal(f"{cause} To make one: {desk.game.command} POOL vs NAME")
     return live[0]
 
 

@@ -22,6 +22,8 @@ _COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target
 ROLL_SWITCHES = (*AUDIENCES, *_COUNTED, *OPTIONS)
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
+# How chat bots ask for three rolls: 3#1d20.
+_CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
 
 
 @dataclass(frozen=True)
@@ -74,13 +76,13 @@ class Orders:
 
     def read(self, typed: Typed, difficulty: int | None = None) -> Order:
         """`difficulty` is used where the player gives none."""
-        typed, parsed, reason = self.expanded(typed)
-        switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
-        for name, value in switches.items():
+        for name, value in typed.switches.items():
             if name in _COUNTED and not value:
                 raise Refusal(f"/{name} needs a number from 1 up, as in {_COUNTED[name]}.")
             if name not in _COUNTED and value is not None:
                 raise Refusal(f"/{name} takes no number.")
+        typed, parsed, reason = self.expanded(typed)
+        switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
         options = tuple(name for name in switches if name in OPTIONS)
@@ -105,7 +107,9 @@ class Orders:
         """The switches, roll and reason, with any saved roll written out."""
         text, reason = split_reason(typed.body, self.limits.reason)
         if not text.strip():
-            raise Refusal("Say what to roll.")
+            raise Refusal("Say what to roll. Text in quotes or after a # is only the reason.")
+        if _CHAT_REPEAT.match(typed.body):
+            raise Refusal("Here a # starts the reason. To roll several times, use /repeat=3.")
         name = SAVED_NAME.match(text)
         kept = name and self.saved().get(name[0].casefold())
         if not name or not kept or begins_with_stat(text, self.sheet):
@@ -162,12 +166,18 @@ def check_matched(one: Side, other: Side) -> None:
 
 def _as_pool(terms: Sum) -> Sum:
     """`7d10 vs 8` is how other games write a pool of 7."""
-    counts = [
-        Term(dice.count, minus=term.minus)
-        for term in terms
-        if (dice := term.handful) and (dice.sides, dice.keep, dice.explode) == (10, None, False)
-    ]
-    return tuple(counts) if len(counts) == len(terms) else terms
+    handfuls = [term.handful for term in terms if term.handful]
+    if not handfuls or any((dice.sides, dice.keep) != (10, None) for dice in handfuls):
+        return terms
+    if len(handfuls) == len(terms) and not any(dice.explode for dice in handfuls):
+        return tuple(Term(d.count, minus=t.minus) for d, t in zip(handfuls, terms, strict=True))
+    # 1d10+3 vs 8 is a total. 7d10+2 vs 8, as a total, would be a success that nobody meant.
+    if sum(dice.count for dice in handfuls) > 1:
+        raise Refusal(
+            "That could be a pool or a total. For a pool, leave out the d10, as in 7+2@8. "
+            "For a total, leave out the difficulty."
+        )
+    return terms
 
 
 def _audience(switches: Switches, names: str | None) -> Audience:

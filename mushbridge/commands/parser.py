@@ -27,6 +27,7 @@ _FILLER = _pattern(r"(?:dice|die|d|pool|skill|roll|of|please)\b")
 _DICE = _pattern(r"(\d*) ?d ?(\d+|%) ?(!?) ?(?:k([hl]?) ?(\d+))? ?(!?)(?![\d%])")
 _NUMBER = _pattern(r"\d+")
 _SIGN = _pattern(r"[+-]|(?:plus|minus)\b")
+_TWO_MINUSES = _pattern(r"- ?-")
 _OPEN, _CLOSE = _pattern(r"\("), _pattern(r"\)")
 _WORD = _pattern(r"[^\W\d_][\w'’]*")
 # What may stand between two words of one stat's name.
@@ -87,6 +88,11 @@ def is_dice(text: str) -> bool:
     return bool(_DICE.fullmatch(text))
 
 
+def abbreviates_stat(name: str, sheet: Sheet) -> bool:
+    """Whether this one word would be read as a stat, whole or by its start."""
+    return not sheet.cut and len(sheet.starting(name)) == 1
+
+
 def begins_with_stat(text: str, sheet: Sheet) -> bool:
     """Whether the text opens with a stat's exact name."""
     return not sheet.cut and any(sheet.exact(name) for name in _Reader(tidy(text), sheet).names())
@@ -137,7 +143,13 @@ class _Reader:
             return None
         if not _STAND_IN.fullmatch(name):
             raise Refusal("Name the opponent in up to 30 letters, as in: vs Guard/4.")
-        return self._sum("the opponent's pool")
+        terms = self._sum("the opponent's pool")
+        if any(term.stat for term in terms):
+            raise Refusal(
+                "The dice read only your own sheet. Give an NPC's pool as a number, as in "
+                "vs Guard/4; or challenge a player by name alone, as in vs Bob."
+            )
+        return terms
 
     def _sum(self, what: str = "a number, a stat or dice") -> Sum:
         terms: list[Term] = []
@@ -145,6 +157,8 @@ class _Reader:
         brackets = [False]
         while True:
             minus = brackets[-1]
+            if self._take(_TWO_MINUSES):
+                raise Refusal("Two minus signs could add or subtract. Use one, or a +.")
             while mark := self._take(_SIGN) or self._take(_OPEN):
                 minus ^= mark[0].lower() in ("-", "minus")
                 if mark[0] == "(":
@@ -240,7 +254,9 @@ def _once(already: object, what: str) -> None:
 
 def _leftover(rest: str) -> Refusal:
     if re.match(r"[.,/]\d", rest):
-        return Refusal(f"Use whole numbers: '{excerpt(rest)}' makes a fraction.")
+        return Refusal(
+            f"I cannot read '{excerpt(rest)}'. Use whole numbers, and @ before a difficulty."
+        )
     return Refusal(
         f"I cannot read '{excerpt(rest)}'. Join numbers and stats with + or -, "
         "and put # before a reason."

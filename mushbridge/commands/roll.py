@@ -1,5 +1,7 @@
 """`+roll` itself: one throw, several, or an extended run; and staff's rolls for someone else."""
 
+import re
+
 from mushbridge.commands import opposed, wording
 from mushbridge.commands.desk import Desk
 from mushbridge.commands.drawing import Occasion, make_roll
@@ -10,6 +12,10 @@ from mushbridge.errors import Refusal
 from mushbridge.ledger.roll import Throw
 from mushbridge.messages import Player, Reply, Text
 from mushbridge.words import count
+
+_AUDIENCE_LAST = re.compile(
+    r"(?i)(?:(?<!\S)/(?:private|staff|blind)|= *([^\W\d_][\w ,.'-]{0,59}))$"
+)
 
 
 def roll(desk: Desk, typed: Typed) -> Reply:
@@ -30,6 +36,8 @@ def roll_for(desk: Desk, typed: Typed) -> Reply:
 
 
 def _roll(desk: Desk, order: Order, player: Player, by: Player | None) -> Reply:
+    if order.audience == "room":
+        _check_reason(desk, order.reason)
     named = tuple(desk.recipients(order.names))
     room = desk.request.room
     occasion = Occasion(order.ruleset, (player,), order.audience, named, room, order.reason, by)
@@ -61,6 +69,20 @@ def _roll(desk: Desk, order: Order, player: Player, by: Player | None) -> Reply:
         return wording.fill(desk.game.line, fields)
 
     return make_roll(desk, occasion, throwing, telling)
+
+
+def _check_reason(desk: Desk, reason: str) -> None:
+    """`6 # sneaking=Bob` was meant for Bob alone, and a roll cannot be taken back."""
+    if not (ending := _AUDIENCE_LAST.search(reason)):
+        return
+    try:
+        desk.recipients(ending[1])
+    except Refusal:
+        return
+    raise Refusal(
+        f"The reason ends in '{ending[0]}', but the whole room would see this roll. "
+        "Say who sees it before the #, or reword the reason."
+    )
 
 
 def _ending(order: Order, throws: list[Throw]) -> str:

@@ -1,8 +1,10 @@
 """A player's own shortcuts."""
 
+import re
+
 from mushbridge.commands.desk import Desk
 from mushbridge.commands.order import SAVED_NAME, Orders, Typed
-from mushbridge.commands.parser import begins_with_stat, is_dice
+from mushbridge.commands.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.messages import Reply
 from mushbridge.words import excerpt
@@ -13,18 +15,26 @@ MOST_SAVED = 30
 def save(desk: Desk, typed: Typed) -> Reply:
     name, equals, text = (part.strip() for part in typed.body.partition("="))
     name = name.casefold()
-    if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name):
+    if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name) or name == "help":
         raise Refusal("Give a name of one word, up to 20 letters, then = and the roll.")
-    mine = desk.orders()
+    text = _switches(typed) + re.sub(rf"(?i)^{re.escape(desk.game.command)}\b ?", "", text)
+    mine, kept = desk.orders(), desk.records.saved(desk.player.id)
     # Checked with no saved rolls to hand, since one cannot be made from another.
     alone = Orders(mine.rulesets, mine.limits, mine.sheet)
     alone.read(alone.typed(text))
-    if len(desk.records.saved(desk.player.id).keys() - {name}) >= MOST_SAVED:
+    if len(kept.keys() - {name}) >= MOST_SAVED:
         raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")
-    if begins_with_stat(name, mine.sheet):
-        raise Refusal(f"'{name}' is one of your stats, and a stat wins. Choose another name.")
+    if begins_with_stat(name, mine.sheet) or abbreviates_stat(name, mine.sheet):
+        raise Refusal(f"'{name}' names one of your stats, and a stat wins. Choose another name.")
     desk.records.save(desk.player.id, name, text)
-    return desk.say(f"Saved. Roll it with: {desk.game.command} {name}")
+    done = f"Saved, in place of '{excerpt(kept[name], 90)}'" if name in kept else "Saved"
+    return desk.say(f"{done}. Roll it with: {desk.game.command} {name}")
+
+
+def _switches(typed: Typed) -> str:
+    """Those typed beside /save belong to the roll."""
+    names = [name if n is None else f"{name}={n}" for name, n in typed.switches.items()]
+    return "".join(f"/{name} " for name in (typed.ruleset, *names) if name)
 
 
 def saved(desk: Desk, typed: Typed) -> Reply:

@@ -26,6 +26,8 @@ class Stat:
 
     @property
     def value(self) -> int:
+        if not self.written:
+            raise Refusal(f"{self.name} is not set on the sheet.")
         if (number := self.number) is None:
             raise Refusal(
                 f"The sheet has {self.name} as '{excerpt(self.written)}', not a whole number."
@@ -100,9 +102,12 @@ class Sheet:
             raise Refusal(f"The sheet has {same[0].name} twice, with different values.")
         return same[0] if same else None
 
-    def by_prefix(self, typed: str) -> Stat | None:
+    def starting(self, typed: str) -> list[str]:
         start = key(typed)
-        matches = [same[0].name for name, same in self.stats.items() if name.startswith(start)]
+        return [same[0].name for name, same in self.stats.items() if name.startswith(start)]
+
+    def by_prefix(self, typed: str) -> Stat | None:
+        matches = self.starting(typed)
         if len(matches) > 1:
             some = [*matches[:8], "others"] if len(matches) > 8 else matches
             raise Refusal(f"'{excerpt(typed)}' could be {listed(some, 'or')}. Type more of it.")

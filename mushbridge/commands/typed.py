@@ -10,6 +10,7 @@ from mushbridge.words import excerpt, listed
 Switches = dict[str, int | None]
 
 _SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
+_OTHER_GAMES_PRIVATE = ("gm", "hidden", "hide", "quiet", "secret", "self", "silent", "whisper")
 _QUOTES = "\"“”„«»‘’'"
 _OPENING_QUOTE = re.compile(r"[\"“”„«]|(?<!\S)[‘']")
 _NAME_FOLLOWS = re.compile(r"(?i)(=|,|\b(?:vs\.?|versus|against))\s*$")
@@ -44,11 +45,13 @@ def _switch_name(typed: str, known: Collection[str], rulesets: Collection[str]) 
     if typed in known or typed in rulesets:
         return typed
     names = list(dict.fromkeys([*known, *rulesets]))
-    matches = [name for name in names if len(typed) > 1 and name.startswith(typed)]
-    if len(matches) > 1:
+    matches = [name for name in names if typed and name.startswith(typed)]
+    if len(matches) > 1 or (matches and len(typed) == 1):
         raise Refusal(f"/{typed} could be {listed((f'/{name}' for name in matches), 'or')}.")
     if not matches:
         hint = suggestion(f"/{typed}", (f"/{name}" for name in names))
+        if typed in _OTHER_GAMES_PRIVATE:
+            hint = " To hide a roll from the room, use /private, /staff or /blind."
         raise Refusal(f"There is no switch or ruleset /{excerpt(typed)}.{hint}")
     return matches[0]
 

@@ -90,6 +90,8 @@ class Report:
             f"   (usually {tally.usual})"
             for word, tally in self.categories.items()
         ]
+        if bare := self.throws - round(sum(tally.seen for tally in self.categories.values())):
+            rows.append(f"  With no target, so judged only as high or low: {count(bare, 'roll')}.")
         if self.skipped:
             rows.append(f"  Left out: {count(self.skipped, 'roll')} too large for exact odds.")
         return [*rows, self.verdict()]

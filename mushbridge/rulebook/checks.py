@@ -158,11 +158,11 @@ _Search = Callable[[_Grid], Iterator[_Fault]]
 
 # The properties that staff may waive. Coverage is not among them.
 FAIRNESS: dict[str, tuple[str, _Search]] = {
-    "botch-by-pool": ("The botch chance falls with more dice.", _botch_by_pool),
-    "botch-by-difficulty": ("The botch chance rises with difficulty.", _botch_by_difficulty),
-    "botch-depth": ("The worst botch never deepens with more dice.", _botch_depth),
-    "never-worse": ("On the same d1000, one more die never does worse.", _never_worse),
-    "lift": ("No one die is worth far more than its neighbours.", _lift),
+    "botch-by-pool": ("The botch chance must fall with more dice.", _botch_by_pool),
+    "botch-by-difficulty": ("The botch chance must rise with difficulty.", _botch_by_difficulty),
+    "botch-depth": ("The worst botch must never deepen with more dice.", _botch_depth),
+    "never-worse": ("On the same d1000, one more die must never do worse.", _never_worse),
+    "lift": ("No one die may be worth far more than its neighbours.", _lift),
 }
 
 
@@ -171,12 +171,12 @@ def check(ruleset: Ruleset) -> list[Finding]:
     rolled = {attempt: ruleset.standings(attempt, ruleset.odds(attempt)) for attempt in survey}
     grids = [_Grid(rolled, exact=ruleset.table is None)]
     if not ruleset.system.pool:
-        return [_find("never-worse", "More skill never does worse.", _never_worse, grids)]
+        return [_find("never-worse", "More skill must never do worse.", _never_worse, grids)]
     if ruleset.table and (formula := ruleset.table.parameters):
         exact = {Attempt(*key): formula.exact(*key) for key in ruleset.table.rows}
         grids.insert(0, _Grid(exact, exact=True))
     check_coverage(ruleset.rows())
-    coverage = Finding("coverage", "Each row covers 1 to 1000 once, and no row is missing.")
+    coverage = Finding("coverage", "Each row must cover 1 to 1000 once, with none missing.")
     return [coverage, *(_find(name, *FAIRNESS[name], grids) for name in FAIRNESS)]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal, suggestion
-from mushbridge.files import TOML_BYTES, naming, parse_toml, read_text
+from mushbridge.files import TOML_BYTES, naming, parse_toml, read_text, write_text
 from mushbridge.rulebook import spreadsheet, tablefile
 from mushbridge.rulebook.checks import require_sound
 from mushbridge.rulebook.definition import Definition
@@ -52,14 +52,28 @@ class Library:
                     found[path.stem.lower()] = path
         return found
 
-    def definition(self, name: str) -> Definition:
+    def file(self, name: str) -> Path:
         known = self.files()
         if name not in known:
             raise Refusal(
                 f"There is no ruleset called '{excerpt(name)}'.{suggestion(name, known)} "
                 f"The rulesets are {listed(known)}."
             )
-        return read_definition(known[name])
+        return known[name]
+
+    def definition(self, name: str) -> Definition:
+        return read_definition(self.file(name))
+
+    def copy(self, name: str, called: str) -> Path:
+        """Give the game its own copy of a ruleset's file to edit, comments and all."""
+        assert self.rulesets is not None
+        source, target = self.file(name), self.rulesets / f"{called}.toml"
+        if not _NAME.fullmatch(called):
+            raise Refusal("A ruleset's name is a letter, then up to 39 letters, digits, - or _.")
+        if called in self.files() and self.file(called).parent == self.rulesets:
+            raise Refusal(f"{self.file(called)} already exists. Edit it, or choose another name.")
+        write_text(target, read_text(source, TOML_BYTES))
+        return target
 
     def live_table(self, name: str) -> Path | None:
         """Where the live table should be. A game that had its own never falls back silently."""

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal
 from mushbridge.files import naming, write_text
@@ -54,6 +55,17 @@ class Workshop:
         if pools and self._formula.plain_dice_after:
             raise Refusal(f"The {self._name} table's size is its plain_dice_after parameter.")
         return Table.build(self._formula, pools or self._definition.sizes[-1])
+
+    def check_whole(self, table: Table, pools: int | None) -> None:
+        """A file cut between two pools is a sound table, so a smaller one must be asked for."""
+        live = self._live()
+        most = live.table.pools if live and live.table else self._formula.plain_dice_after
+        expected = pools or min(most or MOST_DICE, self._definition.sizes[-1])
+        if table.pools < expected or (pools and table.pools > pools):
+            raise Refusal(
+                f"the rows end at {table.pools} dice, where {expected} was expected. "
+                f"If the file is whole, add --pools {table.pools}"
+            )
 
     def passed(self, table: Table, waive: Collection[str]) -> Table:
         """The table with the waivers that it needs, if staff gave them all."""

@@ -50,7 +50,10 @@ def test_habits(typed):
         ("4d6k3 + str", "4d6kh3 + Strength 2"),
         ("7d10", "7d10"),
         ("7d10 vs 11", "7d10 against 11"),
-        ("7d10+1 vs 8", "7d10 + 1 against 8"),
+        ("1d10+3 vs 8", "1d10 + 3 against 8"),
+        ("3d10+2d10 vs 8", "3 + 2 = 5 dice at difficulty 8"),
+        ("2d10kh1+1 vs 8", "2d10kh1 + 1 against 8"),
+        ("6-(-1)", "6 + 1 = 7 dice at difficulty 6"),
         ("/zodiac 7d10 vs 8", "7d10 against 8 (zodiac)"),
         ("/roll-under 3d6 vs 8", "3d6 against 8 or less (roll-under)"),
         ("/cofd 2-3", "2 - 3 = -1 die (a chance die) (cofd)"),
@@ -110,7 +113,19 @@ def test_the_line_shows_what_was_understood(typed, understood):
         ("/privat/blind 6", "Choose one"),
         ("/blind 6=Bob", "takes no names"),
         ("/prvate 6", "Did you mean /private?"),
-        ("/s 6", "no switch"),
+        ("/p 6", "could be /prove or /private"),
+        ("/secret 6", "use /private"),
+        ("/repeat 3 6", "as in /repeat=3"),
+        ("3#1d20", "use /repeat=3"),
+        ("dex -- 1", "Two minus signs"),
+        ("7d10+2 vs 8", "a pool or a total"),
+        ("5d10+dex vs 7", "a pool or a total"),
+        ("5d10! vs 8", "a pool or a total"),
+        ("6 vs Bob/dex", "only your own sheet"),
+        ("6=me", "use /private"),
+        ("6 # sneaking = Bob", "whole room"),
+        ("6 # sneaking=bob, Mary Jane", "whole room"),
+        ("6 vs Bob # a feint /blind", "whole room"),
         ("/st 6", "could be"),
         ("/repeat 6", "needs a number"),
         ("/repeat=21 6", "limit is 20"),
@@ -140,6 +155,8 @@ def test_refusals_name_the_cause_and_show_a_form_that_works(typed, cause):
         ("dex ‘Bob’s leap’", "Bob’s leap"),
         ('6 "attempt #2"', "attempt #2"),
         ("6 # a # b = Bob vs 3 @ 9 ½", "a # b = Bob vs 3 @ 9 ½"),
+        ("6 # speed = distance", "speed = distance"),
+        ("6 # sword/staff", "sword/staff"),
         ("6 # one\ntwo\u2028three\u202e", "one two three"),
     ],
 )
@@ -158,6 +175,7 @@ def test_reasons(typed, reason):
         ("6@7=Bob Carol", "Bob and Carol"),
         ("6=7=Bob and Carol", "Bob and Carol"),
         ("6=Bob@7", "Bob"),
+        ("6=Bob, Carol.", "Bob and Carol"),
         ("6=Bob vs 7", "Bob"),
         ("6 vs Guard/4@7=Bob,Bob", "Bob"),
     ],
@@ -166,6 +184,10 @@ def test_recipients(typed, names):
     message = Room().reply(typed).message
     assert plain(message.text).startswith(f"(to {names}) Ann rolls 6 dice")
     assert (message.room, len(message.people)) == ("", 2 + names.count(" and "))
+
+
+def test_the_example_in_a_refusal_keeps_the_audience():
+    assert Room().refused("/blind/v20 flying").endswith("Try: +roll/v20/blind 6@6")
 
 
 def test_a_sheet_that_was_cut_is_never_used():

@@ -93,10 +93,41 @@ def test_saved_rolls():
     )
     assert re.search(r"= 4 dice at difficulty 7 .* - jab$", room.say("PUNCH"))
     assert "a stat wins" in room.refused("/save wits=9")
+    assert "a stat wins" in room.refused("/save dex=9")
+    assert "one word" in room.refused("/save help=9")
     assert "no stat called 'punch'" in room.refused("/save combo=punch+1")
     assert "one word" in room.refused("/save d6=9")
     room.sheet = SheetText("Punch:9")
     assert "Ann rolls Punch 9" in room.say("punch")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["/save/private/v20 spot=4", "/save spot=+roll/v20/private 4", "/v20/save spot=/private 4"],
+)
+def test_a_saved_roll_keeps_its_switches_wherever_they_are_typed(typed):
+    room = Room()
+    room.say("/save spot=9")
+    assert "in place of '9'" in room.say(typed)
+    assert room.say("spot").startswith("(private) Ann rolls 4 dice at difficulty 6 (v20)")
+
+
+def test_an_action_may_be_typed_as_a_switch():
+    assert "holds  lift" in Room().say("/tables/check", "Wiz")
+
+
+def test_only_those_who_cannot_see_a_blind_roll_are_told_so():
+    room = Room()
+    assert room.reply("/blind 6", "Wiz").aside is None
+    assert room.reply("/blind/for Ann=6", "Wiz").aside.people == (room.players["Ann"].id,)
+
+
+def test_luck_accounts_for_every_roll():
+    room = Room()
+    assert "no rolls yet" in room.say("/luck")
+    room.say("/repeat=3 2d6")
+    room.say("6")
+    assert re.search(r"(?s)last 4 rolls.*high or low: 3 rolls", room.say("/luck"))
 
 
 def test_challenges():

@@ -73,8 +73,18 @@ async def test_audiences_and_look_ups(game):
     for who, visible in {"Dan": 1, "Bob": 2, "Ann": 4, "Sam": 5}.items():
         log = await scene.told(who, "+roll/log" if who == "Ann" else "+roll/log ann")
         assert re.findall(r"\) - (?:a )?(\w+)", log) == reasons[:visible]
-    assert "Your last 4 rolls" in await scene.told("Ann", "+roll/luck")
-    assert "Too few rolls" in await scene.told("Dan", "+roll/luck")
+    assert re.search("(?s)Your last 4 rolls.*Too few", await scene.told("Ann", "+roll/luck"))
+    assert "no rolls yet" in await scene.told("Dan", "+roll/luck")
+
+
+@ensureDeferred
+async def test_a_recipient_is_a_whole_name_or_an_alias(game):
+    scene = await Scene.open(game)
+    await game.wizard.run(["@alias *Carol=Car"])
+    assert "no player called 'Caro'" in await scene.told("Ann", "+roll 6=Caro")
+    assert "(to Carol)" in await scene.shown("Ann", "+roll 6=car", {"Ann", "Carol"})
+    assert "whole room" in await scene.told("Ann", "+roll 6 # sneaking = Carol")
+    assert "takes no /private" in await scene.told("Ann", "+prove/private coord")
 
 
 @ensureDeferred

@@ -45,12 +45,13 @@ def test_a_bom_and_crlf_change_nothing(tmp_path):
         ("newdice", '"high"', '"low"', "wins"),
         ("newdice", 'system = "newdice"', 'system = "newdise"', "Did you mean newdice"),
         ("newdice", 'system = "newdice"', "system = “newdice”", "line 2.*straight quotes"),
+        ("newdice", "system = ", "system =\u00a0", "line 2.*no-break space"),
         ("newdice", "version = 1", "version = 2", "version 2"),
         ("zodiac", "a = 1", "a = 6", "a = 6 needs at least 13 dice"),
         ("zodiac", "sides = 20", "sides = 1", "parameters.sides"),
         ("roll-under", 'wins = "low"', 'wins = "sideways"', "wins"),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_fault_is_refused_with_the_file_the_key_and_the_cause(tmp_path, name, old, new, cause):
     with pytest.raises(Refusal, match=f"{name}.toml: .*{cause}"):

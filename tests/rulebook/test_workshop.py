@@ -25,7 +25,8 @@ def test_build_import_and_rollback_keep_every_table(cli, tmp_path, library):
     cli("tables", "build")
     built = live(library).digest
     (tmp_path / "t.csv").write_text(cli("tables", "export", "tinymux"))
-    assert "290 rolls removed" in cli("tables", "import", "t.csv")
+    assert "end at 11 dice, where 40" in cli("tables", "import", "t.csv", fails=True)
+    assert "290 rolls removed" in cli("tables", "import", "t.csv", "--pools", "11")
     imported = live(library).digest
     for expected in (built, SHIPPED):
         cli("tables", "rollback")

@@ -1,0 +1,42 @@
+"""`mushbridge rulesets`."""
+
+from pathlib import Path
+
+import click
+
+from mushbridge.cli.options import config_option, game_option, game_rules
+from mushbridge.dice.systems.newdice import Newdice
+
+
+@click.group()
+def rulesets() -> None:
+    """List the rulesets, and copy one to make a house rule."""
+
+
+@rulesets.command("list")
+@config_option
+@game_option
+def list_(config_path: Path | None, game: str | None) -> None:
+    """Name each ruleset, and say what it does."""
+    library, default = game_rules(config_path, game)
+    for name, path in library.files().items():
+        marks = ["the default"] * (name == default) + [str(path)] * (
+            path.parent == library.rulesets
+        )
+        click.echo(f"{name} ({', '.join(marks)})" if marks else name)
+        click.echo(click.wrap_text(library.definition(name).description, 78, "    ", "    "))
+
+
+@rulesets.command()
+@click.argument("ruleset")
+@click.argument("new_name", required=False)
+@config_option
+@game_option
+def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str | None) -> None:
+    """Copy a ruleset's file to edit. With no new name, the copy replaces the original."""
+    library, _ = game_rules(config_path, game)
+    name = (new_name or ruleset).lower()
+    path = library.copy(ruleset.lower(), name)
+    tabled = isinstance(library.definition(name).parameters, Newdice)
+    build = f"    mushbridge tables build {name}\n" * tabled
+    click.echo(f"Edit {path}. Then put it live with:\n{build}    mushbridge reload")
