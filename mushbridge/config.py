@@ -199,6 +199,10 @@ class Config:
 
 
 def _game(path: Path, name: str, section: object) -> Game:
+    if isinstance(section, dict) and (
+        keys := section.keys() & {"ledger", "log_format", "monitor_port"}
+    ):
+        raise Refusal(f"games.{name}: move {listed(sorted(keys))} above the first [games] line.")
     game = convert(section, Game, f"games.{name}")
     with naming(f"games.{name}"):
         check_shape("name", name)

@@ -35,7 +35,10 @@ class Found(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    """One `+roll`. `text` is what followed the command, or None if the server cut it short."""
+    """One `+roll`. `text` is what followed the command, or None if the server cut it short.
+
+    `daemon` names the one daemon that may answer it.
+    """
 
     ticket: str
     nonce: str
@@ -46,6 +49,7 @@ class Request(Struct, frozen=True):
     staff: bool = False
     sheet: SheetText = SheetText()
     hooked: bool = False
+    daemon: str = ""
     found: Found | None = None
 
 

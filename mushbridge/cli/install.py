@@ -17,6 +17,7 @@ from mushbridge.game.dialect import Dialect
 from mushbridge.game.install import Installer
 from mushbridge.game.plan import Plan, new_secret
 from mushbridge.game.servers import DIALECTS
+from mushbridge.ledger import lock
 from mushbridge.words import listed
 
 _OPENING = f"""\
@@ -70,6 +71,7 @@ class Setup:
 )
 @click.option("--tls", is_flag=True, default=None, help="Connect with TLS.")
 @click.option("--tls-fingerprint", metavar="SHA256", help="Trust only this certificate.")
+@click.option("--take-over", is_flag=True, help="Replace the secrets that another config holds.")
 @click.option("--print", "paste", is_flag=True, help="Print softcode to paste; do not connect.")
 @click.option("--server", type=click.Choice(list(DIALECTS)), default="tinymux", help="For --print.")
 @config_option
@@ -77,6 +79,7 @@ def install(
     address: str | None,
     wizard: str | None,
     game: str | None,
+    take_over: bool,
     paste: bool,
     server: str,
     config_path: Path | None,
@@ -109,7 +112,7 @@ def install(
         session = await connect(reactor, setup.game, wizard, password)
         click.echo(f"Logged in to {session.version}.")
         installer = Installer(session, setup.plan(session.dialect), click.echo)
-        await installer.survey()
+        await installer.survey(may_exist=take_over or setup.old_command is not None)
         # First, so that the game never holds a secret that the config does not.
         setup.save()
         await installer.install(setup.old_command)
@@ -117,4 +120,5 @@ def install(
 
     react(carry_out)
     flag = f" --config {config_path}" if config_path else ""
-    click.echo(f"Wrote {path}. Start the dice with: mushbridge run{flag}")
+    start = "reload" if lock.daemon(setup.config.ledger) else "run"
+    click.echo(f"Wrote {path}. Start the dice with: mushbridge {start}{flag}")

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from mushbridge.cli.options import config_option, load_games
+from mushbridge.config import Elsewhere
 from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
 
@@ -19,6 +20,9 @@ def reload(config_path: Path | None) -> None:
     # The daemon would only refuse in its log, so find any fault here, where it will be seen.
     for name, game in config.games.items():
         config.library(name).load_allowed(game.ruleset, game.rulesets)
+        # The daemon's environment is not this shell's.
+        if not any(isinstance(s, Elsewhere) and s.env for s in (game.password, game.secret)):
+            config.credentials(name)
     if not (daemon := lock.daemon(config.ledger)):
         raise Refusal("No daemon is running on this config. Start one with: mushbridge run")
     os.kill(daemon, signal.SIGHUP)

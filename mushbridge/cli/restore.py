@@ -6,6 +6,7 @@ import click
 
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.ledger import database
+from mushbridge.ledger.chain import Chain, games
 
 
 @click.command()
@@ -16,4 +17,7 @@ def restore(file: Path, config_path: Path | None) -> None:
     ledger = load_config(config_path).ledger
     if aside := database.restore(file, ledger):
         click.echo(f"The ledger that it replaces is now {aside}")
+    with database.reading(ledger) as restored:
+        for game in games(restored):
+            click.echo(f"{game}: the last roll is {Chain(restored, game).head()[0]}.")
     click.echo(f"Restored {ledger}. Roll numbers will resume above any that the game has seen.")

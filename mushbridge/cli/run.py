@@ -26,6 +26,8 @@ def run(config_path: Path | None, log_format: str | None) -> None:
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     config = load_games(config_path)
     with lock.hold(config.ledger, as_daemon=True):
+        from twisted.logger import Logger
+
         from mushbridge.cli.reactor import first_signal, on_signal, react
         from mushbridge.daemon import logs
         from mushbridge.daemon.service import Service, load_settings
@@ -33,6 +35,10 @@ def run(config_path: Path | None, log_format: str | None) -> None:
         settings = {name: load_settings(config, name) for name in config.games}
         ledger = database.open_for_writing(config.ledger)
         logs.begin(sys.stderr, as_json=(log_format or config.log_format) == "json")
+        if config.path.stat().st_mode & 0o077:
+            Logger().warn(
+                "Other users can read the config. Run: chmod 600 {path}", path=config.path
+            )
         sys.setswitchinterval(_SWITCH_SECONDS)
 
         async def serve(reactor: Any) -> None:
@@ -45,6 +51,9 @@ def run(config_path: Path | None, log_format: str | None) -> None:
             on_signal(reactor, service.reload, signal.SIGHUP)
             service.start(settings)
             await told_to_stop
+            # Python puts the default handlers back as it exits, and a second signal would kill it.
+            for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+                signal.signal(each, signal.SIG_IGN)
             await service.stop()
 
         react(serve)

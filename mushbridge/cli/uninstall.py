@@ -36,5 +36,5 @@ def uninstall(address: str | None, wizard: str, game: str | None, config_path: P
         session.close()
 
     react(carry_out)
-    if name in config.games:
+    if name in config.games and (game or settings == config.games[name]):
         click.echo(f"Its rolls stay in the ledger. Now delete [games.{name}] from {config.path}.")

@@ -1,6 +1,7 @@
 """`mushbridge verify`."""
 
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -27,7 +28,9 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
 
     It names any roll that was altered or removed. Make an export with: log --export public
     """
-    noted = link.lower() if link else None
+    noted = None if link is None else link.strip(" .").lower()
+    if noted is not None and not re.fullmatch("[0-9a-f]{12,64}", noted):
+        raise click.UsageError("--link takes 12 to 64 hex digits, as +roll/seeds shows them.")
     if file:
         with naming(file), sys.stdin.buffer if str(file) == "-" else file.open("rb") as raw:
             buffered = io.BufferedReader(raw)  # type: ignore[type-var]
@@ -40,6 +43,11 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
                 chain.game: proofs.verify(export(chain, staff=True), noted)
                 for chain in chains(ledger, config, game)
             }
+    if noted and not any(verdict.has_noted for verdict in verdicts.values()):
+        for verdict in verdicts.values():
+            verdict.faults.append(
+                f"The link {noted} is not in this chain: history was rewritten or cut."
+            )
     for name, verdict in verdicts.items():
         click.echo("\n".join(_report(name, verdict)))
     raise SystemExit(1 if any(verdict.faults for verdict in verdicts.values()) else 0)
@@ -52,7 +60,8 @@ def _report(name: str, verdict: proofs.Verdict) -> list[str]:
     if verdict.stubs:
         lines.append(f"Private, so checked only as links in the chain: {verdict.stubs}.")
     lines += [
-        f"Rolls {gap} are recorded as lost when a backup was restored." for gap in verdict.gaps
+        f"Rolls {gap} are recorded as lost: the game saw them, but this ledger never did."
+        for gap in verdict.gaps
     ]
     if verdict.faults:
         found = f"NOT VERIFIED: {count(len(verdict.faults), 'fault')}."

@@ -15,7 +15,7 @@ from mushbridge.commands.desk import Desk, Later
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Credentials, Game
 from mushbridge.daemon.clerk import Clerk, LedgerFault
-from mushbridge.daemon.courier import Courier
+from mushbridge.daemon.courier import STALE_SECONDS, Courier
 from mushbridge.daemon.outbox import Outbox, Parcel
 from mushbridge.daemon.session import Session
 from mushbridge.game import wire
@@ -23,7 +23,8 @@ from mushbridge.ledger.records import Records
 from mushbridge.messages import Find, Found, Reply, Request
 from mushbridge.rulebook.live import LiveRules
 
-STALE_SECONDS = 10
+# The object keeps its notes no longer.
+_UNSHOWN_SECONDS = 24 * 60 * 60
 # More than the object can hold notes for.
 _MOST_OPEN = 6000
 _log = Logger()
@@ -49,8 +50,8 @@ class Workers:
 
 
 class Bridge:
-    def __init__(self, name: str, settings: Settings, workers: Workers) -> None:
-        self.name, self.settings, self._workers = name, settings, workers
+    def __init__(self, name: str, daemon: str, settings: Settings, workers: Workers) -> None:
+        self.name, self._daemon, self.settings, self._workers = name, daemon, settings, workers
         self.outbox = Outbox()
         self.counts: Counter[str] = Counter()
         self.courier: Courier | None = None
@@ -69,7 +70,7 @@ class Bridge:
         """Answer requests until the connection ends, and return why it did."""
         workers, self._server = self._workers, session.version
         courier = self.courier = Courier(
-            workers.reactor, workers.clock, self.name, lambda: self.settings.game,
+            workers.reactor, workers.clock, self.name, self._daemon, lambda: self.settings.game,
             session, self.outbox, self._delivered,
         )  # fmt: skip
         session.listener = lambda line: self._heard(line, session, courier)
@@ -111,12 +112,19 @@ class Bridge:
         if commitment:
             _log.info("{game}: new seed, with SHA-256 {sha}.", game=self.name, sha=commitment)
         for ticket, time, reply in unshown:
-            if self.outbox.open(ticket, time):
+            if now - time > _UNSHOWN_SECONDS:
+                self._shown.append(ticket)
+            elif self.outbox.open(ticket, time):
                 self.outbox.put(Parcel(ticket, time, "", reply, late=True))
         moment = self._workers.clock()
         self._allowances = {
             who: a for who, a in self._allowances.items() if a.left(moment) < a.burst
         }
+
+    async def reveal(self) -> None:
+        """The last thing to do: this game may never be served again, and its rolls need a seed."""
+        now = int(self._workers.reactor.seconds())
+        await self._in_ledger(lambda records: records.rotate(now))
 
     async def _in_ledger(self, job: Callable[[Records], Any]) -> Any:
         # Acknowledgements ride along with other work, to save a commit of their own.
@@ -136,7 +144,7 @@ class Bridge:
 
     def _heard(self, line: str, session: Session, courier: Courier) -> None:
         match wire.read(line, self.settings.credentials.secret, session.dialect):
-            case Request() as request:
+            case Request() as request if request.daemon == self._daemon:
                 if len(self.outbox) < _MOST_OPEN and self.outbox.open(request.ticket, request.time):
                     if courier.online == "same":
                         self._early.append(request)
@@ -160,8 +168,9 @@ class Bridge:
                 # The game's answer comes before its acknowledgement, so this one was lost.
                 del self._asking[parcel.ticket]
                 self.outbox.close(parcel.ticket)
-        if self.courier and self.courier.online == "same" and self._started and not self._resuming:
-            Deferred.fromCoroutine(self._resume(ack.highest, self.courier))
+        courier, free = self.courier, self._started and not self._resuming
+        if free and courier and courier.online == "same" and not courier.trouble:
+            Deferred.fromCoroutine(self._resume(ack.highest, courier))
 
     async def _resume(self, highest: int, courier: Courier) -> None:
         """Nothing is drawn until the roll numbers are above any that the game has seen."""

@@ -14,6 +14,8 @@ from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
+from mushbridge.ledger.database import watch
+
 T = TypeVar("T")
 _Job = tuple[Callable[[sqlite3.Connection], Any], Deferred[Any]]
 
@@ -29,6 +31,7 @@ class LedgerFault(Exception):
 class Clerk:
     def __init__(self, reactor: Any, database: sqlite3.Connection) -> None:
         self._reactor, self._database = reactor, database
+        self._check_file = watch(database)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._thread = Thread(target=self._work, name="ledger", daemon=True)
         self._stopped: Deferred[None] = Deferred()
@@ -64,6 +67,7 @@ class Clerk:
         database = self._database
         changes = database.total_changes
         try:
+            self._check_file()
             database.execute("BEGIN IMMEDIATE")
             results = [self._run(job) for job, _ in jobs]
             database.execute("COMMIT")

@@ -21,7 +21,7 @@ from mushbridge.game import wire
 from mushbridge.messages import Find, Reply, Span
 
 ACK_SECONDS = 4.0
-LATE_SECONDS = 10
+STALE_SECONDS = 10
 # A slower round trip says too little about the game's clock.
 _CLOCK_SAMPLE_SECONDS = 2.0
 _log = Logger()
@@ -43,6 +43,7 @@ class Courier:
         reactor: Any,
         clock: Callable[[], float],
         name: str,
+        daemon: str,
         game: Callable[[], Game],
         session: Session,
         outbox: Outbox,
@@ -54,7 +55,8 @@ class Courier:
         self._flight: _Flight | None = None
         self._timer: Any = None
         self._offset: float | None = None
-        self._game_time = 0
+        self._daemon = daemon
+        self._game_time = self._calls = 0
         self._stopped = False
         self.online = "same"
         self.confirmed: str | None = None
@@ -82,22 +84,25 @@ class Courier:
         return self.online != "same" and self._offset is not None
 
     def _send(self) -> None:
-        room = self._session.dialect.line_bytes - wire.HEADER_BYTES
-        taken = self._outbox.take(self._encode, room) if self._ready else []
-        parcels = [parcel for parcel, _ in taken]
+        load = wire.Load(self._session.dialect, self._calls)
+        parcels = self._outbox.take(lambda p: self._ready and load.add(self._encode(p), p.content))
         highest = max((p.content.roll for p in parcels if isinstance(p.content, Reply)), default=0)
         settled = self._outbox.settled_before(self._game_time) if self._ready else 0
-        self._flight = _Flight(secrets.token_hex(6), parcels, self.online, self._clock())
-        items = [item for _, item in taken]
-        self._session.send(wire.batch(self._flight.name, items, highest, settled, self.online))
+        name = secrets.token_hex(6)
+        self._flight = _Flight(name, parcels, self.online, self._clock())
+        self._session.send(
+            wire.batch(name, load.items, highest, settled, self.online, self._daemon)
+        )
         self._pace.sent(self._clock())
         self._set_timer(ACK_SECONDS, lambda: Deferred.fromCoroutine(self._unanswered()))
 
     def _encode(self, parcel: Parcel) -> str:
         content, dialect = parcel.content, self._session.dialect
+        stale = self.age(parcel.time) > STALE_SECONDS
         if isinstance(content, Find):
-            return wire.find_item(parcel.ticket, content, dialect)
-        if parcel.late or self.age(parcel.time) > LATE_SECONDS:
+            # A look-up that the game cannot finish must not hold up every batch for ever.
+            return "" if stale else wire.find_item(parcel.ticket, content, dialect)
+        if parcel.late or stale:
             text = (Span("(late) "), *content.message.text)
             content = replace(content, message=replace(content.message, text=text))
         return wire.show_item(parcel.ticket, content, self._game().prefix, dialect)
@@ -109,10 +114,14 @@ class Courier:
         if self._offset is None or self._clock() - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
             self._offset = ack.time + 0.5 - flight.sent_at
-        if self.trouble:
+        if ack.daemon not in (self._daemon, wire.NO_DAEMON):
+            self.online = "same"
+            self._complain(wire.OTHER_DAEMON)
+        elif self.trouble:
+            self.trouble = None
             _log.info("{game}: the bridge object answers again.", game=self._name)
-        self._flight, self.trouble = None, None
-        self._game_time, self.confirmed = ack.time, flight.online
+        self._flight = None
+        self._game_time, self._calls, self.confirmed = ack.time, ack.calls, flight.online
         self._delivered(ack, flight.parcels)
         self.nudge()
 

@@ -23,6 +23,7 @@ from mushbridge.words import count
 
 _ANSWER_SECONDS = 5
 _ROOM_NEEDED = 20 * 1024 * 1024
+_RELOAD = "Run mushbridge reload, then read the daemon's log."
 _AWKWARD = r"100% [add(1,2)] {a};b \ %r"
 
 
@@ -62,14 +63,18 @@ def _ledger(path: Path) -> Iterator[Check]:
         yield Check("ledger", f"This user cannot write {path}.", "Run as the user who owns it.")
     elif (free := shutil.disk_usage(folder).free) < _ROOM_NEEDED:
         yield Check("ledger", f"Its disk has only {free // 1024} KB free.", "Free some space.")
+    elif not path.exists() and lock.daemon(path):
+        mend = "Put it back; or stop the daemon and run: mushbridge restore BACKUP"
+        yield Check("ledger", f"{path} has gone from under the running daemon.", mend)
     elif not path.exists():
         yield Check("ledger", "There is none yet; the daemon will make it.")
     else:
         try:
-            with database.reading(path) as ledger:
-                if (fault := ledger.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                    raise Refusal(f"{path} is damaged: {fault}")
-            yield Check("ledger", f"{path} is sound.")
+            database.check_health(path)
+            if database.is_locked(path):
+                yield Check("ledger", f"Another program has locked {path}.", "Close that program.")
+            else:
+                yield Check("ledger", f"{path} is sound.")
         except Refusal as refusal:
             mend = "Upgrade mushbridge if it says so; otherwise: mushbridge restore BACKUP"
             yield Check("ledger", str(refusal), mend)
@@ -88,9 +93,9 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
         return
     yield Check("login", f"{game.bot} logged in to {session.version}.")
     try:
-        async for check in _Visit(session, game, credentials, reinstall).checks(
-            bool(lock.daemon(config.ledger))
-        ):
+        visit = _Visit(session, game, credentials, reinstall)
+        running, ours = bool(lock.daemon(config.ledger)), lock.identity(config.ledger, name)
+        async for check in visit.checks(running, ours):
             yield check
     except Unreachable as fault:
         yield Check("link", str(fault), "Try again; if it repeats, look at the game's own log.")
@@ -106,7 +111,7 @@ class _Visit:
         self._secret = credentials.secret
         self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix)
 
-    async def checks(self, daemon: bool) -> AsyncIterator[Check]:
+    async def checks(self, running: bool, ours: str) -> AsyncIterator[Check]:
         session, name = self._session, secrets.token_hex(6)
         heard: list[wire.Line | None] = []
         session.listener = lambda line: heard.append(self._read(line))
@@ -137,7 +142,14 @@ class _Visit:
                 f"Its money and queue limit are set; {count(report.notes, 'request')} pending.",
                 "A crowd could halt the object: its money or queue limit is not set.",
             )
-        yield await self._round_trip(daemon)
+        serving = last.daemon if isinstance(last, wire.Ack) else wire.NO_DAEMON
+        if serving not in (ours, wire.NO_DAEMON):
+            found = "The game is served by a daemon on another ledger, or under another name."
+            yield Check("daemon", found, "Stop that daemon, or run doctor with its config.")
+        elif running and serving != ours:
+            yield Check("daemon", "It is running, but not serving this game.", _RELOAD)
+        else:
+            yield await self._round_trip(running)
 
     def _read(self, line: str) -> wire.Line | None:
         return wire.read(line, self._secret, self._session.dialect)
@@ -177,7 +189,7 @@ class _Visit:
         try:
             shown = await session.expect(lambda line: token in line, 2 * _ANSWER_SECONDS)
         except Unreachable:
-            return Check("round trip", "The request got no answer.", "Read the daemon's log.")
+            return Check("round trip", "The request got no answer.", _RELOAD)
         if not shown.endswith(typed):
             bridge = await session.think("[v(MUSHBRIDGE.OBJECT)]", _ANSWER_SECONDS)
             advice = session.dialect.server_config(self._plan.commands, bridge)

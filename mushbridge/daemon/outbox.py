@@ -10,9 +10,6 @@ from dataclasses import dataclass
 
 from mushbridge.messages import Find, Reply
 
-# RhostMUSH allows a thousand side effects in one command, and an item can use several.
-MOST_ITEMS = 80
-
 
 @dataclass
 class Parcel:
@@ -63,18 +60,16 @@ class Outbox:
             for parcel in queue:
                 parcel.late = True
 
-    def take(self, encode: Callable[[Parcel], str], room: int) -> list[tuple[Parcel, str]]:
-        """As many as fit in `room` bytes, each player's in order and the players in turn."""
-        taken: list[tuple[Parcel, str]] = []
-        while self._queues and len(taken) < MOST_ITEMS:
+    def take(self, load: Callable[[Parcel], bool]) -> list[Parcel]:
+        """As many as `load` accepts, each player's in order and the players in turn."""
+        taken: list[Parcel] = []
+        while self._queues:
             player = next(iter(self._queues))
-            item = encode(self._queues[player][0])
-            room -= len(item.encode()) + 1
-            if room < 0 and taken:
+            if not load(self._queues[player][0]):
                 break
             queue = self._queues.pop(player)
-            taken.append((queue.popleft(), item))
-            self._count(taken[-1][0], -1)
+            taken.append(queue.popleft())
+            self._count(taken[-1], -1)
             if queue:
                 self._queues[player] = queue
         return taken

@@ -17,6 +17,7 @@ from mushbridge.daemon.bridge import Bridge, Settings, Workers
 from mushbridge.daemon.clerk import Clerk, LedgerFault
 from mushbridge.daemon.link import Link
 from mushbridge.errors import Refusal
+from mushbridge.ledger import lock
 from mushbridge.rulebook.live import LiveRules
 
 DRAIN_SECONDS = 10
@@ -58,11 +59,15 @@ class Service:
     def start(self, settings: dict[str, Settings]) -> None:
         self._pool.start()
         for name, each in settings.items():
-            self.links[name] = Link(self._reactor, Bridge(name, each, self._workers))
+            self._add(name, each)
         self._housekeeping.start(_HOUSEKEEPING_SECONDS)
         for link in self.links.values():
             link.start()
         systemd.notify("READY=1")
+
+    def _add(self, name: str, settings: Settings) -> None:
+        daemon = lock.identity(self._config.ledger, name)
+        self.links[name] = Link(self._reactor, Bridge(name, daemon, settings, self._workers))
 
     async def _keep_house(self) -> None:
         for link in list(self.links.values()):
@@ -86,20 +91,19 @@ class Service:
         for key in ("ledger", "monitor_port", "log_format"):
             if getattr(config, key) != getattr(old, key):
                 _log.warn("A change to {key} needs a restart.", key=key)
-        for name in config.games:
-            await self._reload_game(config, name)
+        taken = [await self._reload_game(config, name) for name in config.games]
         await self._drain([self.links[name] for name in self.links if name not in config.games])
         self.links = {name: link for name, link in self.links.items() if name in config.games}
-        _log.info("Reloaded.")
+        _log.info("Reloaded." if all(taken) else "Reloaded, but for what is named above.")
 
-    async def _reload_game(self, config: Config, name: str) -> None:
+    async def _reload_game(self, config: Config, name: str) -> bool:
         try:
             settings = await self._slowly(lambda: load_settings(config, name))
         except Refusal as refusal:
             _log.error("{game}: its old settings and tables stay. {why}", game=name, why=refusal)
-            return
+            return False
         if name not in self.links:
-            self.links[name] = Link(self._reactor, Bridge(name, settings, self._workers))
+            self._add(name, settings)
             with suppress(LedgerFault):
                 await self.links[name].bridge.keep_house()
         link = self.links[name]
@@ -108,6 +112,7 @@ class Service:
         if moved or link.state != "connected":
             link.stop()
             link.start()
+        return True
 
     async def _drain(self, links: list[Link]) -> None:
         for link in links:
@@ -117,6 +122,9 @@ class Service:
             await task.deferLater(self._reactor, 0.02)
         for link in links:
             link.stop()
+        with suppress(LedgerFault):
+            for link in links:
+                await link.bridge.reveal()
 
     async def stop(self) -> None:
         """Anything recorded and still unshown stays in the ledger for the next start."""
@@ -124,7 +132,6 @@ class Service:
         systemd.notify("STOPPING=1")
         self._housekeeping.stop()
         await self._in_turn(lambda: self._drain(list(self.links.values())))
-        await self._in_turn(self._keep_house)
         await self.clerk.stop()
         self._pool.stop()
         _log.info("Stopped.")

@@ -32,14 +32,15 @@ class Installer:
     def __init__(self, wizard: Wizard, plan: Plan, say: Callable[[str], None]) -> None:
         self._wizard, self._plan, self._say = wizard, plan, say
 
-    async def survey(self) -> None:
+    async def survey(self, may_exist: bool = False) -> None:
         """Refuse, before anything is changed, a game where the bridge cannot or should not go."""
         plan = self._plan
         players = {plan.keeper: plan.keeper_step(), plan.bot: plan.bot_step()}
-        wizard, master, line, *taken = await self._ask(
+        wizard, master, line, secret, *taken = await self._ask(
             plan.dialect.is_wizard,
             f"isdbref({MASTER_ROOM})",
             f"strlen(repeat(x,{_LINE_NEEDED}))",
+            "cand(isdbref({bridge}),hasattr({bridge},SECRET))",
             *(f"cand(isdbref(num(*{name})),not({step.check}))" for name, step in players.items()),
         )
         self._require_wizard(wizard)
@@ -56,6 +57,12 @@ class Installer:
                     f"The game has a player called {name} that install did not make. "
                     "Choose another name for the bot with --bot."
                 )
+        if secret == "1" and not may_exist:
+            raise Refusal(
+                "This game already has the bridge, set up from another config or under another "
+                "name. Nothing was changed. Use that config, with --config; or if it is lost, add "
+                "--take-over, which locks out any daemon that still uses it."
+            )
         if rival := await self._rival(plan.command):
             raise Refusal(
                 f"The game already has a {plan.command} command, in {rival}. Nothing was changed. "

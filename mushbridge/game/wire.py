@@ -11,18 +11,27 @@ from hashlib import sha1
 
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import Find, Message, Player, Reply, Request, SheetText, Span, Text
+from mushbridge.messages import STAFF, Find, Message, Player, Reply, Request, SheetText, Span, Text
 
 VERSION = 1
 REPLY_COMMAND = "mushbridge-reply"
 REPORT_ITEM = "r^0.0"
-HEADER_BYTES = 80
+NO_DAEMON = "0"
 PROBE = "/probe"
 SILENT_OBJECT = (
     "The bridge object does not answer. It may be set HALT, or missing from the master room. "
     "Run: mushbridge doctor"
 )
+OTHER_DAEMON = (
+    "Another daemon is serving this game, from another ledger or under another name. Stop it; this "
+    "one takes over within 30 seconds."
+)
 
+_HEADER_BYTES = 80
+# RhostMUSH allows a thousand side effects in one command, and an item can use several.
+_MOST_ITEMS = 80
+# The smallest that a server ships with, for a game that will not say.
+_LOW_FUNCTION_LIMIT = 2500
 _OPENING = re.compile(r"mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
 _TOO_BIG = "!TOO BIG"
@@ -35,11 +44,16 @@ _CUT_SHORT = Span(" [cut short: too long for this game]")
 
 @dataclass(frozen=True)
 class Ack:
-    """The object has dealt with a batch. `highest` is the highest roll number it has seen."""
+    """The object has dealt with a batch. `highest` is the highest roll number it has seen.
+
+    `daemon` is the one that it heeds, and `calls` is how many functions a batch's items may call.
+    """
 
     batch: str
     time: int
     highest: int
+    daemon: str
+    calls: int
 
 
 @dataclass(frozen=True)
@@ -89,14 +103,15 @@ def read(line: str, secret: str, dialect: Dialect) -> Line | None:
 
 def _event(header: list[str], names: str, text: str | None, sheet: SheetText) -> Line | None:
     match header:
-        case ["roll", ticket, nonce, time, who, room, staff, hooked]:
-            player = Player(who, names)
-            unique = f"{ticket}.{nonce}"
+        case ["roll", ticket, nonce, time, who, room, staff, hooked, daemon]:
             return Request(
-                ticket, unique, int(time), player, room, text, staff == "1", sheet, hooked == "1"
-            )
-        case ["ack", batch, time, highest]:
-            return Ack(batch, int(time), int(highest))
+                ticket, f"{ticket}.{nonce}", int(time), Player(who, names), room, text,
+                staff == "1", sheet, hooked == "1", daemon,
+            )  # fmt: skip
+        case ["ack", batch, time, highest, daemon, connected, limit]:
+            calls = int(limit) if limit.isdecimal() else _LOW_FUNCTION_LIMIT
+            # A batch may look over everyone connected twice: for staff, and for who is where.
+            return Ack(batch, int(time), int(highest), daemon, calls - 100 - 6 * int(connected))
         case ["people", ticket, *ids]:
             pairs = zip(ids, names.split("|"), strict=True)
             return People(
@@ -114,7 +129,10 @@ def mismatch(line: Unreadable) -> str:
             f"The game's softcode speaks version {line.version}, but this mushbridge reads up to "
             f"version {VERSION}. Upgrade mushbridge; nothing was changed."
         )
-    return "The bridge object's secret is not the one in the config. Run install again."
+    return (
+        "The bridge object's secret is not the one that was read from the config. If the config "
+        "has changed since, reload; otherwise run install again."
+    )
 
 
 def is_probe(request: Request, bot: str) -> bool:
@@ -127,10 +145,43 @@ def echo(probe: Request) -> Reply:
 
 
 def batch(
-    name: str, items: list[str], highest: int = 0, settled: int = 0, online: str = "same"
+    name: str,
+    items: list[str],
+    highest: int = 0,
+    settled: int = 0,
+    online: str = "same",
+    daemon: str = NO_DAEMON,
 ) -> str:
     """`online` is "yes", "no" or "same". With the defaults, a batch changes nothing by itself."""
-    return f"{REPLY_COMMAND} {name} {highest} {settled} {online}|{'|'.join(items)}"
+    return f"{REPLY_COMMAND} {name} {highest} {settled} {online} {daemon}|{'|'.join(items)}"
+
+
+class Load:
+    """The items of one batch. Past either of its limits, the game would cut it with no error."""
+
+    def __init__(self, dialect: Dialect, calls: int) -> None:
+        self.items: list[str] = []
+        self._bytes, self._calls = dialect.line_bytes - _HEADER_BYTES, calls
+
+    def add(self, item: str, content: Reply | Find) -> bool:
+        """False if it must wait for the next batch. The first always goes."""
+        self._bytes -= len(item.encode()) + 1
+        self._calls -= _calls(content)
+        if self.items and (min(self._bytes, self._calls) < 0 or len(self.items) == _MOST_ITEMS):
+            return False
+        self.items.append(item)
+        return True
+
+
+def _calls(content: Reply | Find) -> int:
+    """A generous count of the softcode functions that an item calls."""
+    if isinstance(content, Find):
+        return 100 + 50 * len(content.names) + 6000 * content.sheet
+    return sum(
+        70 + 20 * len(message.text) + 25 * len(message.people) + 900 * (STAFF in message.people)
+        for message in (content.message, content.aside)
+        if message
+    )
 
 
 def find_item(ticket: str, find: Find, dialect: Dialect) -> str:
@@ -147,7 +198,7 @@ def show_item(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> str:
             fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
             fields += [_encode(field[:keep]) for field in reply.hook]
         item = dialect.escape("^".join(fields))
-        if len(item.encode()) + HEADER_BYTES <= dialect.line_bytes or keep == 0:
+        if len(item.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
             return item
         keep = (len(item) if keep is None else keep) * 9 // 10
 

@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from mushbridge.errors import Refusal
@@ -50,13 +50,53 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
     with explaining(path):
         if not path.is_file() or not path.stat().st_size:
             raise Refusal("there is no ledger here. The daemon makes one when it first runs.")
+        # SQLite would not say that the cause is permission.
+        if not os.access(path, os.R_OK):
+            raise Refusal("permission denied. Run this as the user who owns the ledger.")
         database = _connect(path, "ro")
     with closing(database):
         try:
             database.execute("BEGIN")
+            if not _one(database, "PRAGMA user_version"):
+                raise Refusal(
+                    f"{path}: this file holds no rolls. A plain copy of a running ledger lacks "
+                    "what is in its -wal file; make copies with: mushbridge backup"
+                )
             yield database
         except sqlite3.Error as error:
             raise Refusal(f"{path}: the ledger cannot be read: {error}.") from None
+
+
+def check_health(path: Path) -> None:
+    with reading(path) as ledger:
+        if (fault := ledger.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise Refusal(f"{path} is damaged: {fault}")
+
+
+def is_locked(path: Path) -> bool:
+    """Whether some program keeps the right to write for longer than a roll would wait."""
+    with explaining(path), closing(_connect(path, "rw")) as ledger:
+        try:
+            ledger.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                return True
+            raise
+    return False
+
+
+def watch(database: sqlite3.Connection) -> Callable[[], None]:
+    """A check to run before each write. SQLite goes on committing to a file that was deleted."""
+    path = database.execute("PRAGMA database_list").fetchone()[2]
+    files = {name: os.stat(name).st_ino for name in (path, f"{path}-wal")}
+
+    def check() -> None:
+        with suppress(OSError):
+            if all(os.stat(name).st_ino == inode for name, inode in files.items()):
+                return
+        raise sqlite3.OperationalError("its file was deleted or replaced while in use")
+
+    return check
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -93,6 +133,7 @@ def _migrate(database: sqlite3.Connection) -> None:
 def back_up(path: Path, target: Path) -> None:
     if target.exists():
         raise Refusal(f"{target} already exists. Choose a new name, so that nothing is lost.")
+    check_health(path)
     with (
         reading(path) as source,
         explaining(target),
@@ -102,8 +143,6 @@ def back_up(path: Path, target: Path) -> None:
         source.backup(copy)
         # One self-contained file, with no -wal beside it to forget.
         copy.execute("PRAGMA journal_mode = DELETE")
-        if (fault := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
-            raise Refusal(f"the copy is damaged, so it was not kept: {fault}")
 
 
 def restore(backup: Path, path: Path) -> Path | None:

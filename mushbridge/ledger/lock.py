@@ -2,7 +2,11 @@
 
 import fcntl
 import os
+import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
@@ -10,19 +14,32 @@ from mushbridge.errors import Refusal
 from mushbridge.files import naming
 
 
-def hold(ledger: Path, as_daemon: bool = False) -> IO[str]:
-    """Held until closed. A daemon leaves its process id there, for `daemon` to find."""
-    file = _open(ledger)
-    # Someone asking after the daemon holds the lock for an instant.
-    for _ in range(3):
-        if _take(file):
-            with naming(file.name):
-                file.truncate(0)
-                print(os.getpid() if as_daemon else "", end="", file=file, flush=True)
-            return file
-        time.sleep(0.05)
-    file.close()
-    raise Refusal(f"{ledger}: another mushbridge daemon is already running on this ledger.")
+@contextmanager
+def hold(ledger: Path, as_daemon: bool = False) -> Iterator[None]:
+    """While it holds the lock, a daemon leaves its process id there, for `daemon` to find."""
+    with _open(ledger) as file:
+        # Someone asking after the daemon holds the lock for an instant.
+        for _ in range(3):
+            if _take(file):
+                break
+            time.sleep(0.05)
+        else:
+            raise Refusal(
+                f"{ledger}: a mushbridge daemon is already running on this ledger. Stop it first."
+            )
+        with naming(file.name):
+            file.truncate(0)
+            print(os.getpid() if as_daemon else "", end="", file=file, flush=True)
+        try:
+            yield
+        finally:
+            file.truncate(0)
+
+
+def identity(ledger: Path, game: str) -> str:
+    """How a game tells its daemon from one on a copy of the ledger. It outlasts a restart."""
+    place = f"{socket.gethostname()} {game} {ledger.resolve()}"
+    return sha256(os.fsencode(place)).hexdigest()[:12]
 
 
 def daemon(ledger: Path) -> int | None:

@@ -23,25 +23,24 @@ class Verdict:
     recomputed: int = 0
     waiting: int = 0
     stubs: int = 0
+    has_noted: bool = False
     link: str = proof.FIRST_LINK
     gaps: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
 def verify(lines: Iterable[str], noted: str | None = None) -> Verdict:
-    """`noted` is the start of a link that someone wrote down earlier, which must still be there."""
+    """`noted` is the start of a link that someone wrote down earlier, to look out for."""
     checker = _Checker()
-    seen = noted is None
     for number, line in enumerate(lines, 1):
         if line.strip():
             checker.read(number, line)
-            seen = seen or checker.verdict.link.startswith(noted or "")
+            if noted and checker.verdict.link.startswith(noted):
+                checker.verdict.has_noted = True
     if not checker.opened:
         raise Refusal("the file is empty.")
     if not checker.ended:
         checker.fault(f"The export stops after roll {checker.last}: its end was removed.")
-    if not seen:
-        checker.fault(f"The link {noted} is not in this chain: history was rewritten or cut.")
     return checker.verdict
 
 

@@ -54,6 +54,19 @@ def test_verify_reads_an_export_or_the_ledger(cli, tmp_path, ledger):
     assert "Roll 4 was removed" in cli("verify", fails=True)
 
 
+def test_a_noted_link_must_be_in_one_games_chain(cli, ledger):
+    (link,) = ledger.execute("SELECT link FROM entries WHERE number = 4").fetchone()
+    cli("verify", "--link", f"{link[:16].upper()}. ")
+    assert "not in this chain" in cli("verify", "--link", link, "--game", "other", fails=True)
+    assert "hex digits" in cli("verify", "--link", "zzz", fails=True)
+
+
+def test_a_backup_goes_into_a_new_folder(cli, tmp_path):
+    cli("backup", "copies/")
+    (copy,) = (tmp_path / "copies").iterdir()
+    assert "main: the last roll is 7." in cli("restore", copy)
+
+
 def test_fairness_counts_only_public_rolls_unless_asked(cli):
     assert "main: 6 public rolls" in cli("fairness")
     assert "main: 2 rolls" in cli("fairness", "--private", "--player", "Bob")

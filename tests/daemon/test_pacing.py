@@ -28,12 +28,8 @@ def test_players_take_turns_in_a_batch():
     outbox = Outbox()
     for ticket in ["a1", "a2", "a3", "a4", "b1", "c1"]:
         outbox.put(Parcel(ticket, 0, ticket[0], None))
-    assert [item for _, item in outbox.take(lambda parcel: parcel.ticket, 12)] == [
-        "a1",
-        "b1",
-        "c1",
-        "a2",
-    ]
+    taken = outbox.take(lambda parcel: parcel.ticket != "a3")
+    assert [parcel.ticket for parcel in taken] == ["a1", "b1", "c1", "a2"]
     assert outbox.waiting == 2
 
 

@@ -15,7 +15,7 @@ MUX, PENN, RHOST = DIALECTS.values()
 ANN = Player("#5:abc", "Ann")
 
 
-def line(*pieces, header="roll 7.1 99 1800000000 #5:abc #0 0 0", secret=SECRET, version=1):
+def line(*pieces, header="roll 7.1 99 1800000000 #5:abc #0 0 0 d1", secret=SECRET, version=1):
     signature = hashlib.sha1(f"{secret}{header}{secret}".encode()).hexdigest().upper()
     return f"mushbridge {version} {signature} " + "".join(
         p + signature[:12] for p in (header, *pieces)
@@ -48,7 +48,8 @@ def test_a_wrong_signature_or_version_is_not_trusted():
 @pytest.mark.parametrize("dialect", DIALECTS.values())
 def test_a_reply_too_long_for_the_server_is_cut_visibly(dialect):
     item = wire.show_item("7.1", Reply.to(ANN, "本%" * 5000), "<Dice>", dialect)
-    assert len(wire.batch("a" * 12, [item], 10**12, 10**10, "same").encode()) <= dialect.line_bytes
+    batch = wire.batch("a" * 12, [item], 10**12, 10**10, "same", "d" * 12)
+    assert len(batch.encode()) <= dialect.line_bytes
     assert "cut short" in item
 
 

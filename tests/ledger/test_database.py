@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -34,6 +35,10 @@ def test_a_backup_never_overwrites_and_a_bad_one_is_never_restored(tmp_path):
     with pytest.raises(Refusal, match="already exists"):
         database.back_up(path, path)
     with pytest.raises(Refusal, match="not a database"):
+        database.restore(rubbish, path)
+    with closing(database.open_for_writing(tmp_path / "running.sqlite")):
+        shutil.copy(tmp_path / "running.sqlite", rubbish)
+    with pytest.raises(Refusal, match="plain copy"):
         database.restore(rubbish, path)
     assert path.read_bytes() == before
 

@@ -64,8 +64,8 @@ def entries(room, staff=False):
     return [json.loads(line) for line in export(room.records, staff)]
 
 
-def faults(changed, **options):
-    return " ".join(verify(map(json.dumps, changed), **options).faults)
+def faults(changed):
+    return " ".join(verify(map(json.dumps, changed)).faults)
 
 
 def roll(lines, number):
@@ -112,7 +112,9 @@ def test_an_altered_roll_is_named(room):
     roll(lines, 3)["record"]["reason"] = "changed"
     assert re.fullmatch(r"Roll 3 was altered[^.]*\.", faults(lines))
     assert faults(rechain(lines)) == ""
-    assert "not in this chain" in faults(lines, noted=room.records.find(5)[1][:16])
+    noted = room.records.find(5)[1][:16]
+    assert verify(export(room.records, False), noted).has_noted
+    assert not verify(map(json.dumps, lines), noted).has_noted
     roll(lines, 4)["record"]["throws"][0]["result"]["score"] += 1
     assert faults(rechain(lines)) == "Roll 4 was altered: its seed gives other dice."
 

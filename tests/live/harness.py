@@ -24,13 +24,14 @@ OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
 BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
 COMMAND = [sys.executable, "-m", "mushbridge"]
 
-# What a player must set to see colour and Unicode, and how a wizard restarts the server in place.
+# What a player must set to see colour and Unicode, and how a wizard restarts or configures.
 _TERMINAL = {
     "tinymux": ["@set me=unicode", "@set me=ansi"],
     "pennmush": ["@set me=color"],
     "rhostmush": ["@toggle me=utf8"],
 }
 RESTART = {"tinymux": "@restart", "pennmush": "@shutdown/reboot", "rhostmush": "@reboot"}
+SET_OPTION = {"tinymux": "@admin", "pennmush": "@config/set", "rhostmush": "@admin"}
 
 
 def pause(seconds):

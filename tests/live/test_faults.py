@@ -3,6 +3,7 @@ silence. `Game.audit` checks all of that."""
 
 import random
 import resource
+import shutil
 import signal
 import socket
 import sqlite3
@@ -12,6 +13,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE, RESTART, pause, until
+from tests.support import roll_number
 
 
 async def cast(game):
@@ -244,8 +246,38 @@ async def test_the_ledger_is_slow_then_locked(game):
         other.execute("BEGIN IMMEDIATE")
         carol.roll()
         await carol.sees("cannot write their record")
+        assert "has locked" in await game.shell("doctor", fails=True)
     await roll_for_a_while([ann, bob, carol], 3)
     await game.audit(ann, bob, carol)
+
+
+@ensureDeferred
+async def test_the_ledger_is_moved_away(game):
+    ann, bob, carol = await cast(game)
+    ledger, away = game.folder / "ledger.sqlite", game.folder / "away"
+    ledger.rename(away)
+    bob.roll()
+    await bob.sees("cannot write their record")
+    assert "gone from under" in await game.shell("doctor", fails=True)
+    away.rename(ledger)
+    await carol.sees(carol.roll())
+    await game.audit(ann, bob, carol)
+
+
+@ensureDeferred
+async def test_a_daemon_on_a_copy_of_the_config_draws_nothing_until_the_first_stops(game):
+    players, first = await cast(game), game.daemon
+    copy = game.folder / "elsewhere/mushbridge.toml"
+    copy.parent.mkdir()
+    shutil.copy(game.config, copy)
+    await game.launch("--config", copy).logs("Another daemon is serving")
+    await roll_for_a_while(players, 9)
+    await game.audit(*players)
+    assert await game.ledger("--config", copy) == []
+    assert "on another ledger" in await game.shell("doctor", "--config", copy, fails=True)
+    await first.stop()
+    await game.daemon.ready()
+    assert roll_number(await players[0].ask("+roll 6")) == 11
 
 
 @ensureDeferred
@@ -257,6 +289,7 @@ async def test_sigterm_answers_what_was_already_asked(game):
     assert await game.daemon.stop() == 0
     await game.audit(*players)
     assert not any("lost" in line for player in players for line in player.lines)
+    assert "still secret" not in await game.shell("verify")
 
 
 @ensureDeferred

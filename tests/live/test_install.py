@@ -30,6 +30,15 @@ async def test_install_grants_little_and_is_safe_to_run_again(game):
 
 
 @ensureDeferred
+async def test_install_from_another_folder_does_not_lock_the_daemon_out_unless_told_to(game):
+    other = ("--config", "other.toml")
+    assert "--take-over" in await game.install(*other, fails=True)
+    assert "All is well" in await game.shell("doctor")
+    await game.install(*other, "--take-over")
+    assert "All is well" in await game.shell("doctor", *other)
+
+
+@ensureDeferred
 async def test_what_install_made_survives_a_crash(own_server, game):
     await pause(1)
     game.server.kill()

@@ -2,12 +2,14 @@
 
 import random
 import re
+import signal
 from collections import Counter
 from math import sqrt
 
+import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, pause, until
+from tests.live.harness import BRIDGE, SET_OPTION, pause, until
 from tests.support import roll_number, ruleset
 
 # FiranMUX's published 6@6 row: each band's last number, from 7 successes down.
@@ -160,7 +162,7 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     ann.send("+roll 6 # pending")
     await until(lambda: b"pending" in proxy.game_end.held)
     for forged in (upcoming, "5.5"):
-        eve.send(f"mushbridge-reply x 999 0 no|s^{forged}^#0^{genuine.split()[7]}^<Dice> FORGED")
+        eve.send(f"mushbridge-reply x 999 0 no 0|s^{forged}^#0^{genuine.split()[7]}^<Dice> FORGED")
     secrets = f"[get({bridge}/SECRET)][u({bridge}/SEND,ack x 1 1)][v(SECRET)]"
     assert game.setting("secret") not in await eve.think(secrets)
     await eve.run([f"@trigger {bridge}/ON.REPLY=x", f"&BOT {bridge}=#1", f"examine {bridge}"])
@@ -198,6 +200,44 @@ async def test_a_crowd_on_stock_quotas_is_answered_in_full(game):
     assert sorted(recorded) == sorted(reason for player in players for reason in player.sent)
     assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
     assert await game.notes() == 0
+
+
+@pytest.mark.parametrize("function_limit", [25_000, 2_500])
+@ensureDeferred
+async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, function_limit):
+    """Finding staff, and a room that the roller has left, each take a look at everyone."""
+    await game.start()
+    players, wizard = await game.crowd(120), await game.enter_as_wizard()
+    watcher, *rollers = players
+    set_limit = SET_OPTION[game.dialect.key] + " function_invocation_limit={}"
+    await wizard.run([set_limit.format(function_limit)])
+    try:
+        assert await wizard.think("[config(function_invocation_limit)]") == str(function_limit)
+        await watcher.ask("+roll/saved")
+        game.daemon.process.send_signal(signal.SIGSTOP)
+        for player in rollers:
+            player.send("+roll 6")
+        for player in rollers[:40]:
+            player.send("+roll/staff 6")
+        await rollers[-1].think("")
+        await pause(0.5)
+        away = "[get(*DiceBotKeeper/MUSHBRIDGE.ROOM)]"
+        await wizard.run([f"@teleport *{player.name}={away}" for player in rollers[:80]])
+        game.daemon.process.send_signal(signal.SIGCONT)
+
+        def seen(client, mark):
+            return [roll_number(line) for line in client.lines if re.search(mark, line)]
+
+        public, staffed = r"<Dice> (\(late\) )?Extra\d+ rolls", r"\(to staff\)"
+        await until(
+            lambda: (len(seen(watcher, public)), len(seen(wizard, staffed))) == (119, 40),
+            60,
+            lambda: f"{len(seen(watcher, public))} {len(seen(wizard, staffed))} {game.daemon.log}",
+        )
+        assert sorted(seen(watcher, public) + seen(wizard, staffed)) == list(range(1, 160))
+        assert "does not answer" not in game.daemon.log
+    finally:
+        await wizard.run([set_limit.format(25_000)])
 
 
 @ensureDeferred
