@@ -153,7 +153,7 @@ def batch(
     daemon: str = NO_DAEMON,
 ) -> str:
     """`online` is "yes", "no" or "same". With the defaults, a batch changes nothing by itself."""
-    return f"{REPLY_COMMAND} {name} {highest} {settled} {online} {daemon}|{'|'.join(items)}"
+    return f"{REPLY_COMMAND} {name}^{highest}^{settled}^{online}^{daemon}|{'|'.join(items)}"
 
 
 class Load:

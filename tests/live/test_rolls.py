@@ -162,7 +162,7 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     ann.send("+roll 6 # pending")
     await until(lambda: b"pending" in proxy.game_end.held)
     for forged in (upcoming, "5.5"):
-        eve.send(f"mushbridge-reply x 999 0 no 0|s^{forged}^#0^{genuine.split()[7]}^<Dice> FORGED")
+        eve.send(f"mushbridge-reply x^999^0^no^0|s^{forged}^#0^{genuine.split()[7]}^<Dice> FORGED")
     secrets = f"[get({bridge}/SECRET)][u({bridge}/SEND,ack x 1 1)][v(SECRET)]"
     assert game.setting("secret") not in await eve.think(secrets)
     await eve.run([f"@trigger {bridge}/ON.REPLY=x", f"&BOT {bridge}=#1", f"examine {bridge}"])
