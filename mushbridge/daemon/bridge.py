@@ -55,7 +55,7 @@ class Bridge:
         self.outbox = Outbox()
         self.counts: Counter[str] = Counter()
         self.courier: Courier | None = None
-        self._server = ""
+        self._server, self._highest = "", 0
         self._started = self._resuming = self._leaving = False
         self._early: list[Request] = []
         self._asking: dict[str, tuple[Request, Find]] = {}
@@ -109,6 +109,7 @@ class Bridge:
 
         commitment, unshown = await self._in_ledger(job)
         self._started = True
+        self._resume_if_due()
         if commitment:
             _log.info("{game}: new seed, with SHA-256 {sha}.", game=self.name, sha=commitment)
         for ticket, time, reply in unshown:
@@ -168,9 +169,19 @@ class Bridge:
                 # The game's answer comes before its acknowledgement, so this one was lost.
                 del self._asking[parcel.ticket]
                 self.outbox.close(parcel.ticket)
+        self._highest = ack.highest
+        self._resume_if_due()
+
+    def _resume_if_due(self) -> None:
+        """Serving needs the first seed and the game's first answer, which come in either order."""
         courier, free = self.courier, self._started and not self._resuming
-        if free and courier and courier.online == "same" and not courier.trouble:
-            Deferred.fromCoroutine(self._resume(ack.highest, courier))
+        if (
+            free
+            and courier
+            and courier.confirmed == courier.online == "same"
+            and not courier.trouble
+        ):
+            Deferred.fromCoroutine(self._resume(self._highest, courier))
 
     async def _resume(self, highest: int, courier: Courier) -> None:
         """Nothing is drawn until the roll numbers are above any that the game has seen."""

@@ -5,16 +5,16 @@ Weights are integers and are never reduced: a `Fraction` is made only for an ans
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from operator import mul
 from typing import Self
 
+from msgspec import Struct
+
 from mushbridge.dice.effort import Effort
 
 
-@dataclass(frozen=True, slots=True)
-class Distribution:
+class Distribution(Struct, frozen=True, gc=False):
     """`weights[i]` ways to score `lowest + i`. The first and last weights are never zero."""
 
     lowest: int
@@ -125,7 +125,7 @@ def _power(first: int, rest: list[int], rolls: int) -> tuple[int, ...]:
 
 def _short_power(first: int, rest: list[int], rolls: int) -> tuple[int, ...]:
     """The same, written out for a die with two or three results, as most pools have."""
-    second, third, *_ = *rest, 0, 0
+    second, third = (*rest, 0, 0)[:2]
     near, far = (rolls + 1) * second, 2 * (rolls + 1) * third
     before, latest = 0, first**rolls
     made = [latest]

@@ -34,6 +34,8 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         database = _connect(path, "rw")
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = FULL")
+        # In KB. The system caches the file too, and a shared host counts only our own memory.
+        database.execute("PRAGMA cache_size = -400")
         _migrate(database)
         return database
 

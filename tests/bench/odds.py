@@ -66,10 +66,10 @@ def timed(library, grid):
 def compare():
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
         for grid in ("pools", "12d20"):
-            runs = {
-                lib: [fresh.apply(timed, (lib, grid)) for _ in range(5)]
-                for lib in (ours, icepool, dyce)
-            }
+            runs = {ours: [], icepool: [], dyce: []}
+            # In turn, so that a busy spell on the machine slows all three alike.
+            for _, lib in itertools.product(range(11), runs):
+                runs[lib].append(fresh.apply(timed, (lib, grid)))
             assert runs[ours][0][1] == runs[icepool][0][1] == runs[dyce][0][1]
             took = {lib: statistics.median(seconds for seconds, _ in runs[lib]) for lib in runs}
             others = (

@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 from pytest_twisted import ensureDeferred
 
+from mushbridge.ledger.database import open_for_writing
 from tests.live.harness import BRIDGE, RESTART, pause, until
 from tests.support import roll_number
 
@@ -249,6 +250,17 @@ async def test_the_ledger_is_slow_then_locked(game):
         assert "has locked" in await game.shell("doctor", fails=True)
     await roll_for_a_while([ann, bob, carol], 3)
     await game.audit(ann, bob, carol)
+
+
+@ensureDeferred
+async def test_a_slow_first_commit_does_not_cost_a_heartbeat_as_well(game, proxy):
+    with closing(open_for_writing(game.folder / "ledger.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        game.launch()
+        await until(lambda: proxy.pairs and b" ack " in proxy.game_end.passed)
+        await pause(0.1)
+    await game.daemon.ready()
+    assert proxy.pairs[-1][0].passed.count(b"^same^") == 1
 
 
 @ensureDeferred
