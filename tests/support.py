@@ -81,7 +81,7 @@ class Room:
         self.records = Records(database or open_in_memory(), name)
         self.now = 1_800_000_000
         self.sheet = SheetText(SHEET)
-        names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz"]
+        names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
         self.records.rotate(self.now)

@@ -36,6 +36,8 @@ def chart(
       mushbridge chart botch ruleset=storyteller difficulty=9 -o botch.svg
       mushbridge chart '/odds?roll=3d6&roll=d20' -o odds.svg
     """
+    if str(output) != "-" and output.suffix.lower() != ".svg":
+        raise Refusal(f"A chart is an SVG file, so its name must end in .svg, unlike {output}.")
     with needing_extra():
         from mushbridge.web.site import Site
         from mushbridge.web.source import Source

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mushbridge.cli.options import config_option, game_option, game_rules
+from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
 from mushbridge.dice.systems.newdice import Newdice
 
 
@@ -34,9 +34,12 @@ def list_(config_path: Path | None, game: str | None) -> None:
 @game_option
 def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str | None) -> None:
     """Copy a ruleset's file to edit. With no new name, the copy replaces the original."""
-    library, _ = game_rules(config_path, game)
+    config = optional_config(config_path)
+    library, allowed = config.library(config.pick(game)), config.game(config.pick(game)).rulesets
     name = (new_name or ruleset).lower()
     path = library.copy(ruleset.lower(), name)
     tabled = isinstance(library.definition(name).parameters, Newdice)
     build = f"    mushbridge tables build {name}\n" * tabled
+    if allowed is not None and name not in allowed:
+        click.echo(f'For players to roll it, add "{name}" to rulesets in {config.path}.')
     click.echo(f"Edit {path}. Then put it live with:\n{build}    mushbridge reload")

@@ -60,7 +60,7 @@ def _report(name: str, verdict: proofs.Verdict) -> list[str]:
     if verdict.stubs:
         lines.append(f"Private, so checked only as links in the chain: {verdict.stubs}.")
     lines += [
-        f"Rolls {gap} are recorded as lost: the game saw them, but this ledger never did."
+        f"Rolls {gap} are recorded as lost: the game saw them, but this chain has none."
         for gap in verdict.gaps
     ]
     if verdict.faults:

@@ -1,28 +1,19 @@
 """What a command has to hand while it answers one request."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from mushbridge.commands import names
 from mushbridge.commands.order import Orders
 from mushbridge.commands.sheet import Sheet
-from mushbridge.commands.typed import unquoted
 from mushbridge.config import Game
-from mushbridge.errors import Refusal
 from mushbridge.ledger.records import Records
 from mushbridge.messages import Find, Player, Reply, Request, Text
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.words import excerpt
 
-MOST_RECIPIENTS = 10
 _LONGEST_NAME = 60
-_NOT_NAMES = {
-    "me": "To roll to yourself, use /private.",
-    "here": "To roll to the room, give no names.",
-    "staff": "To roll to staff, use /staff.",
-}
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 Later = Callable[[], Reply]
@@ -64,49 +55,23 @@ class Desk:
     def say(self, text: str | Text) -> Reply:
         return Reply.to(self.player, text)
 
-    def _looked_up(self, names: list[str], sheet: bool = False) -> Mapping[str, Player | None]:
+    def _looked_up(self, spellings: list[str], sheet: bool = False) -> Mapping[str, Player | None]:
         known = self.request.found.players if self.request.found else {}
-        wanted = [name for name in names if name and len(name) <= _LONGEST_NAME]
+        wanted = [name for name in spellings if name and len(name) <= _LONGEST_NAME]
         if not known.keys() >= set(wanted):
             raise Unresolved(Find(tuple(dict.fromkeys([*known, *wanted])), sheet))
         return known
 
     def find(self, name: str, sheet: bool = False) -> Player:
         """With `sheet`, the game also sends that player's sheet, if it was staff who asked."""
-        name = unquoted(name)
         # Only the first name's sheet is sent, so there a second spelling would do no good.
-        spellings = [name] if sheet else [name, _unpunctuated(name)]
+        spellings = names.spellings(name)[: 1 if sheet else None]
         known = self._looked_up(spellings, sheet)
         if player := next(filter(None, map(known.get, spellings)), None):
             return player
-        raise _nobody(name)
+        raise names.nobody(name)
 
-    def recipients(self, names: str | None) -> list[Player]:
-        """Tried as one name, then by commas, then by spaces."""
-        if names is None:
+    def recipients(self, text: str | None) -> list[Player]:
+        if text is None:
             return []
-        by_commas = [unquoted(name) for name in names.split(",")]
-        by_spaces = [unquoted(name) for name in re.split(r"[ ,&]+", names) if name.lower() != "and"]
-        readings = [[name for name in each if name] for each in ([names], by_commas, by_spaces)]
-        if len(readings[1]) > MOST_RECIPIENTS or len(readings[2]) > 3 * MOST_RECIPIENTS:
-            raise Refusal(f"Name {MOST_RECIPIENTS} players at most.")
-        readings += [[_unpunctuated(name) for name in reading] for reading in readings]
-        known = self._looked_up([name for reading in readings for name in reading])
-        for reading in readings:
-            players = [player for name in reading if (player := known.get(name))]
-            if players and len(players) == len(reading) <= MOST_RECIPIENTS:
-                return list(dict.fromkeys(players))
-        closest = (
-            readings[2] if "," not in names and any(map(known.get, readings[2])) else readings[1]
-        )
-        raise _nobody(next((name for name in closest if not known.get(name)), names))
-
-
-def _unpunctuated(name: str) -> str:
-    """Phones add a full stop. A name may really end in one, so this is only a second reading."""
-    return name.rstrip(".!?;")
-
-
-def _nobody(name: str) -> Refusal:
-    hint = _NOT_NAMES.get(name.lower(), "Give a full name or an alias.")
-    return Refusal(f"There is no player called '{excerpt(name)}'. {hint}")
+        return names.players(text, self._looked_up(names.candidates(text)))

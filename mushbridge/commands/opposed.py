@@ -97,7 +97,7 @@ def decline(desk: Desk, typed: Typed) -> Reply:
     challenges = _challenges(desk)
     sent = [c for c in challenges if c.opponent.id == desk.player.id and c.expires > desk.now]
     name = unquoted(typed.body) or None
-    crossed = [c for c in sent if name is None or c.challenger.name.casefold() == name.casefold()]
+    crossed = [c for c in sent if name is None or c.challenger.id == desk.find(name).id]
     challenge = _pick(desk, crossed or challenges, name, "/decline NAME")
     desk.records.close_challenge(challenge.challenger.id, challenge.opponent.id)
     if challenge.challenger.id == desk.player.id:
@@ -113,15 +113,16 @@ def _challenges(desk: Desk) -> list[Challenge]:
 
 
 def _pick(desk: Desk, challenges: list[Challenge], name: str | None, form: str) -> Challenge:
-    def other(challenge: Challenge) -> str:
+    def other(challenge: Challenge) -> Player:
         mine = challenge.challenger.id == desk.player.id
-        return (challenge.opponent if mine else challenge.challenger).name
+        return challenge.opponent if mine else challenge.challenger
 
-    matching = [c for c in challenges if name is None or other(c).casefold() == name.casefold()]
+    named = desk.find(name).id if name else None
+    matching = [c for c in challenges if named in (None, other(c).id)]
     live = [challenge for challenge in matching if challenge.expires > desk.now]
     if len(live) > 1:
         raise Refusal(
-            f"You have challenges with {listed(map(other, live))}. "
+            f"You have challenges with {listed(other(c).name for c in live)}. "
             f"Say which: {desk.game.command}{form}"
         )
     if not live:

@@ -171,8 +171,8 @@ def _as_pool(terms: Sum) -> Sum:
         return terms
     if len(handfuls) == len(terms) and not any(dice.explode for dice in handfuls):
         return tuple(Term(d.count, minus=t.minus) for d, t in zip(handfuls, terms, strict=True))
-    # 1d10+3 vs 8 is a total. 7d10+2 vs 8, as a total, would be a success that nobody meant.
-    if sum(dice.count for dice in handfuls) > 1:
+    # 2d10+3 vs 10 is a total. 7d10+2 vs 8, as a total, would be a success that nobody meant.
+    if sum(dice.count for dice in handfuls) > 2:
         raise Refusal(
             "That could be a pool or a total. For a pool, leave out the d10, as in 7+2@8. "
             "For a total, leave out the difficulty."

@@ -127,7 +127,8 @@ class _Reader:
             elif names := self._take(_NAMES):
                 _once(parsed.names, "lists of names")
                 missing = "After '=', give a difficulty or the names of players."
-                parsed = replace(parsed, names=_name(names[1], missing))
+                _name(names[1], missing)
+                parsed = replace(parsed, names=names[1].strip())
             else:
                 raise _leftover(rest)
         return parsed

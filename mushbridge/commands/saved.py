@@ -25,7 +25,9 @@ def save(desk: Desk, typed: Typed) -> Reply:
     if len(kept.keys() - {name}) >= MOST_SAVED:
         raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")
     if begins_with_stat(name, mine.sheet) or abbreviates_stat(name, mine.sheet):
-        raise Refusal(f"'{name}' names one of your stats, and a stat wins. Choose another name.")
+        raise Refusal(
+            f"'{name}' already rolls one of your stats, and a stat wins. Choose another name."
+        )
     desk.records.save(desk.player.id, name, text)
     done = f"Saved, in place of '{excerpt(kept[name], 90)}'" if name in kept else "Saved"
     return desk.say(f"{done}. Roll it with: {desk.game.command} {name}")

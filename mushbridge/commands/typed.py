@@ -13,7 +13,7 @@ _SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
 _OTHER_GAMES_PRIVATE = ("gm", "hidden", "hide", "quiet", "secret", "self", "silent", "whisper")
 _QUOTES = "\"“”„«»‘’'"
 _OPENING_QUOTE = re.compile(r"[\"“”„«]|(?<!\S)[‘']")
-_NAME_FOLLOWS = re.compile(r"(?i)(=|,|\b(?:vs\.?|versus|against))\s*$")
+_NAME_FOLLOWS = re.compile(r"(?i)(=|,|\b(?:vs\.?|versus|against)|=.*(?:\band|&))\s*$")
 # These would break the line, or reorder it so that the reason comes before the verdict.
 _BREAKS = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
 _REORDERS = re.compile(r"[\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

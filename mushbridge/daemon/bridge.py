@@ -55,7 +55,7 @@ class Bridge:
         self.outbox = Outbox()
         self.counts: Counter[str] = Counter()
         self.courier: Courier | None = None
-        self._server, self._highest = "", 0
+        self._server = ""
         self._started = self._resuming = self._leaving = False
         self._early: list[Request] = []
         self._asking: dict[str, tuple[Request, Find]] = {}
@@ -99,24 +99,9 @@ class Bridge:
         return courier.confirmed == "no" and not self.outbox
 
     async def keep_house(self) -> None:
-        """Call every few seconds: commits the first seed, rotates it daily, and tidies."""
+        """Call every few seconds: rotates the seeds daily, and tidies."""
         now, started = int(self._workers.reactor.seconds()), self._started
-
-        def job(records: Records) -> tuple[str | None, list[tuple[str, int, Reply]]]:
-            if started:
-                return records.rotate_if_due(now), []
-            return records.rotate(now), records.unshown()
-
-        commitment, unshown = await self._in_ledger(job)
-        self._started = True
-        self._resume_if_due()
-        if commitment:
-            _log.info("{game}: new seed, with SHA-256 {sha}.", game=self.name, sha=commitment)
-        for ticket, time, reply in unshown:
-            if now - time > _UNSHOWN_SECONDS:
-                self._shown.append(ticket)
-            elif self.outbox.open(ticket, time):
-                self.outbox.put(Parcel(ticket, time, "", reply, late=True))
+        self._announce(await self._in_ledger(lambda r: r.rotate_if_due(now) if started else None))
         moment = self._workers.clock()
         self._allowances = {
             who: a for who, a in self._allowances.items() if a.left(moment) < a.burst
@@ -124,8 +109,13 @@ class Bridge:
 
     async def reveal(self) -> None:
         """The last thing to do: this game may never be served again, and its rolls need a seed."""
-        now = int(self._workers.reactor.seconds())
-        await self._in_ledger(lambda records: records.rotate(now))
+        if self._started:
+            now = int(self._workers.reactor.seconds())
+            await self._in_ledger(lambda records: records.rotate(now))
+
+    def _announce(self, commitment: str | None) -> None:
+        if commitment:
+            _log.info("{game}: new seed, with SHA-256 {sha}.", game=self.name, sha=commitment)
 
     async def _in_ledger(self, job: Callable[[Records], Any]) -> Any:
         # Acknowledgements ride along with other work, to save a commit of their own.
@@ -169,29 +159,36 @@ class Bridge:
                 # The game's answer comes before its acknowledgement, so this one was lost.
                 del self._asking[parcel.ticket]
                 self.outbox.close(parcel.ticket)
-        self._highest = ack.highest
-        self._resume_if_due()
-
-    def _resume_if_due(self) -> None:
-        """Serving needs the first seed and the game's first answer, which come in either order."""
-        courier, free = self.courier, self._started and not self._resuming
-        if (
-            free
-            and courier
-            and courier.confirmed == courier.online == "same"
-            and not courier.trouble
-        ):
-            Deferred.fromCoroutine(self._resume(self._highest, courier))
+        courier = self.courier
+        if courier and courier.online == "same" and not (courier.trouble or self._resuming):
+            Deferred.fromCoroutine(self._resume(ack.highest, courier))
 
     async def _resume(self, highest: int, courier: Courier) -> None:
-        """Nothing is drawn until the roll numbers are above any that the game has seen."""
-        now, self._resuming = int(self._workers.reactor.seconds()), True
+        """Nothing is drawn until there is a fresh seed and the numbers are above any shown.
+
+        The old seed is revealed no sooner: this ledger may be a copy of one that still rolls by it.
+        """
+        now, started, self._resuming = int(self._workers.reactor.seconds()), self._started, True
+
+        def job(records: Records) -> tuple[str | None, list[tuple[str, int, Reply]], range]:
+            commitment, unshown = (
+                (None, []) if started else (records.rotate(now), records.unshown())
+            )
+            return commitment, unshown, records.resume_above(highest, now)
+
         try:
-            gap = await self._in_ledger(lambda records: records.resume_above(highest, now))
+            commitment, unshown, gap = await self._in_ledger(job)
         except LedgerFault:
             return
         finally:
             self._resuming = False
+        self._started = True
+        self._announce(commitment)
+        for ticket, time, reply in unshown:
+            if now - time > _UNSHOWN_SECONDS:
+                self._shown.append(ticket)
+            elif self.outbox.open(ticket, time):
+                self.outbox.put(Parcel(ticket, time, "", reply, late=True))
         if gap:
             _log.warn(
                 "{game}: the game has seen rolls {first} to {last}, which this ledger lacks. "

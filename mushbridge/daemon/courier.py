@@ -24,6 +24,8 @@ ACK_SECONDS = 4.0
 STALE_SECONDS = 10
 # A slower round trip says too little about the game's clock.
 _CLOCK_SAMPLE_SECONDS = 2.0
+# More of another's acknowledgements than a run of doctor causes.
+_RIVAL_ACKS = 3
 _log = Logger()
 
 
@@ -56,7 +58,7 @@ class Courier:
         self._timer: Any = None
         self._offset: float | None = None
         self._daemon = daemon
-        self._game_time = self._calls = 0
+        self._game_time = self._calls = self._rival_acks = 0
         self._stopped = False
         self.online = "same"
         self.confirmed: str | None = None
@@ -109,14 +111,18 @@ class Courier:
 
     def acknowledged(self, ack: wire.Ack) -> None:
         flight = self._flight
+        rival = ack.daemon not in (self._daemon, wire.NO_DAEMON)
         if not flight or ack.batch != flight.name:
+            self._rival_acks = self._rival_acks + 1 if rival else 0
+            if self._rival_acks == _RIVAL_ACKS:
+                self._session.close(wire.RIVAL_RUNNING)
             return
         if self._offset is None or self._clock() - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
             self._offset = ack.time + 0.5 - flight.sent_at
-        if ack.daemon not in (self._daemon, wire.NO_DAEMON):
+        if rival:
             self.online = "same"
-            self._complain(wire.OTHER_DAEMON)
+            self._complain(wire.RIVAL_HEEDED)
         elif self.trouble:
             self.trouble = None
             _log.info("{game}: the bridge object answers again.", game=self._name)

@@ -16,6 +16,7 @@ from mushbridge.daemon.bridge import Bridge
 from mushbridge.daemon.pacing import Backoff
 from mushbridge.daemon.session import TurnedAway, Unreachable, connect
 from mushbridge.errors import Refusal
+from mushbridge.game.wire import RIVAL_RUNNING
 
 # A connection that lasts this long shows that the trouble before it is over.
 _STEADY_SECONDS = 10
@@ -43,6 +44,11 @@ class Link:
         with suppress(CancelledError):
             while True:
                 seconds = await self._try_once()
+                # Trying again would take the game from the right daemon at its next restart.
+                if self.trouble == RIVAL_RUNNING:
+                    self.state = "stopped"
+                    _log.error("{game}: {trouble}", game=self.bridge.name, trouble=self.trouble)
+                    return
                 self.state = "waiting"
                 _log.warn(
                     "{game}: {trouble} Trying again in {seconds:.1f} seconds.",

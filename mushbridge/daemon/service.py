@@ -91,9 +91,9 @@ class Service:
         for key in ("ledger", "monitor_port", "log_format"):
             if getattr(config, key) != getattr(old, key):
                 _log.warn("A change to {key} needs a restart.", key=key)
-        taken = [await self._reload_game(config, name) for name in config.games]
         await self._drain([self.links[name] for name in self.links if name not in config.games])
         self.links = {name: link for name, link in self.links.items() if name in config.games}
+        taken = [await self._reload_game(config, name) for name in config.games]
         _log.info("Reloaded." if all(taken) else "Reloaded, but for what is named above.")
 
     async def _reload_game(self, config: Config, name: str) -> bool:
@@ -104,8 +104,6 @@ class Service:
             return False
         if name not in self.links:
             self._add(name, settings)
-            with suppress(LedgerFault):
-                await self.links[name].bridge.keep_house()
         link = self.links[name]
         old, link.bridge.settings = link.bridge.settings, settings
         moved = any(getattr(old.game, k) != getattr(settings.game, k) for k in _CONNECTION_KEYS)

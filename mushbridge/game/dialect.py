@@ -25,6 +25,8 @@ class Dialect:
     version: ClassVar[str]
     # The longest command that the server takes whole, less a margin.
     line_bytes: ClassVar[int]
+    # The most replies in one batch, where something other than its length limits them.
+    batch_items: ClassVar[int | None] = None
     # The server's own encoding, used unless UTF-8 was negotiated.
     encoding: ClassVar[str]
     # What a password refusal says on the login screen.

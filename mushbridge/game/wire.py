@@ -22,14 +22,16 @@ SILENT_OBJECT = (
     "The bridge object does not answer. It may be set HALT, or missing from the master room. "
     "Run: mushbridge doctor"
 )
-OTHER_DAEMON = (
-    "Another daemon is serving this game, from another ledger or under another name. Stop it; this "
-    "one takes over within 30 seconds."
+RIVAL_HEEDED = (
+    "The game heeds another daemon, on another ledger or under another name. If that one has died, "
+    "this one takes over within 30 seconds."
+)
+RIVAL_RUNNING = (
+    "Another daemon is serving this game, so this one has left it. If this is the right one, stop "
+    "the other, then reload."
 )
 
 _HEADER_BYTES = 80
-# RhostMUSH allows a thousand side effects in one command, and an item can use several.
-_MOST_ITEMS = 80
 # The smallest that a server ships with, for a game that will not say.
 _LOW_FUNCTION_LIMIT = 2500
 _OPENING = re.compile(r"mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
@@ -157,17 +159,18 @@ def batch(
 
 
 class Load:
-    """The items of one batch. Past either of its limits, the game would cut it with no error."""
+    """The items of one batch. Past any of its limits, the game would cut it with no error."""
 
     def __init__(self, dialect: Dialect, calls: int) -> None:
         self.items: list[str] = []
         self._bytes, self._calls = dialect.line_bytes - _HEADER_BYTES, calls
+        self._places = dialect.batch_items
 
     def add(self, item: str, content: Reply | Find) -> bool:
         """False if it must wait for the next batch. The first always goes."""
         self._bytes -= len(item.encode()) + 1
         self._calls -= _calls(content)
-        if self.items and (min(self._bytes, self._calls) < 0 or len(self.items) == _MOST_ITEMS):
+        if self.items and (min(self._bytes, self._calls) < 0 or len(self.items) == self._places):
             return False
         self.items.append(item)
         return True

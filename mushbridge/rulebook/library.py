@@ -72,6 +72,8 @@ class Library:
             raise Refusal("A ruleset's name is a letter, then up to 39 letters, digits, - or _.")
         if called in self.files() and self.file(called).parent == self.rulesets:
             raise Refusal(f"{self.file(called)} already exists. Edit it, or choose another name.")
+        if called != name and called in self.files():
+            raise Refusal(f"There is a {called} ruleset already. Choose another name for the copy.")
         write_text(target, read_text(source, TOML_BYTES))
         return target
 

@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal
 from mushbridge.files import naming, write_text
@@ -60,7 +59,7 @@ class Workshop:
         """A file cut between two pools is a sound table, so a smaller one must be asked for."""
         live = self._live()
         most = live.table.pools if live and live.table else self._formula.plain_dice_after
-        expected = pools or min(most or MOST_DICE, self._definition.sizes[-1])
+        expected = pools or most or self._definition.sizes[-1]
         if table.pools < expected or (pools and table.pools > pools):
             raise Refusal(
                 f"the rows end at {table.pools} dice, where {expected} was expected. "

@@ -277,18 +277,25 @@ async def test_the_ledger_is_moved_away(game):
 
 
 @ensureDeferred
-async def test_a_daemon_on_a_copy_of_the_config_draws_nothing_until_the_first_stops(game):
+async def test_a_daemon_on_a_copy_draws_nothing_reveals_nothing_and_stays_away(game):
     players, first = await cast(game), game.daemon
     copy = game.folder / "elsewhere/mushbridge.toml"
     copy.parent.mkdir()
     shutil.copy(game.config, copy)
-    await game.launch("--config", copy).logs("Another daemon is serving")
-    await roll_for_a_while(players, 9)
+    await game.shell("backup", copy.parent / "ledger.sqlite")
+    second = game.launch("--config", copy)
+    await second.logs("heeds another daemon")
+    for player in players * 3:
+        await player.sees(player.roll())
+    await second.logs("has left it")
     await game.audit(*players)
-    assert await game.ledger("--config", copy) == []
+    assert len(await game.ledger("--config", copy)) == 1
+    assert '"seed"' not in await game.shell("log", "--export", "staff", "--config", copy)
     assert "on another ledger" in await game.shell("doctor", "--config", copy, fails=True)
     await first.stop()
-    await game.daemon.ready()
+    assert "offline" in await players[0].ask("+roll 6")
+    await second.reload()
+    await second.ready()
     assert roll_number(await players[0].ask("+roll 6")) == 11
 
 

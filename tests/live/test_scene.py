@@ -83,6 +83,8 @@ async def test_a_recipient_is_a_whole_name_or_an_alias(game):
     await game.wizard.run(["@alias *Carol=Car"])
     assert "no player called 'Caro'" in await scene.told("Ann", "+roll 6=Caro")
     assert "(to Carol)" in await scene.shown("Ann", "+roll 6=car", {"Ann", "Carol"})
+    await scene.shown("Carol", "+roll 3 vs Ann", {"Ann", "Carol"})
+    assert "declines Carol" in await scene.shown("Ann", "+roll/decline car", {"Ann", "Carol"})
     assert "whole room" in await scene.told("Ann", "+roll 6 # sneaking = Carol")
     assert "takes no /private" in await scene.told("Ann", "+prove/private coord")
 

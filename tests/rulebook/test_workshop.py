@@ -37,8 +37,10 @@ def test_build_import_and_rollback_keep_every_table(cli, tmp_path, library):
     assert library.load_live("newdice").sizes == range(1, 12)
 
 
-def test_staff_can_build_to_a_hundred_dice(cli, library):
+def test_staff_can_build_to_a_hundred_dice(cli, tmp_path, library):
+    (tmp_path / "forty.csv").write_text(cli("tables", "export"))
     cli("tables", "build", "--pools", "100")
+    assert "--pools 40" in cli("tables", "import", "forty.csv", fails=True)
     assert library.load_live("newdice").sizes == range(1, 101)
 
 

@@ -98,7 +98,8 @@ def test_a_port_that_is_taken(site, shell):
     [
         ("--help", 0, "chart"),
         ("web", 1, "pip install '.[web]'"),
-        ("chart odds -o x", 1, "'.[web]'"),
+        ("chart odds -o x.svg", 1, "'.[web]'"),
+        ("chart odds -o ledger.sqlite", 1, "must end in .svg"),
     ],
 )
 def test_without_the_extra(tmp_path, line, status, says):

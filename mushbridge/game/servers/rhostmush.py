@@ -12,6 +12,8 @@ class RhostMUSH(Dialect):
     name = "RhostMUSH"
     version = r"RhostMUSH "
     line_bytes = 7900
+    # A command may have a thousand side effects, and a reply can use several.
+    batch_items = 80
     encoding = "utf-8"
     refusals = ("does not exist, or has a different password",)
     store = "@switch/inline 1=1,{{@set {target}={attribute}:{value}}}"
