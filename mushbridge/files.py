@@ -54,6 +54,10 @@ def read_text(path: Path, most_bytes: int) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
+def is_private(path: Path) -> bool:
+    return not path.stat().st_mode & 0o077
+
+
 def encoding_of(raw: bytes) -> str:
     """The encoding of a file that begins with these bytes."""
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

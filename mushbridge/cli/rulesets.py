@@ -20,9 +20,9 @@ def list_(config_path: Path | None, game: str | None) -> None:
     """Name each ruleset, and say what it does."""
     library, default = game_rules(config_path, game)
     for name, path in library.files().items():
-        marks = ["the default"] * (name == default) + [str(path)] * (
-            path.parent == library.rulesets
-        )
+        marks = ["the default"] if name == default else []
+        if path.parent == library.rulesets:
+            marks.append(str(path))
         click.echo(f"{name} ({', '.join(marks)})" if marks else name)
         click.echo(click.wrap_text(library.definition(name).description, 78, "    ", "    "))
 
@@ -35,11 +35,12 @@ def list_(config_path: Path | None, game: str | None) -> None:
 def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str | None) -> None:
     """Copy a ruleset's file to edit. With no new name, the copy replaces the original."""
     config = optional_config(config_path)
-    library, allowed = config.library(config.pick(game)), config.game(config.pick(game)).rulesets
+    game = config.pick(game)
+    library, allowed = config.library(game), config.game(game).rulesets
     name = (new_name or ruleset).lower()
     path = library.copy(ruleset.lower(), name)
     tabled = isinstance(library.definition(name).parameters, Newdice)
-    build = f"    mushbridge tables build {name}\n" * tabled
+    build = f"    mushbridge tables build {name}\n" if tabled else ""
     if allowed is not None and name not in allowed:
         click.echo(f'For players to roll it, add "{name}" to rulesets in {config.path}.')
     click.echo(f"Edit {path}. Then put it live with:\n{build}    mushbridge reload")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from mushbridge.cli.options import config_option, load_games
+from mushbridge.files import is_private
 from mushbridge.ledger import database, lock
 
 # While slow work holds Python's lock, each step of a roll waits this long for it.
@@ -35,7 +36,7 @@ def run(config_path: Path | None, log_format: str | None) -> None:
         settings = {name: load_settings(config, name) for name in config.games}
         ledger = database.open_for_writing(config.ledger)
         logs.begin(sys.stderr, as_json=(log_format or config.log_format) == "json")
-        if config.path.stat().st_mode & 0o077:
+        if not is_private(config.path):
             Logger().warn(
                 "Other users can read the config. Run: chmod 600 {path}", path=config.path
             )

@@ -66,8 +66,7 @@ class Desk:
         """With `sheet`, the game also sends that player's sheet, if it was staff who asked."""
         # Only the first name's sheet is sent, so there a second spelling would do no good.
         spellings = names.spellings(name)[: 1 if sheet else None]
-        known = self._looked_up(spellings, sheet)
-        if player := next(filter(None, map(known.get, spellings)), None):
+        if player := names.player(name, self._looked_up(spellings, sheet)):
             return player
         raise names.nobody(name)
 

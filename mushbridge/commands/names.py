@@ -32,6 +32,10 @@ def spellings(name: str) -> list[str]:
     return [unquoted(name), unquoted(name.rstrip(".!?;")).replace("’", "'")]
 
 
+def player(name: str, known: Mapping[str, Player | None]) -> Player | None:
+    return next(filter(None, map(known.get, spellings(name))), None)
+
+
 def candidates(text: str) -> list[str]:
     """Every name that the game must look up before `players` can read the text."""
     found = list(dict.fromkeys(_candidates(text, 0)))
@@ -65,13 +69,13 @@ def _candidates(text: str, level: int) -> Iterator[str]:
 
 
 def _players(text: str, known: Mapping[str, Player | None], level: int) -> list[Player]:
-    if player := next(filter(None, map(known.get, spellings(text))), None):
-        return [player]
+    if whole := player(text, known):
+        return [whole]
     pieces = _split(text, level) if level < len(_PIECES) else []
     # Where no word of it is anyone's name, it was more likely meant as one name than several.
     if not pieces or (level == len(_PIECES) - 1 and not any(map(known.get, _candidates(text, 0)))):
         raise nobody(text)
-    return [player for piece in pieces for player in _players(piece, known, level + 1)]
+    return [each for piece in pieces for each in _players(piece, known, level + 1)]
 
 
 def _too_many() -> Refusal:

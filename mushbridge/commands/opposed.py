@@ -68,7 +68,8 @@ def begin(desk: Desk, order: Order, occasion: Occasion, name: str) -> Reply:
 def answer(desk: Desk, typed: Typed) -> Reply:
     sent = [c for c in _challenges(desk) if c.opponent.id == desk.player.id]
     _, parsed, _ = desk.orders().expanded(typed)
-    challenge = _pick(desk, sent, parsed.opponent, "/answer POOL vs NAME")
+    named = desk.find(parsed.opponent).id if parsed.opponent else None
+    challenge = _pick(desk, sent, named, "/answer POOL vs NAME")
     plainly = f"Give only your own pool: {desk.game.command}/answer POOL"
     if typed.ruleset not in (None, challenge.ruleset):
         raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
@@ -96,9 +97,9 @@ def decline(desk: Desk, typed: Typed) -> Reply:
     """The opponent declines, or the challenger withdraws."""
     challenges = _challenges(desk)
     sent = [c for c in challenges if c.opponent.id == desk.player.id and c.expires > desk.now]
-    name = unquoted(typed.body) or None
-    crossed = [c for c in sent if name is None or c.challenger.id == desk.find(name).id]
-    challenge = _pick(desk, crossed or challenges, name, "/decline NAME")
+    named = desk.find(typed.body).id if unquoted(typed.body) else None
+    crossed = [c for c in sent if named in (None, c.challenger.id)]
+    challenge = _pick(desk, crossed or challenges, named, "/decline NAME")
     desk.records.close_challenge(challenge.challenger.id, challenge.opponent.id)
     if challenge.challenger.id == desk.player.id:
         said = f"withdraws the challenge to {challenge.opponent.name}"
@@ -112,12 +113,13 @@ def _challenges(desk: Desk) -> list[Challenge]:
     return [msgspec.json.decode(terms, type=Challenge) for terms in kept]
 
 
-def _pick(desk: Desk, challenges: list[Challenge], name: str | None, form: str) -> Challenge:
+def _pick(desk: Desk, challenges: list[Challenge], named: str | None, form: str) -> Challenge:
+    """`named` is the other player's id, if one was given."""
+
     def other(challenge: Challenge) -> Player:
         mine = challenge.challenger.id == desk.player.id
         return challenge.opponent if mine else challenge.challenger
 
-    named = desk.find(name).id if name else None
     matching = [c for c in challenges if named in (None, other(c).id)]
     live = [challenge for challenge in matching if challenge.expires > desk.now]
     if len(live) > 1:

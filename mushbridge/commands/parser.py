@@ -122,12 +122,13 @@ class _Reader:
                 parsed = replace(parsed, difficulty=self._difficulty())
             elif opponent := self._take(_OPPONENT):
                 _once(parsed.opponent, "opponents")
-                name = _name(opponent[1], "After 'vs', give a difficulty or an opponent.")
+                if not (name := unquoted(opponent[1])):
+                    raise Refusal("After 'vs', give a difficulty or an opponent.")
                 parsed = replace(parsed, opponent=name, opposing=self._opposing(name))
             elif names := self._take(_NAMES):
                 _once(parsed.names, "lists of names")
-                missing = "After '=', give a difficulty or the names of players."
-                _name(names[1], missing)
+                if not unquoted(names[1]):
+                    raise Refusal("After '=', give a difficulty or the names of players.")
                 parsed = replace(parsed, names=names[1].strip())
             else:
                 raise _leftover(rest)
@@ -240,12 +241,6 @@ def _number(digits: str) -> int:
     if len(digits) > 9:
         raise Refusal(f"{excerpt(digits, 16)} is too large a number.")
     return int(digits)
-
-
-def _name(text: str, missing: str) -> str:
-    if not (name := unquoted(text)):
-        raise Refusal(missing)
-    return name
 
 
 def _once(already: object, what: str) -> None:

@@ -48,6 +48,10 @@ class Workers:
     clerk: Clerk
     slowly: Callable[[Callable[[], Any]], Deferred[Any]]
 
+    def now(self) -> int:
+        """The time of day, as the ledger records it."""
+        return int(self.reactor.seconds())
+
 
 class Bridge:
     def __init__(self, name: str, daemon: str, settings: Settings, workers: Workers) -> None:
@@ -100,7 +104,7 @@ class Bridge:
 
     async def keep_house(self) -> None:
         """Call every few seconds: rotates the seeds daily, and tidies."""
-        now, started = int(self._workers.reactor.seconds()), self._started
+        now, started = self._workers.now(), self._started
         self._announce(await self._in_ledger(lambda r: r.rotate_if_due(now) if started else None))
         moment = self._workers.clock()
         self._allowances = {
@@ -110,7 +114,7 @@ class Bridge:
     async def reveal(self) -> None:
         """The last thing to do: this game may never be served again, and its rolls need a seed."""
         if self._started:
-            now = int(self._workers.reactor.seconds())
+            now = self._workers.now()
             await self._in_ledger(lambda records: records.rotate(now))
 
     def _announce(self, commitment: str | None) -> None:
@@ -168,7 +172,7 @@ class Bridge:
 
         The old seed is revealed no sooner: this ledger may be a copy of one that still rolls by it.
         """
-        now, started, self._resuming = int(self._workers.reactor.seconds()), self._started, True
+        now, started, self._resuming = self._workers.now(), self._started, True
 
         def job(records: Records) -> tuple[str | None, list[tuple[str, int, Reply]], range]:
             commitment, unshown = (
@@ -251,7 +255,7 @@ class Bridge:
             return None
         if courier.age(request.time) > STALE_SECONDS:
             return "Your request took too long to reach the dice. Nothing was rolled; try again."
-        settings, now = self.settings, int(self._workers.reactor.seconds())
+        settings, now = self.settings, self._workers.now()
         changes = records.database.total_changes
         outcome = answer(Desk(request, settings.game, settings.rules, records, now, self._status))
         if isinstance(outcome, Reply) and records.database.total_changes > changes:

@@ -15,6 +15,7 @@ from typing import Any
 from mushbridge.config import Config, Credentials, Game
 from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connect
 from mushbridge.errors import Refusal
+from mushbridge.files import is_private
 from mushbridge.game import wire
 from mushbridge.game.plan import MASTER_ROOM, Plan
 from mushbridge.ledger import database, lock
@@ -50,7 +51,7 @@ def check_files(config: Config) -> Iterator[Check]:
 
 
 def _private(path: Path, subject: str) -> Check:
-    if path.stat().st_mode & 0o077:
+    if not is_private(path):
         return Check(
             subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}"
         )
