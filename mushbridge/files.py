@@ -84,7 +84,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 def _pasted(text: str, error: str) -> str:
     """Word processors and web pages leave characters that look right and are not."""
-    place = re.search(r"line (\d+), column (\d+)", error)
+    place = re.search(r"\(at line (\d+), column (\d+)\)$", error)
     letter = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     if letter and letter in "“”‘’„":
         return " Use straight quotes, not curly ones."

@@ -36,12 +36,13 @@ def test_a_config_as_windows_saves_it(tmp_path, encoding):
         ('"Hunter22"', '{ file = "Hunter22" }', "games.main.password: No such file"),
         ("port = 4201", 'line = "{name} {luck}"', "line has no field luck"),
         ("port = 4201", "limits.dice = 101", "limits.dice"),
+        ("[games", '["line 99, column 1"]\n' * 2 + "[games", "twice"),
         ("port =", "monitor_port =", "move monitor_port above"),
         ("games.main", 'games."../x"', "name must be"),
         ("[games", "version = 2\n[games", "version 2.*Upgrade"),
         ("[games", "#" * 300_000 + "\n[games", "larger than the limit"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_fault_names_its_key_and_never_a_secret(tmp_path, old, new, cause):
     with pytest.raises(Refusal, match=f"m.toml: .*{cause}") as refusal:
