@@ -210,6 +210,13 @@ class Game:
         address = f"127.0.0.1:{self.port}"
         return self.shell("install", address, "--wizard", self.wizard_name, *flags, **options)
 
+    async def paste(self, script):
+        """Paste a script as a wizard. It goes in parts, since each login has a burst of its own."""
+        lines = script.splitlines()
+        for start in range(0, len(lines), 90):
+            await (await self.enter_as_wizard()).run(lines[start : start + 90])
+        await self.enter_as_wizard()
+
     @property
     def config(self):
         return self.folder / "mushbridge.toml"

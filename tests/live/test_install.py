@@ -106,7 +106,7 @@ async def test_printed_softcode_works_when_pasted(stock):
         "install", f"127.0.0.1:{stock.port}", "--print", "--server", stock.dialect.key
     )
     assert await stock.wizard.think("[isdbref(num(*DiceBot))]") == "0"
-    await (await stock.enter_as_wizard()).run(script.splitlines())
+    await stock.paste(script)
     await stock.start()
     assert "All is well" in await stock.shell("doctor")
     await stock.enter_as_wizard()

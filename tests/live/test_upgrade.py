@@ -1,0 +1,36 @@
+"""Today's daemon on a game that release 1 set up, before and after install is run again."""
+
+from pytest_twisted import ensureDeferred
+
+from tests.live.harness import BRIDGE
+from tests.support import RELEASE_1, copy_release, roll_number
+
+
+@ensureDeferred
+async def test_release_1s_softcode_is_served_and_then_upgraded(stock):
+    copy_release(stock.folder)
+    await stock.paste((RELEASE_1 / f"{stock.dialect.key}.mush").read_text())
+    await stock.start(port=stock.port)
+    ann, bob = await stock.player("Ann", **{"_STAT.WITS": 3}), await stock.player("Bob")
+    await stock.wizard.run([f"&AFTER {BRIDGE}=@pemit *Bob=AFTER %0 %2 %5"])
+
+    async def play():
+        line = await ann.ask("+roll/house wits@7 # 100% [sure]")
+        assert "Ann rolls Wits 3 = 3 dice at difficulty 7 (house)" in line
+        await bob.sees(line)
+        await bob.sees(f"AFTER {roll_number(line)} Ann 100% [sure]")
+        await bob.sees(await ann.ask("+roll/stars 3=Bob"))
+        assert "Ann challenges Bob" in await ann.ask("+roll 5 vs Bob")
+        await ann.sees(await bob.first("+roll/answer 4"))
+        assert "Ann (rolled by" in await stock.wizard.ask("+roll/for Ann=wits")
+        assert "Ann proves Wits 3" in await ann.ask("+prove wits")
+        assert "a goblet" in await ann.ask("+roll/verify 1")
+        assert "BOTCH" in await ann.ask("+roll/odds 6@6")
+        return roll_number(line)
+
+    assert await play() == 43
+    await stock.install()
+    assert "All is well" in await stock.shell("doctor")
+    assert await play() == 47
+    assert await stock.daemon.stop() == 0
+    assert "50 rolls recomputed" in await stock.shell("verify")
