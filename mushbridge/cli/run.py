@@ -40,6 +40,8 @@ def run(config_path: Path | None, log_format: str | None) -> None:
             Logger().warn(
                 "Other users can read the config. Run: chmod 600 {path}", path=config.path
             )
+        if warning := database.network_warning(config.ledger):
+            Logger().warn("{warning}", warning=warning)
         sys.setswitchinterval(_SWITCH_SECONDS)
 
         async def serve(reactor: Any) -> None:

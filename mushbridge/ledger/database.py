@@ -1,6 +1,7 @@
 """Opening, copying and restoring the ledger file. It holds secret seeds: mode 0600."""
 
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from mushbridge.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 
 # Shorter than a request may wait, so that a locked ledger gets the player a plain answer.
 BUSY_SECONDS = 5
+_NETWORK_KINDS = re.compile(r"nfs|cifs|smb|sshfs|rclone|s3fs|davfs|gluster|ceph|lustre|^afs|^9p")
 
 
 @contextmanager
@@ -32,12 +34,33 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         if not path.exists():
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         database = _connect(path, "rw")
-        database.execute("PRAGMA journal_mode = WAL")
+        if database.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":
+            database.close()
+            raise Refusal(
+                "SQLite cannot keep a write-ahead log here, and without one a backup or the site "
+                "would stop the rolls. Keep the ledger on a local disk."
+            )
         database.execute("PRAGMA synchronous = FULL")
         # In KB. The system caches the file too, and a shared host counts only our own memory.
         database.execute("PRAGMA cache_size = -400")
         _migrate(database)
         return database
+
+
+def network_warning(path: Path, mounts: Path = Path("/proc/self/mounts")) -> str | None:
+    """A warning if the ledger is on a network file system, where Linux lets us tell."""
+    try:
+        table = [line.split() for line in mounts.read_text(errors="replace").splitlines()]
+    except OSError:
+        return None
+    kinds = {Path(place.replace("\\040", " ")): kind for _, place, kind, *_ in table}
+    kind = next((kinds[folder] for folder in path.resolve().parents if folder in kinds), "")
+    if not _NETWORK_KINDS.search(kind):
+        return None
+    return (
+        f"{path} is on a network file system ({kind}), where SQLite's locks can fail and damage "
+        "it. Move it to a local disk, and name it with the ledger setting."
+    )
 
 
 def open_in_memory() -> sqlite3.Connection:

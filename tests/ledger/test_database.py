@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +58,25 @@ def test_nothing_a_player_types_scans_the_rolls():
                 assert "number=?" in step or "nonce=?" in step, statement
             if "rollers" in step:
                 assert "player=?" in step, statement
+
+
+@pytest.mark.parametrize(
+    ("place", "kind"), [("/home/a b/l.db", "nfs4"), ("/home/a b/disk/l.db", None), ("/l.db", None)]
+)
+def test_a_network_file_system_is_warned_of(tmp_path, place, kind):
+    mounts = tmp_path / "mounts"
+    mounts.write_text(
+        "/dev/sda1 / ext4 rw 0 0\n"
+        "files:/export /home/a\\040b nfs4 rw 0 0\n"
+        "/dev/sdb1 /home/a\\040b/disk xfs rw 0 0\n"
+    )
+    warning = database.network_warning(Path(place), mounts)
+    assert f"network file system ({kind})" in warning if kind else warning is None
+
+
+def test_a_ledger_that_cannot_have_a_write_ahead_log_is_refused(tmp_path, monkeypatch):
+    """SQLite's own dot-file locking, made for network disks, has no shared memory for one."""
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda to, **k: connect(f"{to}&vfs=unix-dotfile", **k))
+    with pytest.raises(Refusal, match="write-ahead log"):
+        database.open_for_writing(tmp_path / "ledger.sqlite")
