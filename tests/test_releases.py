@@ -108,6 +108,8 @@ def test_its_saved_rolls_and_open_challenge_still_work(room):
 
 
 def test_its_rolls_read_as_they_were_shown(room):
+    assert "no roll 42" in room.say("/verify 42", "Wiz")
+    room.records.mark_shown([ticket for ticket, _, _ in room.records.unshown()])
     for old in map(json.loads, (RELEASE_1 / "log.jsonl").read_text().splitlines()):
         assert old["line"] in room.say(f"/verify {old['id']}", "Wiz")
 

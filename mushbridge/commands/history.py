@@ -1,6 +1,7 @@
 """Looking back: one roll, recent rolls, luck and the seeds. Each obeys the rolls' audiences."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mushbridge.commands import wording
@@ -9,7 +10,7 @@ from mushbridge.commands.order import Typed
 from mushbridge.dice.effort import BUDGET, Effort
 from mushbridge.errors import Refusal
 from mushbridge.ledger.fairness import assess
-from mushbridge.ledger.roll import when
+from mushbridge.ledger.roll import Roll, when
 from mushbridge.messages import Reply, plain
 from mushbridge.words import count, excerpt
 
@@ -17,12 +18,18 @@ _LOGGED = 10
 _SEARCHED = 500
 
 
+def _visible(desk: Desk, rolls: Iterable[Roll]) -> Iterator[Roll]:
+    """Those that this player may see. Nobody may see a roll before its audience has."""
+    unshown, player, staff = desk.records.not_yet_shown(), desk.player, desk.request.staff
+    return (roll for roll in rolls if roll.id not in unshown and roll.visible_to(player, staff))
+
+
 def verify(desk: Desk, typed: Typed) -> Reply:
     if not (number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
     found = desk.records.find(int(number[1]))
     # One answer for both, so that it tells nothing about a private roll.
-    if not found or not found[0].visible_to(desk.player, desk.request.staff):
+    if not found or not any(_visible(desk, [found[0]])):
         return desk.say(f"There is no roll {int(number[1])} that you can see.")
     roll, link = found
     table = f", table {roll.table[:12]}" if roll.table else ""
@@ -39,9 +46,7 @@ def verify(desk: Desk, typed: Typed) -> Reply:
 
 def log(desk: Desk, typed: Typed) -> Reply:
     player = desk.find(typed.body) if typed.body else desk.player
-    rolls = desk.records.rolled_by(player.id, _SEARCHED)
-    visible = (roll for roll in rolls if roll.visible_to(desk.player, desk.request.staff))
-    recent = list(islice(visible, _LOGGED))
+    recent = list(islice(_visible(desk, desk.records.rolled_by(player.id, _SEARCHED)), _LOGGED))
     if not recent:
         return desk.say(f"{player.name} has no recent rolls that you can see.")
     lines = [f"  {r.id} {when(r.time)[5:16]} {excerpt(plain(r.line), 240)}" for r in recent[::-1]]
@@ -51,7 +56,7 @@ def log(desk: Desk, typed: Typed) -> Reply:
 def luck(desk: Desk, typed: Typed) -> Later:
     if typed.body:
         raise Refusal("Luck is your own: it takes no name.")
-    rolls = desk.records.rolled_by(desk.player.id, _SEARCHED)
+    rolls = _visible(desk, desk.records.rolled_by(desk.player.id, _SEARCHED))
     snapshots = desk.records.snapshots()
 
     def report() -> Reply:

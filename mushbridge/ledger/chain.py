@@ -18,6 +18,13 @@ _CANONICAL = msgspec.json.Encoder(order="sorted")
 _ROLL = msgspec.json.Decoder(Roll)
 
 
+class _Numbered(msgspec.Struct):
+    roll: int = 0
+
+
+_NUMBERED = msgspec.json.Decoder(_Numbered)
+
+
 @dataclass(frozen=True)
 class Seed:
     secret: bytes
@@ -87,7 +94,8 @@ class Chain:
         return commitments["public"]
 
     def rotate_if_due(self, now: int) -> str | None:
-        return self.rotate(now) if now - self._seed(True).since >= SEED_SECONDS else None
+        # A seed from the future was made while the clock was wrong, and must not outstay its day.
+        return self.rotate(now) if abs(now - self._seed(True).since) >= SEED_SECONDS else None
 
     def _seed(self, public: bool) -> Seed:
         query = "SELECT seed, since FROM seeds WHERE game = ? AND public = ? AND retired = 0"
@@ -134,6 +142,11 @@ class Chain:
             (self.game, player, most),
         )
         return (_ROLL.decode(record) for (record,) in rows.fetchall())
+
+    def not_yet_shown(self) -> set[int]:
+        """The numbers of rolls that their audiences have yet to see. Nobody may look those up."""
+        rows = self.database.execute("SELECT reply FROM unshown WHERE game = ?", (self.game,))
+        return {_NUMBERED.decode(reply).roll for (reply,) in rows}
 
     def rolls(self, since: int = 0, until: int = 2**62, above: int = 0) -> Iterator[Roll]:
         """The oldest first, from `since` up to but not including `until`."""

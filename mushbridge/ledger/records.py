@@ -56,6 +56,7 @@ class Records(Chain):
         )
 
     def unshown(self) -> list[tuple[str, int, Reply]]:
+        """Each reply that the game has not acknowledged, with its ticket and the game's time."""
         rows = self.database.execute(
             "SELECT ticket, time, reply FROM unshown WHERE game = ?", (self.game,)
         )

@@ -1,4 +1,4 @@
-"""The only way from the ledger to a page. Private rolls and secret seeds stop here."""
+"""The only way from the ledger to a page. Private and unshown rolls and secret seeds stop here."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,13 +30,14 @@ def window(chain: Chain, before: int | None = None) -> range:
 def public_rolls(chain: Chain, numbers: range) -> Iterator[Roll]:
     """The oldest first."""
     rolls = takewhile(lambda roll: roll.id < numbers.stop, chain.rolls(above=numbers.start - 1))
-    return (roll for roll in rolls if roll.public)
+    unshown = chain.not_yet_shown()
+    return (roll for roll in rolls if roll.public and roll.id not in unshown)
 
 
 def public_roll(chain: Chain, number: int) -> tuple[Roll, str]:
     found = chain.find(number)
     # One answer for both, so that it tells nothing about a private roll.
-    if not found or not found[0].public:
+    if not found or not found[0].public or number in chain.not_yet_shown():
         raise Missing("There is no public roll with that number.")
     return found
 
