@@ -20,3 +20,8 @@ class Allowance:
         if allowed := self.left(now) >= 1:
             self._used += 1
         return allowed
+
+    def charge(self, amount: float, now: float) -> None:
+        """Use this many whether or not they are there. The debt is at most one more burst."""
+        self.left(now)
+        self._used = min(self._used + amount, 2 * self.burst)

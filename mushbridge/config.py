@@ -34,7 +34,10 @@ _SHAPES = {
     "secret": (r"[A-Za-z0-9_.-]{16,200}", "16 or more letters, digits, dots, - or _"),
     "password": (r"[A-Za-z0-9_.!+-]{1,200}", "letters, digits and _ . ! + - only"),
     "host": (r"(?=.{1,253}$)([\w:-]{1,63}\.?)+", "a host name or address"),
-    "tls_fingerprint": (r"([0-9A-Fa-f]{2}:?){32}", "a SHA-256 fingerprint: 64 hex digits"),
+    "tls_fingerprint": (
+        r"(?i)\s*((sha-?256 )?fingerprint=)?([0-9A-F]{2}:?){32}\s*",
+        "a SHA-256 fingerprint: 64 hex digits",
+    ),
     "name": (r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", "letters, digits, - and _ only"),
 }
 
@@ -92,8 +95,8 @@ class Game(Address, frozen=True, kw_only=True):
     rulesets: tuple[str, ...] | None = None
     prefix: str = "<Dice>"
     line: Annotated[str, Meta(max_length=200)] = "{name} rolls {roll}: {result} ({dice}, roll {id})"
-    command_burst: _Positive = 100
-    commands_per_second: _Rate = 1.0
+    command_burst: _Positive | None = None
+    commands_per_second: _Rate | None = None
     publish_rolls: bool = False
     limits: Limits = Limits()
 
@@ -158,6 +161,12 @@ class Config:
         places = (_beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
         ledger, tables, rulesets = places
         return cls(path, ledger, tables, rulesets, file.log_format, file.monitor_port, games)
+
+    def with_games(self) -> Self:
+        """This config, for a use that makes no sense without a game."""
+        if not self.games:
+            raise Refusal(f"{self.path} lists no games. Add one with: mushbridge install")
+        return self
 
     def pick(self, name: str | None) -> str:
         """The game that --game means. It may be left out unless there are several."""

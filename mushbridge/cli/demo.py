@@ -19,6 +19,7 @@ from mushbridge.cli.reactor import on_signal, react
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS
 from mushbridge.daemon.service import Service, load_settings
 from mushbridge.daemon.session import Session, Unreachable, connect
+from mushbridge.daemon.wizard import WizardLogin
 from mushbridge.errors import Refusal
 from mushbridge.game import sandbox
 from mushbridge.game.install import Installer
@@ -72,16 +73,18 @@ async def _host(reactor: Any, folder: Path, port: int) -> None:
     setup = Setup(folder / "mushbridge.toml", None, {"host": "127.0.0.1", "port": port})
     setup.save()
     password, wizard_password = new_secret()[:12], new_secret()[:16]
-    wizard = await connect(reactor, setup.game, sandbox.WIZARD, sandbox.STOCK_PASSWORD)
-    await wizard.run([f"@password {sandbox.STOCK_PASSWORD}={wizard_password}"])
-    installer = Installer(wizard, setup.plan(wizard.dialect), lambda news: None)
+    first = await connect(reactor, setup.game, sandbox.WIZARD, sandbox.STOCK_PASSWORD)
+    await first.run([f"@password {sandbox.STOCK_PASSWORD}={wizard_password}"])
+    first.close()
+    wizard = await WizardLogin.open(reactor, setup.game, sandbox.WIZARD, wizard_password)
+    installer = Installer(wizard, setup.plan(wizard.session.dialect), lambda news: None)
     await installer.survey()
     await installer.install()
     for name in (SAMPLE_NAME, "Bob"):
         await wizard.run([f"@pcreate {name}={password}", f"@set *{name}=unicode ansi"])
         stats = (f"[set(*{name},_STAT.{s.replace(' ', '_')}:{n})]" for s, n in SAMPLE_STATS.items())
         await wizard.think("".join(stats))
-    wizard.close()
+    wizard.session.close()
     service = Service(reactor, setup.config, open_for_writing(setup.config.ledger))
     service.start({setup.name: load_settings(setup.config, setup.name)})
     try:

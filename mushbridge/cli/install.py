@@ -10,7 +10,7 @@ from mushbridge.cli.options import config_option
 from mushbridge.cli.reactor import react
 from mushbridge.cli.wizard import game_at, parse_address, wizard_password
 from mushbridge.config import DEFAULT_GAME, DEFAULT_PATH, VERSION, Config
-from mushbridge.daemon.session import connect
+from mushbridge.daemon.wizard import WizardLogin
 from mushbridge.errors import Refusal
 from mushbridge.files import TOML_BYTES, naming, read_text, write_text
 from mushbridge.game.dialect import Dialect
@@ -109,14 +109,14 @@ def install(
     password = wizard_password(wizard)
 
     async def carry_out(reactor: Any) -> None:
-        session = await connect(reactor, setup.game, wizard, password)
-        click.echo(f"Logged in to {session.version}.")
-        installer = Installer(session, setup.plan(session.dialect), click.echo)
-        await installer.survey(may_exist=take_over or setup.old_command is not None)
+        login = await WizardLogin.open(reactor, setup.game, wizard, password)
+        click.echo(f"Logged in to {login.session.version}.")
+        installer = Installer(login, setup.plan(login.session.dialect), click.echo)
+        await installer.survey(setup.old_command, take_over)
         # First, so that the game never holds a secret that the config does not.
         setup.save()
-        await installer.install(setup.old_command)
-        session.close()
+        await installer.install()
+        login.session.close()
 
     react(carry_out)
     flag = f" --config {config_path}" if config_path else ""

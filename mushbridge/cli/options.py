@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from mushbridge.config import DEFAULT_PATH, Config
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import Library
 
 config_option = click.option(
@@ -22,10 +21,7 @@ def load_config(path: Path | None) -> Config:
 
 
 def load_games(path: Path | None) -> Config:
-    config = load_config(path)
-    if not config.games:
-        raise Refusal(f"{config.path} lists no games. Add one with: mushbridge install")
-    return config
+    return load_config(path).with_games()
 
 
 def optional_config(path: Path | None) -> Config:

@@ -1,6 +1,7 @@
 """Running one coroutine under Twisted's reactor, from a plain command."""
 
 import signal
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -16,6 +17,8 @@ def react(work: Callable[[Any], Coroutine[Any, Any, T]]) -> T:
     from twisted.internet import reactor as installed
 
     reactor: Any = installed
+    # Twisted's timers run on the time of day, so setting the clock back would stop them all.
+    reactor.seconds = time.monotonic
     outcome: list[T | Failure] = []
 
     def finish(result: T | Failure) -> None:

@@ -33,7 +33,7 @@ class Desk:
     rules: LiveRules
     records: Records
     now: int
-    status: Callable[[], list[str]] = list
+    status: tuple[str, ...] = ()
 
     @cached_property
     def rulesets(self) -> Mapping[str, Ruleset]:

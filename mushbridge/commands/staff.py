@@ -13,7 +13,7 @@ from mushbridge.words import excerpt, listed
 def status(desk: Desk, typed: Typed) -> Reply:
     (seed,) = desk.records.seeds(public=True, most=1)
     lines = [
-        *desk.status(),
+        *desk.status,
         f"Last roll: {desk.records.head()[0]}. Seed in use since {when(seed.since)}.",
         f"Ruleset: {_described(desk.orders().ruleset(None))}.",
     ]

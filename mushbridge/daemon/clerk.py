@@ -14,6 +14,7 @@ from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 from twisted.python.failure import Failure
 
+from mushbridge.daemon.reactor import Reactor
 from mushbridge.ledger.database import watch
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ class LedgerFault(Exception):
 
 
 class Clerk:
-    def __init__(self, reactor: Any, database: sqlite3.Connection) -> None:
+    def __init__(self, reactor: Reactor, database: sqlite3.Connection) -> None:
         self._reactor, self._database = reactor, database
         self._check_file = watch(database)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()

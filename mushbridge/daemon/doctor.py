@@ -16,8 +16,9 @@ from mushbridge.config import Config, Credentials, Game
 from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connect
 from mushbridge.errors import Refusal
 from mushbridge.files import is_private
-from mushbridge.game import wire
-from mushbridge.game.plan import MASTER_ROOM, Plan
+from mushbridge.game import batch, wire
+from mushbridge.game.dialect import Need
+from mushbridge.game.plan import FUNCTION_LIMIT, Plan
 from mushbridge.ledger import database, lock
 from mushbridge.messages import Request
 from mushbridge.words import count
@@ -35,6 +36,10 @@ class Check:
     subject: str
     finding: str
     mend: str = ""
+
+
+def _failed(need: Need) -> Check:
+    return Check(need.subject, need.fault, need.mend)
 
 
 def check_files(config: Config) -> Iterator[Check]:
@@ -60,6 +65,8 @@ def _private(path: Path, subject: str) -> Check:
 
 def _ledger(path: Path) -> Iterator[Check]:
     folder = next(parent for parent in path.parents if parent.exists())
+    if warning := database.network_warning(path):
+        yield Check("ledger disk", warning, "Stop the daemon first, and move the -wal file too.")
     if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
         yield Check("ledger", f"This user cannot write {path}.", "Run as the user who owns it.")
     elif (free := shutil.disk_usage(folder).free) < _ROOM_NEEDED:
@@ -114,15 +121,22 @@ class _Visit:
 
     async def checks(self, running: bool, ours: str) -> AsyncIterator[Check]:
         session, name = self._session, secrets.token_hex(6)
+        if lacking := await self._lacking(self._plan.needs()):
+            for check in lacking:
+                yield check
+            return
         heard: list[wire.Line | None] = []
         session.listener = lambda line: heard.append(self._read(line))
-        session.send(wire.batch(name, [wire.REPORT_ITEM]))
+        session.send(batch.line(name, [batch.HEALTH]))
         try:
             last = self._read(await session.expect(lambda line: name in line, _ANSWER_SECONDS))
         except Unreachable:
             yield await self._why_silent()
             return
-        report = next((line for line in heard if isinstance(line, wire.Report)), None)
+        report = next((line for line in heard if isinstance(line, wire.Health)), None)
+        if isinstance(last, wire.Ack) and last.function_limit < wire.LEAST_FUNCTION_LIMIT:
+            yield _failed(FUNCTION_LIMIT)
+            return
         if isinstance(last, wire.Unreadable):
             yield Check("softcode", wire.mismatch(last), self._reinstall)
             return
@@ -130,19 +144,8 @@ class _Visit:
         yield self._judge(
             "softcode", same, "It is this release's.", "It was edited, or is another release's."
         )
-        if report:
-            yield self._judge(
-                "flags",
-                report.can_reach,
-                "The object can read sheets and reach rooms.",
-                "The object lacks a flag or power that it needs.",
-            )
-            yield self._judge(
-                "queue",
-                report.can_queue,
-                f"Its money and queue limit are set; {count(report.notes, 'request')} pending.",
-                "A crowd could halt the object: its money or queue limit is not set.",
-            )
+        for check in self._health(report) if report else ():
+            yield check
         serving = last.daemon if isinstance(last, wire.Ack) else wire.NO_DAEMON
         if serving not in (ours, wire.NO_DAEMON):
             found = "The game is served by a daemon on another ledger, or under another name."
@@ -152,6 +155,34 @@ class _Visit:
         else:
             yield await self._round_trip(running)
 
+    def _health(self, report: wire.Health) -> Iterator[Check]:
+        yield self._judge(
+            "flags",
+            report.can_reach,
+            "The object can read sheets and reach rooms.",
+            "The object lacks a flag or power that it needs.",
+        )
+        yield self._judge(
+            "queue",
+            report.can_queue,
+            f"Its money and queue limit are set; {count(report.notes, 'request')} pending.",
+            "A crowd could halt the object: its money or queue limit is not set.",
+        )
+        if not report.private:
+            yield Check(
+                "privacy",
+                "Players could read the secret or private rolls: the object is VISUAL, or they "
+                "can get into the master room or the bot's room, or something else is in that.",
+                self._reinstall,
+            )
+        if not report.can_act:
+            yield _failed(self._plan.side_effects())
+
+    async def _lacking(self, needs: list[Need]) -> list[Check]:
+        asked = "|".join(f"[{need.check}]" for need in needs)
+        answers = (await self._session.think(asked, _ANSWER_SECONDS)).split("|")
+        return [_failed(need) for need, got in zip(needs, answers, strict=False) if got == "0"]
+
     def _read(self, line: str) -> wire.Line | None:
         return wire.read(line, self._secret, self._session.dialect)
 
@@ -160,16 +191,14 @@ class _Visit:
 
     async def _why_silent(self) -> Check:
         bridge = "[v(MUSHBRIDGE.OBJECT)]"
-        facts = await self._session.think(
-            f"{bridge}|[hasflag({bridge},halt)]|{MASTER_ROOM}", _ANSWER_SECONDS
-        )
-        dbref, halted, master = facts.split("|")[:3]
+        facts = await self._session.think(f"{bridge}|[hasflag({bridge},halt)]", _ANSWER_SECONDS)
+        dbref, _, halted = facts.partition("|")
         if halted == "1":
             return Check("object", f"{dbref} is set HALT.", f"As a wizard: @set {dbref}=!halt")
-        room = f"To set the game's master room, {self._session.dialect.master_room_help}."
-        if master == "#-1":
-            return Check("object", "The game has no master room.", room)
+        for check in await self._lacking([self._plan.side_effects()]):
+            return check
         fault = f"{dbref or 'It'} does not answer: it is gone, halted, or out of the master room."
+        room = f"To set the game's master room, {self._session.dialect.master_room_help}."
         return Check("object", fault, f"{self._reinstall} ({room})")
 
     async def _round_trip(self, daemon: bool) -> Check:
@@ -185,8 +214,8 @@ class _Visit:
                 "round trip", f"{self._game.command} does not reach the object.", self._reinstall
             )
         if not daemon:
-            item = wire.show_item(request.ticket, wire.echo(request), "", session.dialect)
-            session.send(wire.batch(secrets.token_hex(6), [item]))
+            item = batch.show(request.ticket, wire.echo(request), "", session.dialect)
+            session.send(batch.line(secrets.token_hex(6), [item]))
         try:
             shown = await session.expect(lambda line: token in line, 2 * _ANSWER_SECONDS)
         except Unreachable:

@@ -6,17 +6,16 @@ a wrong password every two seconds for ever.
 
 from contextlib import suppress
 from random import SystemRandom
-from typing import Any, Literal
+from typing import Literal
 
-from twisted.internet import task
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.logger import Logger
 
+from mushbridge.daemon.backoff import Backoff
 from mushbridge.daemon.bridge import Bridge
-from mushbridge.daemon.pacing import Backoff
+from mushbridge.daemon.reactor import Reactor, pause
 from mushbridge.daemon.session import TurnedAway, Unreachable, connect
 from mushbridge.errors import Refusal
-from mushbridge.game.wire import RIVAL_RUNNING
 
 # A connection that lasts this long shows that the trouble before it is over.
 _STEADY_SECONDS = 10
@@ -24,7 +23,7 @@ _log = Logger()
 
 
 class Link:
-    def __init__(self, reactor: Any, bridge: Bridge) -> None:
+    def __init__(self, reactor: Reactor, bridge: Bridge) -> None:
         self._reactor, self.bridge = reactor, bridge
         self._backoff = Backoff(SystemRandom())
         self._running: Deferred[None] | None = None
@@ -33,19 +32,22 @@ class Link:
 
     def start(self) -> None:
         self._backoff.reset()
+        self.bridge.gave_up = False
         self._running = Deferred.fromCoroutine(self._run())
 
     def stop(self) -> None:
+        self.state = "stopped"
         if self._running:
             self._running.cancel()
-        self.state = "stopped"
 
     async def _run(self) -> None:
         with suppress(CancelledError):
             while True:
                 seconds = await self._try_once()
-                # Trying again would take the game from the right daemon at its next restart.
-                if self.trouble == RIVAL_RUNNING:
+                # A connect that `stop` cancelled ends like any other failure.
+                if self.state == "stopped":
+                    return
+                if self.bridge.gave_up:
                     self.state = "stopped"
                     _log.error("{game}: {trouble}", game=self.bridge.name, trouble=self.trouble)
                     return
@@ -54,7 +56,7 @@ class Link:
                     "{game}: {trouble} Trying again in {seconds:.1f} seconds.",
                     game=self.bridge.name, trouble=self.trouble, seconds=seconds,
                 )  # fmt: skip
-                await task.deferLater(self._reactor, seconds)
+                await pause(self._reactor, seconds)
 
     async def _try_once(self) -> float:
         """Returns how long to wait before the next try."""

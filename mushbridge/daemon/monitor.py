@@ -16,7 +16,7 @@ _COUNTERS = {
     "rolls": "Rolls recorded.",
     "throttled": "Requests refused because one player sent too many.",
     "unrecorded": "Requests refused because the ledger could not be written.",
-    "unsigned": "Lines that claimed to be the bridge object's and were not.",
+    "unsigned": "Lines that were read as the bridge object's, and failed its signature.",
     "batches": "Batches acknowledged, heartbeats included.",
     "connections": "Logins to the game.",
 }
@@ -48,7 +48,7 @@ class _Monitor(Resource):
             name: {
                 "serving": link.bridge.serving,
                 "link": link.state,
-                "trouble": (link.bridge.courier and link.bridge.courier.trouble) or link.trouble,
+                "trouble": link.bridge.delivery.trouble or link.trouble,
             }
             for name, link in self._service.links.items()
         }
@@ -78,5 +78,5 @@ class _Monitor(Resource):
         owed = GaugeMetricFamily("mushbridge_open", "Requests not yet answered.", labels=["game"])
         for bridge in bridges:
             up.add_metric([bridge.name], bridge.serving and not self._service.clerk.fault)
-            owed.add_metric([bridge.name], len(bridge.outbox))
+            owed.add_metric([bridge.name], bridge.delivery.open_requests)
         yield from (up, owed)

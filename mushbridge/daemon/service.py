@@ -1,7 +1,6 @@
 """The daemon as a whole: its games, its threads, reloading and stopping."""
 
 import sqlite3
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -16,16 +15,14 @@ from mushbridge.daemon import systemd
 from mushbridge.daemon.bridge import Bridge, Settings, Workers
 from mushbridge.daemon.clerk import Clerk, LedgerFault
 from mushbridge.daemon.link import Link
+from mushbridge.daemon.reactor import pause
 from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
 from mushbridge.rulebook.live import LiveRules
 
 DRAIN_SECONDS = 10
 _HOUSEKEEPING_SECONDS = 5
-_CONNECTION_KEYS = (
-    "host", "port", "tls", "tls_fingerprint", "tls_ca", "bot", "command_burst",
-    "commands_per_second",
-)  # fmt: skip
+_CONNECTION_KEYS = ("host", "port", "tls", "tls_fingerprint", "tls_ca", "bot")
 _log = Logger()
 
 
@@ -43,7 +40,7 @@ class Service:
         self.clerk = Clerk(reactor, database)
         # One thread, so that rebuilds and reloads take turns.
         self._pool = ThreadPool(0, 1, "slow")
-        self._workers = Workers(reactor, time.monotonic, self.clerk, self._slowly)
+        self._workers = Workers(reactor, self.clerk, self._slowly)
         self._housekeeping = task.LoopingCall(self._in_turn, self._keep_house)
         self._housekeeping.clock = reactor
         self._turns = DeferredLock()
@@ -72,9 +69,9 @@ class Service:
     async def _keep_house(self) -> None:
         for link in list(self.links.values()):
             with suppress(LedgerFault):
-                await link.bridge.keep_house()
-            # Both the reactor and the ledger thread have just shown that they are alive.
-            systemd.notify("WATCHDOG=1")
+                await link.bridge.rotate_if_due()
+        # Both the reactor and the ledger thread have just shown that they are alive.
+        systemd.notify("WATCHDOG=1")
 
     def reload(self) -> Deferred[None]:
         return self._in_turn(self._reload)
@@ -84,7 +81,7 @@ class Service:
             return
         old = self._config
         try:
-            config = await self._slowly(lambda: Config.load(old.path))
+            config = await self._slowly(lambda: Config.load(old.path).with_games())
         except Refusal as refusal:
             _log.error("Not reloaded; the old settings stay. {why}", why=refusal)
             return
@@ -105,7 +102,8 @@ class Service:
         if name not in self.links:
             self._add(name, settings)
         link = self.links[name]
-        old, link.bridge.settings = link.bridge.settings, settings
+        old = link.bridge.settings
+        link.bridge.reconfigure(settings)
         moved = any(getattr(old.game, k) != getattr(settings.game, k) for k in _CONNECTION_KEYS)
         if moved or link.state != "connected":
             link.stop()
@@ -115,9 +113,10 @@ class Service:
     async def _drain(self, links: list[Link]) -> None:
         for link in links:
             link.bridge.leave()
-        deadline = time.monotonic() + DRAIN_SECONDS
-        while not all(link.bridge.drained for link in links) and time.monotonic() < deadline:
-            await task.deferLater(self._reactor, 0.02)
+        clock = self._reactor.seconds
+        deadline = clock() + DRAIN_SECONDS
+        while not all(link.bridge.drained for link in links) and clock() < deadline:
+            await pause(self._reactor, 0.02)
         for link in links:
             link.stop()
         with suppress(LedgerFault):

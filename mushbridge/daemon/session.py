@@ -4,15 +4,17 @@ import re
 import secrets
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from twisted.internet import defer, task
+from twisted.internet import defer
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import connectProtocol
 from twisted.python.failure import Failure
 
 from mushbridge.config import Address
 from mushbridge.daemon.endpoints import describe, endpoint_for
+from mushbridge.daemon.reactor import Reactor, pause
 from mushbridge.daemon.telnet import GameTelnet
 from mushbridge.errors import Refusal
 from mushbridge.game.dialect import Dialect
@@ -20,6 +22,9 @@ from mushbridge.game.servers import DIALECTS, detect
 from mushbridge.words import excerpt
 
 LOGIN_SECONDS = 10
+# How long a server may stay silent at first, and how long after a refusal we still hope to be in.
+_GREETING_SECONDS = 2
+_DOUBT_SECONDS = 3
 # Past its burst a game runs one command a second, so a long script may take this long.
 SCRIPT_SECONDS = 150
 
@@ -40,20 +45,32 @@ class LoginRefused(Refusal):
 
 
 class Session(GameTelnet):
-    """`listener` hears every line."""
+    """`listener` hears every line. `mark` is unguessable, and is in each answer to `think`."""
 
     dialect: Dialect
     version: str
 
-    def __init__(self, reactor: Any) -> None:
+    def __init__(self, reactor: Reactor) -> None:
         super().__init__(self._heard)
         self.listener: Callable[[str], None] | None = None
         self.keep_colour = False
-        self._reactor = reactor
-        self._mark = secrets.token_hex(4)
+        self._reactor: Any = reactor
+        self.mark = secrets.token_hex(4)
         self._recent: deque[str] = deque(maxlen=300)
         self._waiting: list[tuple[Callable[[str], object], Deferred[str]]] = []
         self._lost: str | None = None
+        self._spoken = False
+
+    def dataReceived(self, data: bytes) -> None:
+        super().dataReceived(data)
+        if not self._spoken:
+            # Wakes a login that waits for the server to speak, though no line has ended.
+            self._spoken = True
+            self._heard("")
+
+    def hear_only(self, *marks: str) -> None:
+        """Skip each line that holds none of these and does not answer one of our questions."""
+        self.sieve(self.mark, *marks)
 
     def _heard(self, line: str) -> None:
         if "\x1b" in line and not self.keep_colour:
@@ -101,18 +118,26 @@ class Session(GameTelnet):
         finally:
             self._waiting.remove(waiter)
 
-    async def think(self, softcode: str, seconds: float = SCRIPT_SECONDS) -> str:
-        token = self._mark + secrets.token_hex(4)
-        self.send(f"think {token}={softcode}")
-        line = await self.expect(lambda line: line.startswith(token), seconds)
-        return line[len(token) + 1 :]
+    async def think(self, softcode: str, seconds: float | None = SCRIPT_SECONDS) -> str:
+        """What the game makes of some softcode."""
+        token = self._ask(softcode)
+        return (await self.expect(lambda line: token in line, seconds)).partition(token)[2]
+
+    def _ask(self, softcode: str) -> str:
+        """Returns what the answer will follow: a prompt or a NOSPOOF tag may come before it.
+
+        Evaluation drops the backslash, so that an echo of the question is not taken for its answer.
+        """
+        serial = secrets.token_hex(4)
+        self.send(f"think {self.mark}\\-{serial}={softcode}")
+        return f"{self.mark}-{serial}="
 
     def is_own(self, line: str) -> bool:
         """Whether a line is the answer to one of this session's own questions."""
-        return line.startswith(self._mark)
+        return self.mark in line
 
     async def pause(self, seconds: float) -> None:
-        await task.deferLater(self._reactor, seconds)
+        await pause(self._reactor, seconds)
 
     async def run(self, commands: list[str]) -> list[str]:
         self._recent.clear()
@@ -123,15 +148,16 @@ class Session(GameTelnet):
 
     async def log_in(self, name: str, password: str) -> None:
         """No server has a fixed text for success, so ask something that only a player can."""
-        token = secrets.token_hex(8)
         try:
-            await self.expect(lambda line: True, LOGIN_SECONDS)
+            with suppress(Unreachable):
+                await self.expect(
+                    lambda line: self._spoken, 0 if self._spoken else _GREETING_SECONDS
+                )
             quoted = f'"{name}"' if " " in name else name
             self.send(f"connect {quoted} {password}".rstrip())
-            self.send(f"think {token}=[version()]")
+            token = self._ask("[version()]")
             answer = await self.expect(
-                lambda line: line.startswith(token) or any(no in line for no in _REFUSALS),
-                LOGIN_SECONDS,
+                lambda line: token in line or any(no in line for no in _REFUSALS), LOGIN_SECONDS
             )
         except Unreachable as fault:
             said = [line.strip() for line in self._recent if re.search("[a-z]{2}", line)]
@@ -143,14 +169,18 @@ class Session(GameTelnet):
                 f"The game did not let {name} in. It may be full or closed, or this site may be "
                 f"banned. {fault} Its last words: {excerpt(last, 200)}"
             ) from None
-        if not answer.startswith(token):
-            raise LoginRefused(f"The game has no player {name} with that password.")
-        self.version = answer[len(token) + 1 :]
+        if token not in answer:
+            # Any player can send those words, and a connect screen can hold them.
+            try:
+                answer = await self.expect(lambda line: token in line, _DOUBT_SECONDS)
+            except Unreachable:
+                raise LoginRefused(f"The game has no player {name} with that password.") from None
+        self.version = answer.partition(token)[2]
         self.dialect = detect(self.version)
         self.encoding = self.dialect.encoding
 
 
-async def connect(reactor: Any, address: Address, name: str, password: str) -> Session:
+async def connect(reactor: Reactor, address: Address, name: str, password: str) -> Session:
     """A logged-in session, or a refusal that says why not."""
     session = Session(reactor)
     endpoint = endpoint_for(reactor, address, LOGIN_SECONDS)

@@ -1,5 +1,6 @@
 """Bytes to lines: telnet negotiation, then whole lines of bounded length."""
 
+import re
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +13,8 @@ LINE_BYTES = 64 * 1024
 _CHARSET = bytes([42])
 _REQUEST, _ACCEPTED, _REJECTED = b"\1", b"\2", b"\3"
 _SUBNEGOTIATION_BYTES = 1024
+# Text up to the next telnet command. A doubled IAC is the letter with that code.
+_TEXT = re.compile(rb"(?:[^\xff]++|\xff\xff)++")
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 
 
@@ -30,6 +33,11 @@ class GameTelnet(Telnet):
         self._partial = b""
         self._discarding = False
         self._socket: Any = None
+        self._marks: tuple[bytes, ...] = ()
+
+    def sieve(self, *marks: str) -> None:
+        """From now on skip, unread, each line that holds none of these."""
+        self._marks = tuple(mark.encode() for mark in marks)
 
     def connectionMade(self) -> None:
         # Under TLS, the TCP transport is one layer down.
@@ -70,10 +78,12 @@ class GameTelnet(Telnet):
 
         Twisted raises on a command it does not know, and would lose the text around it.
         """
-        if self.state == "data" and not data.startswith(IAC):
-            text, mark, rest = data.partition(IAC)
-            self.applicationDataReceived(text)
-            return mark + rest
+        if self.state == "data" and IAC not in data:
+            self.applicationDataReceived(data)
+            return b""
+        if self.state == "data" and (text := _TEXT.match(data)):
+            self.applicationDataReceived(text[0].replace(IAC * 2, IAC))
+            return data[text.end() :]
         for place in range(len(data)):
             try:
                 super().dataReceived(data[place : place + 1])
@@ -86,14 +96,28 @@ class GameTelnet(Telnet):
         return data[place + 1 :]
 
     def applicationDataReceived(self, data: bytes) -> None:
-        *lines, self._partial = (self._partial + data).split(b"\n")
-        for line in lines:
-            if not self._discarding and len(line) <= LINE_BYTES:
-                self._on_line(_decode(line))
-            self._discarding = False
+        whole, ending, self._partial = (self._partial + data).rpartition(b"\n")
+        if ending:
+            if self._discarding:
+                self._discarding, (_, ending, whole) = False, whole.partition(b"\n")
+            for line in self._lines(whole) if ending else ():
+                if len(line) <= LINE_BYTES:
+                    self._on_line(_decode(line))
         if len(self._partial) > LINE_BYTES:
             # The tail of an endless line must not pass for a line of its own.
             self._partial, self._discarding = b"", True
+
+    def _lines(self, text: bytes) -> list[bytes]:
+        if not self._marks:
+            return text.split(b"\n")
+        found = {}
+        for mark in self._marks:
+            end = 0
+            while (place := text.find(mark, end)) >= 0:
+                start, end = text.rfind(b"\n", 0, place) + 1, text.find(b"\n", place)
+                end = len(text) if end < 0 else end
+                found[start] = text[start:end]
+        return [found[start] for start in sorted(found)]
 
     def send(self, line: str) -> None:
         transport: Any = self.transport

@@ -33,7 +33,7 @@ class _Pinned:
 
     def __init__(self, host: str, fingerprint: str) -> None:
         self._host = host
-        self._fingerprint = fingerprint.replace(":", "").upper()
+        self._fingerprint = fingerprint.rpartition("=")[2].strip().replace(":", "").upper()
 
     def clientConnectionForTLS(self, protocol: Any) -> SSL.Connection:
         def verify(_: object, certificate: crypto.X509, __: int, depth: int, ___: int) -> bool:

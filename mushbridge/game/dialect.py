@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar
 
+# What players type, and the attributes that answer each.
+Commands = dict[str, list[str]]
+
 
 @dataclass(frozen=True)
 class Step:
@@ -15,6 +18,19 @@ class Step:
     name: str
     check: str | None
     commands: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that the game itself must provide. `check` is softcode that gives 0 if it does not.
+
+    A check that the bot is not allowed to evaluate gives something else, and so blames nobody.
+    """
+
+    subject: str
+    check: str
+    fault: str
+    mend: str
 
 
 class Dialect:
@@ -37,12 +53,27 @@ class Dialect:
     keeper_mark: ClassVar[Step]
     # The flags and powers that the object, its keeper and the bot need.
     privileges: ClassVar[tuple[Step, ...]]
-    # Attribute flags that make a $-command take its argument unevaluated.
-    raw_flags: ClassVar[tuple[str, ...]] = ("no_parse",)
+    # The attribute flags of a $-command that players type, with ! before any that must be off.
+    command_flags: ClassVar[tuple[str, ...]] = ("no_parse", "!regexp")
+    # The lock that keeps players from teleporting into a room.
+    teleport_lock: ClassVar[str] = "tport"
+    # The setting that names the room where new players start.
+    start_room: ClassVar[str] = "player_starting_room"
+    # Softcode that gives 1 if whoever evaluates it may use set(), pemit() and oemit().
+    side_effects: ClassVar[str] = "strmatch([set(me,MUSHBRIDGE.TRIAL:)][pemit(#-1,)][oemit(#-1,)],)"
+    side_effects_help: ClassVar[str]
+    # Softcode for the objects whose $-commands count as those of the global object in itext(0).
+    lineage: ClassVar[str] = "itext(0)"
+    # What install warns of, where the server leaves a gap that the bridge cannot close.
+    cautions: ClassVar[tuple[Need, ...]] = ()
     # What marks a thing or room that is about to be destroyed.
     doomed_flag: ClassVar[str] = "going"
     destroy_thing: ClassVar[tuple[str, ...]]
     destroy_player: ClassVar[tuple[str, ...]]
+    # Commands that take back what install left on anything but its own objects.
+    tidy: ClassVar[tuple[str, ...]] = ()
+    # Why this wizard cannot undo `hook`, if it takes more than any wizard.
+    unhook_needs: ClassVar[tuple[Need, ...]] = ()
     is_wizard: ClassVar[str] = "hasflag(me,wizard)"
     wizard_rank: ClassVar[str] = "a wizard"
     save: ClassVar[str] = "@dump"
@@ -68,15 +99,23 @@ class Dialect:
         """Text from the object as the player typed it."""
         return text
 
-    def hook(self, command: str, attribute: str) -> tuple[str, ...]:
-        """Commands that give one of the bridge's commands its raw text, if flags cannot."""
+    def hook(self, commands: Commands) -> tuple[str, ...]:
+        """Commands that make ours the server's own, so that no object in a room can take them."""
         return ()
 
     def unhook(self, command: str) -> tuple[str, ...]:
         return ()
 
-    def server_config(self, commands: dict[str, str], bridge: str) -> str:
-        """What the admin must add to the server's own config, given each command's attribute."""
+    def needs(self, commands: Commands) -> list[Need]:
+        """What these commands need of the game, beyond what they do on every server."""
+        return []
+
+    def server_config(self, commands: Commands, bridge: str) -> str:
+        """What the admin must add to the server's own config."""
+        return ""
+
+    def server_cleanup(self, commands: Commands) -> str:
+        """What the admin must take out of it again."""
         return ""
 
 
@@ -84,8 +123,11 @@ class Dialect:
 USER_LOCK = Step(
     "the staff lock", "gt(strlen(lock({bridge}/user)),0)", ("@lock/user {bridge}=IS.STAFF/1",)
 )
+# One player can queue over 100,000 commands before the first of them runs.
 QUEUE_LIMIT = Step(
-    "the queue limit", "gte(get({keeper}/queuemax),5000)", ("@queuemax {keeper}=10000",)
+    "the queue limit",
+    "gte(get({keeper}/queuemax),100000000)",
+    ("@queuemax {keeper}=100000000",),
 )
 
 
@@ -99,6 +141,5 @@ def power(target: str, names: str, what: str) -> Step:
 
 
 def _granted(command: str, test: str, target: str, names: str, what: str) -> Step:
-    """One command for them all, since the whole install must fit in the game's burst."""
     tests = [f"eq({test}({target},{n.lstrip('!')}),{int(n[0] != '!')})" for n in names.split()]
     return Step(what, f"cand({','.join(tests)},1)", (f"{command} {target}={names}",))

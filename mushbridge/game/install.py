@@ -1,24 +1,20 @@
 """Carrying out a plan on a live game, as a wizard, and undoing it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
 from typing import Protocol
 
 from mushbridge.errors import Refusal
-from mushbridge.game.dialect import Step
+from mushbridge.game.dialect import Need, Step
 from mushbridge.game.plan import MASTER_ROOM, Plan, new_secret
 from mushbridge.game.softcode import PROVE
-
-_LINE_NEEDED = 7900
 
 
 class Wizard(Protocol):
     """A logged-in connection."""
-
-    def send(self, line: str) -> None: ...
 
     async def think(self, softcode: str) -> str: ...
 
@@ -31,33 +27,29 @@ class Wizard(Protocol):
 class Installer:
     def __init__(self, wizard: Wizard, plan: Plan, say: Callable[[str], None]) -> None:
         self._wizard, self._plan, self._say = wizard, plan, say
+        # Commands that were ours, and no longer will be.
+        self._dropped: list[str] = []
 
-    async def survey(self, may_exist: bool = False) -> None:
-        """Refuse, before anything is changed, a game where the bridge cannot or should not go."""
+    async def survey(self, old_command: str | None = None, take_over: bool = False) -> None:
+        """Refuse, before anything is changed, a game where the bridge cannot or should not go.
+
+        `old_command` is what the config had players type until now, if it knows this game.
+        """
         plan = self._plan
         players = {plan.keeper: plan.keeper_step(), plan.bot: plan.bot_step()}
-        wizard, master, line, secret, *taken = await self._ask(
-            plan.dialect.is_wizard,
-            f"isdbref({MASTER_ROOM})",
-            f"strlen(repeat(x,{_LINE_NEEDED}))",
+        self._require_wizard(*await self._ask(plan.dialect.is_wizard))
+        await self._require([*replace(plan, prove=False).needs(), plan.side_effects()])
+        secret, *taken = await self._ask(
             "cand(isdbref({bridge}),hasattr({bridge},SECRET))",
             *(f"cand(isdbref(num(*{name})),not({step.check}))" for name, step in players.items()),
         )
-        self._require_wizard(wizard)
-        if master != "1":
-            raise Refusal(
-                "This game has no master room, where global commands live. @dig one, then, "
-                f"with its number for N, {plan.dialect.master_room_help}."
-            )
-        if line != str(_LINE_NEEDED):
-            raise Refusal("This server was built with buffers under 8,000 bytes, which is too few.")
         for name, answer in zip(players, taken, strict=True):
             if answer == "1":
                 raise Refusal(
                     f"The game has a player called {name} that install did not make. "
                     "Choose another name for the bot with --bot."
                 )
-        if secret == "1" and not may_exist:
+        if secret == "1" and not (take_over or old_command):
             raise Refusal(
                 "This game already has the bridge, set up from another config or under another "
                 "name. Nothing was changed. Use that config, with --config; or if it is lost, add "
@@ -71,22 +63,31 @@ class Installer:
         if rival := await self._rival(PROVE):
             self._plan = replace(plan, prove=False)
             self._say(f"The game keeps its own {PROVE} ({rival}); ours is {plan.command}/prove.")
+        await self._require(self._plan.needs())
+        self._dropped = [old_command] if old_command and old_command != plan.command else []
+        if not self._plan.prove and await self._ask("hasattr({bridge},ON.PROVE)") == ["1"]:
+            self._dropped.append(PROVE)
+        if self._dropped:
+            await self._require(plan.dialect.unhook_needs)
 
-    async def install(self, old_command: str | None = None) -> None:
+    async def install(self) -> None:
         plan = self._plan
         await self._apply([plan.keeper_step()])
         await self._apply([plan.bot_step(), *plan.things()])
         (bridge,) = await self._ask("{bridge}")
         self._plan = replace(plan, dbref=bridge)
         self._say(f"The bridge object is {bridge}, owned by {plan.keeper}; the bot is {plan.bot}.")
-        if old_command and old_command != plan.command:
-            await self._wizard.run(list(plan.dialect.unhook(old_command)))
-        if not plan.prove:
-            self._wizard.send(plan.fill("&ON.PROVE {bridge}="))
+        await self._wizard.run([c for old in self._dropped for c in plan.dialect.unhook(old)])
+        if PROVE in self._dropped:
+            await self._wizard.run([f"@wipe {bridge}/ON.PROVE*"])
         password = Step("the bot's password", None, (f"@newpassword {{bot}}={plan.password}",))
         changed = await self._apply([password, *plan.settings()])
         self._say(f"Checked the softcode, flags and queue settings; {changed} needed setting.")
+        # The object may be denied what a wizard is allowed.
+        await self._require([replace(plan.side_effects(), check="u({bridge}/CAN.ACT)")])
         await self._save()
+        for caution in await self._lacking(plan.dialect.cautions):
+            self._say(f"Note: {caution.fault} {caution.mend}")
         if advice := plan.dialect.server_config(plan.commands, bridge):
             self._say(advice)
 
@@ -103,14 +104,16 @@ class Installer:
         missing = await self._unmet([step for step, _, _ in parts])
         if parts[-1][0] in missing:
             raise Refusal(f"This game has no bridge with a bot called {plan.bot}.")
+        await self._require(plan.dialect.unhook_needs)
         if parts[1][0] not in missing:
             # PennMUSH will not destroy a connected player, and a daemon would log straight back in.
             lock_out = [f"@newpassword *{plan.bot}={new_secret()}", f"@boot *{plan.bot}"]
             await self._wizard.run(lock_out)
             await self._wizard.pause(1.5)
-        for command, attribute in plan.commands.items():
-            if await self._ask(f"hasattr({{bridge}},{attribute})") == ["1"]:
+        for command, attributes in plan.commands.items():
+            if await self._ask(f"hasattr({{bridge}},{attributes[0]})") == ["1"]:
                 await self._wizard.run(list(plan.dialect.unhook(command)))
+        await self._wizard.run([plan.fill(command) for command in plan.dialect.tidy])
         for step, target, destroy in parts:
             if step not in missing:
                 (dbref,) = await self._ask(f"num({target})")
@@ -119,6 +122,16 @@ class Installer:
                     raise Refusal(f"Could not remove {step.name}.{self._quote(heard)}")
                 self._say(f"Removed {step.name} ({dbref}).")
         await self._save()
+        if advice := plan.dialect.server_cleanup(plan.commands):
+            self._say(advice)
+
+    async def _require(self, needs: Sequence[Need]) -> None:
+        if lacking := await self._lacking(needs):
+            raise Refusal("\n".join(f"{need.fault} {need.mend}" for need in lacking))
+
+    async def _lacking(self, needs: Sequence[Need]) -> list[Need]:
+        answers = await self._ask(*(need.check for need in needs))
+        return [need for need, answer in zip(needs, answers, strict=True) if answer == "0"]
 
     def _require_wizard(self, answer: str) -> None:
         if answer != "1":
@@ -167,7 +180,8 @@ class Installer:
         word = re.sub(r"^\W+", "", command)
         listing = await self._wizard.think(
             self._plan.fill(
-                f"[iter(setdiff(lcon({MASTER_ROOM}),{{bridge}}),"
+                f"[iter(iter([setdiff(lcon({MASTER_ROOM}),{{bridge}})] {MASTER_ROOM},"
+                f"{self._plan.dialect.lineage}),"
                 f"iter(edit(grepi(itext(0),*,{word}),%,,%b),"
                 "ifelse(strmatch(get([itext(1)]/[itext(0)]),$*),"
                 "[itext(1)]/[itext(0)]=[left(before(get([itext(1)]/[itext(0)]),:),80)]<>,)))]"
@@ -179,7 +193,7 @@ class Installer:
         return None
 
     def _quote(self, heard: list[str]) -> str:
-        routine = re.compile(r"\bSet\.|[Ff]lag set|password|[Cc]reated|granted|Cleared|^$")
+        routine = re.compile(r"\bSet\.|[Ff]lag set|password|[Cc]reated|granted|Cleared|terrific|^$")
         said = " / ".join([*dict.fromkeys(line for line in heard if not routine.search(line))][:5])
         return f" The game said: {said.replace(self._plan.secret or '***', '***')}" if said else ""
 

@@ -7,10 +7,18 @@ work whether they are sent or pasted.
 import secrets
 from dataclasses import dataclass
 
-from mushbridge.game import softcode
-from mushbridge.game.dialect import Dialect, Step, flag
+from mushbridge.game import softcode, wire
+from mushbridge.game.dialect import Commands, Dialect, Need, Step, flag
 
 MASTER_ROOM = "#[edit(config(master_room),#,)]"
+_LINE_NEEDED = 7900
+_LIMIT = "first(config(function_invocation_limit))"
+FUNCTION_LIMIT = Need(
+    "function limit",
+    f"ifelse(isnum({_LIMIT}),gte({_LIMIT},{wire.LEAST_FUNCTION_LIMIT}),1)",
+    "The game's function_invocation_limit is too low for the longest reply.",
+    f"Raise it to {wire.LEAST_FUNCTION_LIMIT} or more in the server's config.",
+)
 
 
 def new_secret() -> str:
@@ -36,8 +44,8 @@ class Plan:
         return f"{self.bot.replace(' ', '')[:9]}Keeper"
 
     @property
-    def commands(self) -> dict[str, str]:
-        return softcode.commands(self.command, self.prove)
+    def commands(self) -> Commands:
+        return softcode.commands(self.dialect, self.command, self.prove)
 
     def fill(self, text: str) -> str:
         places = {
@@ -49,6 +57,47 @@ class Plan:
         for place, value in places.items():
             text = text.replace(place, value)
         return text
+
+    def needs(self) -> list[Need]:
+        """What the game must provide, whatever is installed on it."""
+        return [
+            Need(
+                "digest",
+                f"strmatch(digest(sha1,dice),{softcode.digest('dice')})",
+                "This server has no working digest() function, which signs every request.",
+                "Use a newer version, built with SSL. docs/servers.md lists those that work.",
+            ),
+            Need(
+                "buffers",
+                f"eq(strlen(repeat(x,{_LINE_NEEDED})),{_LINE_NEEDED})",
+                "This server was built with buffers under 8,000 bytes, which is too few.",
+                "Build it with larger ones.",
+            ),
+            Need(
+                "master room",
+                f"not(strmatch({MASTER_ROOM},#-1))",
+                "This game has no master room, where global commands live.",
+                f"@dig one, then, with its number for N, {self.dialect.master_room_help}.",
+            ),
+            Need(
+                "master room",
+                f"not(strmatch(hasflag({MASTER_ROOM},jump_ok),1))",
+                "The master room is JUMP_OK, so a player could leave an object there that reads "
+                "every private roll.",
+                "As a wizard, @set the master room !JUMP_OK.",
+            ),
+            FUNCTION_LIMIT,
+            *self.dialect.needs(self.commands),
+        ]
+
+    def side_effects(self) -> Need:
+        return Need(
+            "side effects",
+            self.dialect.side_effects,
+            "The game has turned off side effects for set(), pemit() or oemit(), which the bridge "
+            "object needs.",
+            self.dialect.side_effects_help,
+        )
 
     def keeper_step(self) -> Step:
         mark = self.dialect.keeper_mark
@@ -91,7 +140,6 @@ class Plan:
                     stored("{keeper}", "MUSHBRIDGE.ROOM", dug),
                     "@chown {room}={keeper}",
                     "@set {room}=floating",
-                    "@lock/enter {room}=#0",
                 ),
             ),
         ]
@@ -105,24 +153,25 @@ class Plan:
         )
 
     def settings(self) -> list[Step]:
-        values = {"SECRET": self.secret, "PREFIX": self.prefix, "CODE": " ".join(self._checked())}
+        names = " ".join(self._checked())
+        values = {"SECRET": self.secret, "TAG": wire.tag(self.secret), "PREFIX": self.prefix}
         return [
-            *(self._attribute(name, text) for name, text in (self._code() | values).items()),
+            Step(
+                "the removal of an earlier release's softcode",
+                None,
+                (f"@dolist setdiff(get({{bridge}}/CODE),{names})=@wipe {{bridge}}/##",),
+            ),
+            Step("the object's pace", "hasattr({bridge},PACE)", ("&PACE {bridge}=1 19",)),
+            *(
+                self._attribute(name, text)
+                for name, text in (values | self._code() | {"CODE": names}).items()
+            ),
             Step(
                 "the bot's identity",
                 "strmatch(get({bridge}/BOT),get({keeper}/MUSHBRIDGE.BOT))",
                 (self.dialect.stored("{bridge}", "BOT", "[get({keeper}/MUSHBRIDGE.BOT)]"),),
             ),
-            Step(
-                "the bot's place in its room",
-                "cand(strmatch(loc({bot}),{room}),strmatch(get({bot}/MUSHBRIDGE.OBJECT),{bridge}))",
-                (
-                    "@link {bot}={room}",
-                    "@teleport {bot}={room}",
-                    "@teleport {keeper}={room}",
-                    self.dialect.stored("{bot}", "MUSHBRIDGE.OBJECT", "{bridge}"),
-                ),
-            ),
+            *self._booth(),
             *self.dialect.privileges,
             flag("{bridge}", "!halt !no_command", "the object's HALT and NO_COMMAND flags"),
             Step(
@@ -135,10 +184,31 @@ class Plan:
                 f"strmatch(loc({{bridge}}),{MASTER_ROOM})",
                 (f"@teleport {{bridge}}={MASTER_ROOM}",),
             ),
-            *(
-                Step(f"the {command} hook", None, self.dialect.hook(command, attribute))
-                for command, attribute in self.commands.items()
+            Step("the commands' hooks", None, self.dialect.hook(self.commands)),
+        ]
+
+    def _booth(self) -> list[Step]:
+        """Anything near the bot can catch its commands, and so read and swallow private rolls."""
+        locks = ("enter", self.dialect.teleport_lock)
+        locked = ",".join(f"strmatch(lock({{room}}/{lock}),*#0*)" for lock in locks)
+        strangers = "setdiff(lcon({room}),[num({bot})] [num({keeper})])"
+        start = f"#[edit(config({self.dialect.start_room}),#,)]"
+        return [
+            Step(
+                "the bot's place in its locked room",
+                f"cand({locked},strmatch(loc({{bot}}),{{room}}),"
+                "strmatch(get({bot}/MUSHBRIDGE.OBJECT),{bridge}))",
+                (
+                    # On TinyMUX the lock stops wizards too.
+                    f"@unlock/{self.dialect.teleport_lock} {{room}}",
+                    "@link {bot}={room}",
+                    "@teleport {bot}={room}",
+                    "@teleport {keeper}={room}",
+                    *(f"@lock/{lock} {{room}}=#0" for lock in locks),
+                    self.dialect.stored("{bot}", "MUSHBRIDGE.OBJECT", "{bridge}"),
+                ),
             ),
+            Step("an empty room", None, (f"@dolist {strangers}=@teleport ##={start}",)),
         ]
 
     def code_digest(self) -> str:
@@ -154,11 +224,10 @@ class Plan:
     def _attribute(self, name: str, text: str) -> Step:
         commands = [f"&{name} {{bridge}}={text}"]
         check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)[:12]}*)"
-        if name in self.commands.values():
-            flags = [*self.dialect.raw_flags, "regexp"]
-            commands += [f"@set {{bridge}}/{name}={each}" for each in flags]
-            has = [f"hasflag({{bridge}}/{name},{each})" for each in flags]
-            check = f"cand({','.join([check, *has, '1'])})"
+        if name.startswith(("ON.ROLL", "ON.PROVE")):
+            flags = [flag(f"{{bridge}}/{name}", each, "") for each in self.dialect.command_flags]
+            commands += [command for step in flags for command in step.commands]
+            check = f"cand({','.join([check, *(str(step.check) for step in flags)])})"
         return Step(f"the {name} attribute", check, tuple(commands))
 
     def script(self) -> str:
@@ -170,7 +239,7 @@ class Plan:
         return "\n".join(
             [
                 f"@@ mushbridge for {self.dialect.name}. Paste as {self.dialect.wizard_rank}. "
-                "It holds secrets.",
+                "It holds secrets. After 100 lines, a game takes one a second.",
                 f"@@ Part 1, for a first install only. No player may be called {self.bot} or "
                 f"{self.keeper}, and the game must have no {' or '.join(self.commands)}.",
                 *lines([self.keeper_step(), self.bot_step(), *self.things()]),

@@ -1,6 +1,7 @@
 """Turning the commented source in conf/softcode into the object's attributes."""
 
 import re
+from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 
@@ -8,34 +9,47 @@ from mushbridge.game.dialect import Dialect
 
 PROVE = "+prove"
 
+_OPENING = re.compile(r"(&[A-Z.]+|\{\{[a-z ]+\}\}) =(.*)")
+_SNIPPET = re.compile(r"\{\{[a-z ]+\}\}")
+
 
 def attributes(dialect: Dialect, command: str, prove: bool) -> dict[str, str]:
     """Every attribute of code, by name. `prove` is False where the game has its own +prove."""
-    code = _read("bridge") | _read(dialect.key)
+    source = _read("bridge") | _read(dialect.key) | {"{{side effects}}": dialect.side_effects}
     for name, typed in (("command", command), ("prove", PROVE)):
+        source[f"{{{{{name}}}}}"] = typed
         # A character class needs no backslash, which some servers would evaluate.
-        pattern = re.sub(r"\W", r"[\g<0>]", typed)
-        code = {key: text.replace(f"{{{{{name}}}}}", pattern) for key, text in code.items()}
-    if not prove:
-        del code["ON.PROVE"]
-    return code
+        source[f"{{{{{name} pattern}}}}"] = re.sub(r"\W", r"[\g<0>]", typed)
+
+    def filled(text: str) -> str:
+        return _SNIPPET.sub(lambda snippet: filled(source[snippet[0]]), text)
+
+    return {
+        name[1:]: filled(text)
+        for name, text in source.items()
+        if name[0] == "&" and text and (prove or not name.startswith("&ON.PROVE"))
+    }
 
 
-def commands(command: str, prove: bool) -> dict[str, str]:
-    """What players type, and the attribute that answers each."""
-    return {command: "ON.ROLL", PROVE: "ON.PROVE"} if prove else {command: "ON.ROLL"}
+def commands(dialect: Dialect, command: str, prove: bool) -> dict[str, list[str]]:
+    """What players type, and the attributes that answer each."""
+    names = attributes(dialect, command, prove)
+    roots = {command: "ON.ROLL", PROVE: "ON.PROVE"} if prove else {command: "ON.ROLL"}
+    return {typed: [n for n in names if n.startswith(root)] for typed, root in roots.items()}
 
 
 def digest(text: str) -> str:
     return sha1(text.encode()).hexdigest()
 
 
+@cache
 def _read(name: str) -> dict[str, str]:
+    """A file's attributes and snippets, each under its opening word."""
     source = (files("mushbridge.conf") / "softcode" / f"{name}.mush").read_text(encoding="utf-8")
     code: dict[str, str] = {}
     current = ""
     for line in source.splitlines():
-        if opening := re.fullmatch(r"&([A-Z.]+) =(.*)", line):
+        if opening := _OPENING.fullmatch(line):
             current = opening[1]
             code[current] = opening[2].strip()
         elif line.startswith(" "):

@@ -17,7 +17,7 @@ class OtherServer(LineReceiver):
 
     def lineReceived(self, line):
         if line.startswith(b"think "):
-            self.sendLine(line[6:].replace(b"[version()]", b"TinyMUSH version 3.1"))
+            self.sendLine(line[6:].replace(b"\\", b"").replace(b"[version()]", b"TinyMUSH 3.1"))
 
 
 class Parrot(OtherServer):

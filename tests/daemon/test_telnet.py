@@ -52,3 +52,14 @@ def test_it_recovers_from_any_bytes(chunks):
         telnet.dataReceived(chunk)
     telnet.dataReceived(b"x" * 1100 + b"\r\nnext\r\n")
     assert lines[-1] == "next"
+
+
+@given(st.integers(1, 5000))
+def test_a_sieve_passes_only_whole_marked_lines_in_order(size):
+    junk = b"\r\n" * 2000 + b"\xff\xff" * 500 + b"\r\n"
+    data = junk + b"x two two\r\n" + junk + b"one \xff\xff two\r\nthree\r\n[tag] one\r\n"
+    telnet, lines, _ = connected()
+    telnet.sieve("one", "two")
+    for start in range(0, len(data), size):
+        telnet.dataReceived(data[start : start + size])
+    assert lines == ["x two two", "one ÿ two", "[tag] one"]

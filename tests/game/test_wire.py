@@ -1,12 +1,10 @@
 import hashlib
-import re
 
 import pytest
 
 from mushbridge.errors import Refusal
-from mushbridge.game import softcode, wire
+from mushbridge.game import batch, wire
 from mushbridge.game.install import claims
-from mushbridge.game.plan import Plan
 from mushbridge.game.servers import DIALECTS, detect
 from mushbridge.messages import Player, Reply, SheetText
 
@@ -40,17 +38,43 @@ def test_a_line_cut_anywhere_never_passes_part_for_the_whole():
 
 def test_a_wrong_signature_or_version_is_not_trusted():
     sound = line("Ann", " 6", "", "")
-    for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=2)):
+    for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=3)):
         assert isinstance(wire.read(bad, SECRET, MUX), wire.Unreadable)
     assert wire.read(f'Eve says, "{sound}"', SECRET, MUX) is None
 
 
 @pytest.mark.parametrize("dialect", DIALECTS.values())
 def test_a_reply_too_long_for_the_server_is_cut_visibly(dialect):
-    item = wire.show_item("7.1", Reply.to(ANN, "本%" * 5000), "<Dice>", dialect)
-    batch = wire.batch("a" * 12, [item], 10**12, 10**10, "same", "d" * 12)
-    assert len(batch.encode()) <= dialect.line_bytes
-    assert "cut short" in item
+    item = batch.show("7.1", Reply.to(ANN, "本%" * 5000), "<Dice>", dialect)
+    typed = batch.line("a" * 11, [item], 10**12, 10**10, "same", "d" * 12)
+    assert len(typed.encode()) <= dialect.line_bytes
+    assert "cut short" in item.text
+
+
+def test_a_nospoof_tag_is_passed_over():
+    tagged = "[Dice Bridge(#14){DiceBotKeeper}<-(#17)] " + line("Ann", " 6", "", "")
+    assert wire.read(tagged, SECRET, MUX).text == " 6"
+
+
+def test_a_sheet_that_ran_out_of_function_calls_counts_as_cut():
+    sheet = "Wits:2|#-1 FUNCTION INVOCATION LIMIT EXCEEDED"
+    assert wire.read(line("Ann", "wits", "", sheet), SECRET, MUX).sheet.cut
+
+
+@pytest.mark.parametrize(
+    ("words", "quota"),
+    [
+        ("100 1 1000", wire.Quota(100, 1)),
+        ("100 500 2000", wire.Quota(100, 50)),
+        ("#-1 PERMISSION DENIED", None),
+        ("0 0 0", None),
+        ("", None),
+    ],
+)
+def test_an_acknowledgement_gives_the_quota_if_the_object_could_read_it(words, quota):
+    header = f"tag ack b1 1800000000 7 d1 12 25000 3 {words}"
+    ack = wire.read(line(header=header, version=2), SECRET, MUX)
+    assert ack == wire.Ack("b1", 1800000000, 7, "d1", 12, 25000, 3, quota)
 
 
 @pytest.mark.parametrize(
@@ -77,22 +101,9 @@ def test_escaping():
 
 
 def test_penn_says_exactly_what_its_config_needs():
-    advice = PENN.server_config({"+dice": "ON.ROLL"}, "#7")
+    advice = PENN.server_config({"+dice": ["ON.ROLL"]}, "#7")
     assert "add_command +dice noparse" in advice
     assert "hook_command +dice override/inplace #7/ON.ROLL" in advice
-
-
-@pytest.mark.parametrize("dialect", DIALECTS.values())
-def test_each_servers_softcode_is_whole(dialect):
-    code = softcode.attributes(dialect, "+roll", prove=True)
-    called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z.]+)[,)]", text)}
-    assert called <= code.keys()
-    for name, text in code.items():
-        if not name.startswith("ON."):
-            assert (text.count("("), text.count("[")) == (text.count(")"), text.count("]")), name
-    script = Plan(dialect, "DiceBot", "pw", SECRET, "+roll", "<Dice>").script()
-    assert not re.search(r"\{\{|\{(bridge|room|bot|keeper)\}", script)
-    assert max(map(len, script.splitlines())) < dialect.line_bytes
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,16 @@ def own_server():
         pytest.skip("needs a TinyMUX of its own")
 
 
+@pytest.fixture
+def settings():
+    """Lines for TinyMUX's config. A test gives its own by parametrizing this name."""
+    return ()
+
+
 @pytest_twisted.async_yield_fixture()
-async def stock(tinymux, tmp_path):
+async def stock(tinymux, tmp_path, settings):
     """A game without the bridge."""
-    game = Game(tmp_path, None if OUTSIDE_GAME else tinymux)
+    game = Game(tmp_path, None if OUTSIDE_GAME else tinymux, settings)
     try:
         await game.enter_as_wizard()
         yield game

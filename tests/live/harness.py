@@ -137,7 +137,7 @@ class Game:
 
     def __init__(self, folder, root=None, settings=()):
         self.folder, self.server = folder, None
-        self.clients, self.daemons, self.made = [], [], []
+        self.clients, self.daemons, self.made, self.things = [], [], [], []
         if root:
             self.server = sandbox.Sandbox(
                 root, folder / "game", ("pcreate_per_hour 999", *settings)
@@ -171,6 +171,37 @@ class Game:
         client = await self.log_in(name)
         await client.run(_TERMINAL.get(self.dialect.key, []))
         return client
+
+    async def elsewhere(self):
+        """A new room's dbref."""
+        commands, dug = self.dialect.dig("Elsewhere")
+        await self.wizard.run(list(commands))
+        return await self.wizard.think(dug)
+
+    async def store(self, target, attribute, softcode):
+        """Set an attribute to what some softcode gives, which may be too long to type."""
+        await self.wizard.run([self.dialect.stored(target, attribute, softcode)])
+
+    async def thing(self, name, owner, room, *commands):
+        """A player's object, made for them since not every stock game lets players build."""
+        await self.wizard.run([f"@create {name}"])
+        dbref = await self.wizard.think(f"[num({name})]")
+        self.things.append(dbref)
+        placing = [f"@chown {dbref}=*{owner}", f"@set {dbref}=!halt !no_command"]
+        placing += [f"@teleport {dbref}={room}"]
+        await self.wizard.run([*(c.replace("THING", dbref) for c in commands), *placing])
+        return dbref
+
+    async def restart(self):
+        """Restart the game in place, which keeps its connections."""
+        epoch = await self.wizard.think(f"[get({BRIDGE}/EPOCH)]")
+        for _ in range(25):
+            # TinyMUX will not restart in its first fifteen seconds.
+            self.wizard.send(RESTART[self.dialect.key])
+            await pause(1.5)
+            if await self.wizard.think(f"[get({BRIDGE}/EPOCH)]") != epoch:
+                return
+        raise AssertionError(f"the game never restarted: {self.wizard.lines[-2:]}")
 
     async def crowd(self, size):
         names, clients = [f"Extra{n}" for n in range(size)], []
@@ -250,8 +281,8 @@ class Game:
             )
         )
 
-    async def audit(self, *players):
-        """The first two promises, once the dust has settled."""
+    async def audit(self, *players, flooders=()):
+        """The first two promises, once the dust has settled. One notice may answer a flood."""
         await until(
             lambda: all(player.unanswered() <= 0 for player in players),
             45,
@@ -267,7 +298,8 @@ class Game:
         await pause(0.2)
         recorded = await self.ledger()
         assert max(Counter(roll["reason"] for roll in recorded).values()) == 1, "drawn twice"
-        shown = [line.replace("(late) ", "") for player in players for line in player.results()]
+        results = (line for player in (*players, *flooders) for line in player.results())
+        shown = [line.replace("(late) ", "") for line in results]
         assert sorted(shown, key=roll_number) == [f"<Dice> {roll['line']}" for roll in recorded]
         assert [player.unanswered() for player in players] == [0] * len(players)
         assert "The chain is whole" in await self.shell("verify")
@@ -290,6 +322,10 @@ class Game:
             wizard = await self.enter_as_wizard()
             nuke = self.dialect.destroy_player
             names = self.made[start : start + 40]
+            doomed, self.things = self.things, []
+            await wizard.run(
+                [c.format(target=t) for t in doomed for c in self.dialect.destroy_thing]
+            )
             await wizard.run([c.format(target=f"*{name}") for name in names for c in nuke])
             installed = await wizard.think("[isdbref(num(*DiceBotKeeper))]") == "1"
             wizard.session.close()

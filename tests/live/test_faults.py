@@ -13,7 +13,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.ledger.database import open_for_writing
-from tests.live.harness import BRIDGE, RESTART, pause, until
+from tests.live.harness import BRIDGE, pause, until
 from tests.support import roll_number
 
 
@@ -59,7 +59,7 @@ async def test_a_roll_recorded_before_a_crash_is_shown_late(game, proxy):
     reason = await recorded_but_unshown(game, proxy, ann)
     game.daemon.kill()
     proxy.cut()
-    await game.wizard.run(["@teleport *Ann=[get(*DiceBotKeeper/MUSHBRIDGE.ROOM)]"])
+    await game.wizard.run([f"@teleport *Ann={await game.elsewhere()}"])
     await game.launch().ready()
     assert (await ann.sees(reason)).startswith("<Dice> (late) Ann rolls")
     assert await bob.sees(reason) == await ann.sees(reason)
@@ -118,15 +118,7 @@ async def test_a_stale_request_is_never_drawn(game):
 async def test_the_game_restarts_in_place(game, proxy):
     players = await cast(game)
     reason = await recorded_but_unshown(game, proxy, players[0])
-    epoch = await game.wizard.think(f"[get({BRIDGE}/EPOCH)]")
-    for _ in range(25):
-        # TinyMUX will not restart in its first fifteen seconds.
-        game.wizard.send(RESTART[game.dialect.key])
-        await pause(1.5)
-        if await game.wizard.think(f"[get({BRIDGE}/EPOCH)]") != epoch:
-            break
-    else:
-        pytest.fail(f"the game never restarted: {game.wizard.lines[-2:]}")
+    await game.restart()
     proxy.thaw()
     await players[0].sees(reason)
     await pause(1)
@@ -328,15 +320,43 @@ async def test_garbage_from_the_server_does_no_harm(game, proxy):
     await game.audit(*players)
 
 
+def faked_clock(folder):
+    """Settings for a daemon whose time of day is off by the seconds in `folder/offset`."""
+    (folder / "offset").write_text("0")
+    (folder / "sitecustomize.py").write_text(
+        "import pathlib, time\n"
+        "real = time.time\n"
+        f"offset = pathlib.Path({str(folder / 'offset')!r})\n"
+        "time.time = lambda: real() + float(offset.read_text() or 0)\n"
+    )
+    return {"PYTHONPATH": str(folder)}
+
+
 @ensureDeferred
-async def test_one_players_flood_is_refused_and_costs_the_others_nothing(game):
-    await game.start()
-    ann, bob = await game.player("Ann"), await game.player("Bob")
-    for turn in range(90):
-        ann.roll()
-        if turn % 10 == 0:
-            await bob.sees(bob.roll())
-        await pause(0.005)
-    await game.audit(ann, bob)
-    assert len(bob.results()) == 9
-    assert 20 <= len(ann.results()) < 45
+async def test_the_daemons_clock_is_set_back(game):
+    await game.launch(**faked_clock(game.folder)).ready()
+    ann = await game.player("Ann")
+    (game.folder / "offset").write_text("-90")
+    beat = await game.wizard.think(f"[get({BRIDGE}/BEAT)]")
+    for _ in range(30):
+        await pause(1)
+        if int(await game.wizard.think(f"[get({BRIDGE}/BEAT)]")) > int(beat) + 1:
+            break
+    else:
+        pytest.fail("the heartbeat stopped")
+    await ann.sees(ann.roll())
+    await game.audit(ann)
+
+
+@ensureDeferred
+async def test_a_daemon_a_day_ahead_still_shows_what_it_recorded_before_a_crash(game, proxy):
+    clock = faked_clock(game.folder)
+    (game.folder / "offset").write_text(str(25 * 3600))
+    await game.launch(**clock).ready()
+    ann = await game.player("Ann")
+    reason = await recorded_but_unshown(game, proxy, ann)
+    game.daemon.kill()
+    proxy.cut()
+    await game.launch(**clock).ready()
+    assert "(late)" in await ann.sees(reason)
+    await game.audit(ann)

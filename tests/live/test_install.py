@@ -7,6 +7,7 @@ from pytest_twisted import ensureDeferred
 from twisted.internet.defer import Deferred
 
 from tests.live.harness import BRIDGE, PASSWORD, pause
+from tests.live.proxy import Proxy
 
 
 @ensureDeferred
@@ -119,6 +120,8 @@ async def test_uninstall_removes_what_install_made(game):
     ann = await game.player("Ann")
     await ann.ask("+roll 6")
     report = await game.shell("uninstall", "--wizard", game.wizard_name)
+    assert ("alias.cnf" in report) == (game.dialect.key == "pennmush")
+    assert await game.wizard.think("[get(me/STARTUP)][lattr(me/MUSHBRIDGE*)]") == ""
     assert len(re.findall("^Removed", report, re.MULTILINE)) == 4
     assert await game.wizard.think("[isdbref(num(*DiceBot))][isdbref(num(*DiceBotKeeper))]") == "00"
     ann.send("+roll 6")
@@ -165,9 +168,20 @@ async def test_doctor_names_each_fault_and_its_mend(own_server, game):
     await game.wizard.run([f"@set {BRIDGE}=halt"])
     assert f"@set {await game.wizard.think(BRIDGE)}=!halt" in await fault("object")
     await game.install()
-    await game.wizard.run([f"@set {BRIDGE}/ON.ROLL=!no_parse"])
+    await game.wizard.run(["@delcommand +roll", f"@set {BRIDGE}/ON.ROLL.SWITCH=!no_parse"])
     assert "evaluates what players type" in await fault("round trip")
     game.configure(secret="x" * 20)
     assert "secret" in await fault("softcode")
     game.configure(password="wrong")
     assert "mushbridge install" in await fault("login")
+
+
+@ensureDeferred
+async def test_install_logs_in_again_rather_than_wait_for_the_quota(stock):
+    between = Proxy(stock.port)
+    try:
+        await stock.shell("install", f"127.0.0.1:{between.port}", "--wizard", stock.wizard_name)
+        sent = [ours.passed.count(b"\n") for ours, _ in between.pairs]
+    finally:
+        await between.close()
+    assert sum(sent) > 100 >= max(sent)

@@ -109,6 +109,9 @@ async def test_hostile_reasons_come_back_as_typed_on_one_line(game):
         lambda: sum(len(p.results()) for p in players) == len(reasons),
         explain=lambda: watcher.lines,
     )
+    if game.dialect.key == "tinymux":
+        # The server squeezes the spaces of a command that is its own.
+        reasons = [" ".join(reason.split()) for reason in reasons]
     for place, player in enumerate(players):
         assert [line.split(") - ", 1)[1] for line in player.results()] == reasons[place::3]
     assert len((await watcher.news()).split("\n")) == len(reasons)
@@ -147,8 +150,8 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     ann, eve = await game.player("Ann"), await game.player("Eve")
     bridge = await game.wizard.think(BRIDGE)
     await ann.ask("+roll 6 # real")
-    genuine = re.search(rb"mushbridge 1 \w+ roll [^\r]*", proxy.game_end.passed)[0].decode()
-    ticket = genuine.split()[4]
+    genuine = re.search(rb"mushbridge 2 \w+ \w+ roll [^\r]*", proxy.game_end.passed)[0].decode()
+    ticket = genuine.split()[5]
     epoch, count = ticket.split(".")
     upcoming = f"{epoch}.{int(count) + 1}"
     # Even a real line, overheard, cannot be used again or changed.
@@ -162,7 +165,9 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     ann.send("+roll 6 # pending")
     await until(lambda: b"pending" in proxy.game_end.held)
     for forged in (upcoming, "5.5"):
-        eve.send(f"mushbridge-reply x^999^0^no^0|s^{forged}^#0^{genuine.split()[7]}^<Dice> FORGED")
+        eve.send(
+            f"mushbridge-reply x^999^0^no^0^9999|s^{forged}^#0^{genuine.split()[8]}^<Dice> FORGED"
+        )
     secrets = f"[get({bridge}/SECRET)][u({bridge}/SEND,ack x 1 1)][v(SECRET)]"
     assert game.setting("secret") not in await eve.think(secrets)
     await eve.run([f"@trigger {bridge}/ON.REPLY=x", f"&BOT {bridge}=#1", f"examine {bridge}"])
@@ -180,7 +185,7 @@ async def test_only_players_roll(game):
     wizard = game.wizard
     await wizard.run(["@create Ann", "@set Ann=puppet"])
     thing = await wizard.think("[first(lcon(me))]")
-    await wizard.run([f"@teleport {thing}=[loc(*DiceBot)]", f"@force {thing}=+roll 6"])
+    await wizard.run([f"@teleport {thing}=here", f"@force {thing}=+roll 6"])
     await wizard.sees("Only players can roll")
     await wizard.run([command.format(target=thing) for command in game.dialect.destroy_thing])
     assert await game.ledger() == []
@@ -209,6 +214,7 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, fun
     await game.start()
     players, wizard = await game.crowd(120), await game.enter_as_wizard()
     watcher, *rollers = players
+    away = await game.elsewhere()
     set_limit = SET_OPTION[game.dialect.key] + " function_invocation_limit={}"
     await wizard.run([set_limit.format(function_limit)])
     try:
@@ -221,7 +227,6 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, fun
             player.send("+roll/staff 6")
         await rollers[-1].think("")
         await pause(0.5)
-        away = "[get(*DiceBotKeeper/MUSHBRIDGE.ROOM)]"
         await wizard.run([f"@teleport *{player.name}={away}" for player in rollers[:80]])
         game.daemon.process.send_signal(signal.SIGCONT)
 

@@ -22,7 +22,7 @@ class Scene:
         scene.cast = {"Ann": await game.player("Ann", **sheet)}
         for name in ("Bob", "Carol", "Dan", "Sam"):
             scene.cast[name] = await game.player(name, **{"_STAT.WITS": 4})
-        away = "@teleport *Sam=[get(*DiceBotKeeper/MUSHBRIDGE.ROOM)]"
+        away = f"@teleport *Sam={await game.elsewhere()}"
         await game.wizard.run(["@set *Sam=royalty", away])
         for client in scene.cast.values():
             await client.news()

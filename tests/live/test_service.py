@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import re
 import socket
 import sqlite3
 import stat
@@ -20,7 +21,7 @@ from twisted.internet import ssl, threads
 from twisted.internet.defer import Deferred
 
 from mushbridge.game.sandbox import free_port
-from tests.live.harness import BRIDGE, COMMAND, Game, pause
+from tests.live.harness import BRIDGE, COMMAND, Game, pause, until
 from tests.live.proxy import Proxy
 from tests.support import roll_number
 
@@ -114,7 +115,8 @@ async def test_tls(game, trust):
     )
     (game.folder / "game.pem").write_bytes(pem)
     keys = {
-        "pin": {"tls_fingerprint": fingerprint},
+        # As openssl prints it.
+        "pin": {"tls_fingerprint": f"sha256 Fingerprint={fingerprint.upper()}"},
         "another pin": {"tls_fingerprint": "ab" * 32},
         "nothing": {"tls": True},
     }.get(trust, {"tls_ca": "game.pem"})
@@ -204,8 +206,8 @@ async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(g
     table.write_text(sound)
 
     await game.start()
-    await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge 1,mushbridge 2"])
-    await game.daemon.logs("softcode speaks version 2")
+    await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge 2,mushbridge 3"])
+    await game.daemon.logs("softcode speaks version 3")
     await game.daemon.stop()
     ledger = game.folder / "ledger.sqlite"
     with closing(sqlite3.connect(ledger)) as database:
@@ -213,6 +215,67 @@ async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(g
     before = ledger.read_bytes()
     assert "ledger format is version 2" in await game.shell("run", fails=True)
     assert ledger.read_bytes() == before
+
+
+@ensureDeferred
+async def test_a_reload_during_a_pending_connect_leaves_one_link(game, proxy):
+    # A listener whose queue is full neither accepts a connection nor refuses it.
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as deaf:
+        with socket.create_connection(deaf.getsockname()):
+            game.configure(port=deaf.getsockname()[1])
+            daemon = game.launch()
+            await until(lambda: connecting_to(deaf.getsockname()[1]))
+            game.configure(port=proxy.port)
+            await daemon.reload()
+        await daemon.ready()
+    await pause(2)
+    assert (len(proxy.pairs), "Trying again" in daemon.log) == (1, False)
+
+
+def connecting_to(port):
+    with open("/proc/net/tcp") as sockets:
+        return f"0100007F:{port:04X} 02" in sockets.read()
+
+
+@ensureDeferred
+async def test_a_reload_keeps_the_games_if_the_config_has_none(game):
+    await game.start()
+    game.config.write_text("version = 1\n")
+    await game.daemon.reload()
+    assert "lists no games" in game.daemon.log
+    assert "Ann rolls" in await (await game.player("Ann")).ask("+roll 6")
+
+
+@ensureDeferred
+async def test_raised_limits_reach_a_player_who_is_at_the_old_ones(game):
+    await game.start(limits={"burst": 2, "per_second": 0.001})
+    ann = await game.player("Ann")
+    assert ["Too many" in await ann.ask("+roll 6") for _ in range(3)] == [False, False, True]
+    game.configure(limits={"burst": 10, "per_second": 0.001})
+    await game.daemon.reload()
+    await pause(1.1)
+    assert ["Too many" in await ann.ask("+roll 6") for _ in range(11)] == [False] * 10 + [True]
+
+
+@pytest.mark.parametrize("configured", [{}, {"command_burst": 6, "commands_per_second": 1}])
+@ensureDeferred
+async def test_a_lifted_quota_is_used_unless_the_config_says_otherwise(game, proxy, configured):
+    """A stock quota would allow about 100 batches in this time, and the configured one a few."""
+    if game.dialect.key == "pennmush":
+        pytest.skip("PennMUSH's quota is compiled in")
+    quota = "@admin command_quota_max={}", "@admin command_quota_increment={}"
+    await game.wizard.run([command.format(5000) for command in quota])
+    try:
+        await game.start(limits={"burst": 1000}, **configured)
+        ann = await game.player("Ann")
+        for _ in range(150):
+            ann.roll()
+            await pause(0.02)
+        await game.audit(ann)
+        batches = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)
+        assert int(batches[-1], 16) < 30 if configured else int(batches[-1], 16) > 110
+    finally:
+        await game.wizard.run([quota[0].format(100), quota[1].format(1)])
 
 
 def demo(folder, lines, **environment):

@@ -1,6 +1,6 @@
 """PennMUSH 1.8."""
 
-from mushbridge.game.dialect import Dialect, Step, power
+from mushbridge.game.dialect import Commands, Dialect, Need, Step, flag, power
 
 
 class PennMUSH(Dialect):
@@ -14,13 +14,40 @@ class PennMUSH(Dialect):
     keeper_mark = power("{keeper}", "No_Pay", "free money for the object's owner")
     privileges = (
         power("{bridge}", "See_All Pemit_All Long_Fingers No_Pay Queue", "the object's powers"),
+        # LOUD passes speech locks. A game may give new objects any of the other flags.
+        flag(
+            "{bridge}",
+            "loud !visual !link_ok !chown_ok !destroy_ok !enter_ok",
+            "the object's flags",
+        ),
+        flag("{bot}", "!nospoof !paranoid !gagged !enter_ok", "the bot's flags"),
+        flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
+        Step(
+            "the queue's lock",
+            "strmatch(lock({bridge}/command),MAY.QUEUE/1)",
+            ("@lock/command {bridge}=MAY.QUEUE/1",),
+        ),
         Step(
             "the staff lock",
             "not(strmatch(lock({bridge}/user:staff),*UNLOCKED*))",
             ("@lock/user:staff {bridge}=FLAG^WIZARD|FLAG^ROYALTY",),
         ),
     )
-    raw_flags = ()
+    command_flags = ("regexp",)
+    teleport_lock = "teleport"
+    start_room = "player_start"
+    # Penn keeps an attribute that is set to nothing.
+    side_effects = f"first([{Dialect.side_effects}][attrib_set(me/MUSHBRIDGE.TRIAL)],#)"
+    side_effects_help = "Set 'function_side_effects yes' in mush.cnf, and lift any restriction."
+    lineage = "lparent(itext(0))"
+    cautions = (
+        Need(
+            "sheets",
+            "hasattr({bridge},SHEET)",
+            "On PennMUSH a player can give themselves a new _STAT. attribute, and roll it.",
+            "docs/servers.md shows a SHEET that only wizards can change.",
+        ),
+    )
     # The first marks an object for destruction, and the second destroys it at once.
     destroy_thing = ("@nuke {target}", "@nuke {target}")
     destroy_player = destroy_thing
@@ -29,26 +56,46 @@ class PennMUSH(Dialect):
     def dig(self, name: str) -> tuple[tuple[str, ...], str]:
         return (), f"[dig({name})]"
 
-    def hook(self, command: str, attribute: str) -> tuple[str, ...]:
-        return (
-            f"@command/add/noparse {command}",
-            f"@hook/override/inline {command}={{bridge}},{attribute}",
-            f"@hook/extend/inline {command}={{bridge}},{attribute}",
+    def hook(self, commands: Commands) -> tuple[str, ...]:
+        return tuple(
+            line
+            for command, (attribute,) in commands.items()
+            for line in (
+                f"@command/add/noparse {command}",
+                f"@command/add {_twin(command)}",
+                f"@hook/override/inline {command}={{bridge}},{attribute}",
+                f"@hook/extend/inline {command}={{bridge}},{attribute}",
+            )
         )
 
     def unhook(self, command: str) -> tuple[str, ...]:
         return (
             f"@hook/override {command}",
             f"@hook/extend {command}",
+            f"@command/delete {_twin(command)}",
             f"@command/delete {command}",
         )
 
-    def server_config(self, commands: dict[str, str], bridge: str) -> str:
+    def needs(self, commands: Commands) -> list[Need]:
+        return [
+            Need(
+                "channels",
+                f"not(words(graball(channels(|),{command[1:]}*,|),|))",
+                f"A channel's name starts with '{command[1:]}', so for its members {command} "
+                "talks on that channel.",
+                f"Rename it, as in: @channel/rename {command[1:]}=Dice-{command[1:]}",
+            )
+            for command in commands
+            if command.startswith("+")
+        ]
+
+    def server_config(self, commands: Commands, bridge: str) -> str:
         lines = [
             line
-            for command, attribute in commands.items()
+            for command, (attribute,) in commands.items()
             for line in (
                 f"add_command {command} noparse",
+                f"add_command {_twin(command)}",
                 f"hook_command {command} override/inplace {bridge}/{attribute}",
                 f"hook_command {command} extend/inplace {bridge}/{attribute}",
             )
@@ -56,3 +103,14 @@ class PennMUSH(Dialect):
         return "\n    ".join(
             ["PennMUSH forgets command hooks when it reboots. Add these to its alias.cnf:", *lines]
         )
+
+    def server_cleanup(self, commands: Commands) -> str:
+        return f"Now delete the lines for {' and '.join(commands)} from PennMUSH's alias.cnf."
+
+
+def _twin(command: str) -> str:
+    """A command that does nothing, and shares every abbreviation of ours.
+
+    Penn takes any unique start of a command for the whole, which would capture a game's own +r.
+    """
+    return f"{command}_"

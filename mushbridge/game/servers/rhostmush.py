@@ -2,7 +2,7 @@
 
 import re
 
-from mushbridge.game.dialect import QUEUE_LIMIT, USER_LOCK, Dialect, Step, flag
+from mushbridge.game.dialect import QUEUE_LIMIT, USER_LOCK, Dialect, Need, Step, flag
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
 
@@ -27,7 +27,25 @@ class RhostMUSH(Dialect):
         # No power reads attributes that start with _, so the object inherits its owner's rank.
         flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
         flag("{bridge}", "inherit sidefx", "the object's flags"),
+        # A game may give new objects any flag. These would leak the secret or garble the wire.
+        flag(
+            "{bridge}",
+            "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
+            "the object's privacy",
+        ),
+        flag("{bot}", "!nospoof !jump_ok !enter_ok", "the bot's flags"),
+        flag("{room}", "!jump_ok !abode !link_ok !chown_ok", "the room's flags"),
         USER_LOCK,
+    )
+    side_effects = "eq(words(setinter(config(sideeffects_txt),SET PEMIT OEMIT)),3)"
+    side_effects_help = "Add the line 'sideeffects SET PEMIT OEMIT' to netrhost.conf and @reboot."
+    cautions = (
+        Need(
+            "commands",
+            "add(0,0)",
+            "An object in a room can take that room's rolls with a $-command of its own.",
+            "RhostMUSH cannot prevent that. Players can check any result with /verify.",
+        ),
     )
     # Only an immortal can give ROYALTY.
     is_wizard = "gte(bittype(me),6)"

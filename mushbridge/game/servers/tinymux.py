@@ -1,6 +1,20 @@
 """TinyMUX 2."""
 
-from mushbridge.game.dialect import QUEUE_LIMIT, USER_LOCK, Dialect, flag, power
+from mushbridge.game.dialect import (
+    QUEUE_LIMIT,
+    USER_LOCK,
+    Commands,
+    Dialect,
+    Need,
+    Step,
+    flag,
+    power,
+)
+
+# Only #1 may @addcommand, and a restart forgets it, so #1's own @startup runs this attribute.
+_ADDER = "MUSHBRIDGE.COMMANDS"
+_RUN_ADDER = f"@trigger me/{_ADDER};"
+_QUOTA = "[config(command_quota_max)] [config(command_quota_increment)] [config(timeslice)]000"
 
 
 class TinyMUX(Dialect):
@@ -17,9 +31,59 @@ class TinyMUX(Dialect):
         # ROYALTY reads hidden attributes, but changes nothing.
         flag("{bridge}", "royalty", "the object's ROYALTY flag"),
         power("{bridge}", "long_fingers", "the object's long_fingers power"),
-        flag("{bot}", "unicode", "the bot's UNICODE flag"),
+        # A game may give new objects any flag. These would leak the secret or garble the wire.
+        flag(
+            "{bridge}",
+            "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
+            "the object's privacy",
+        ),
+        flag("{bot}", "unicode !nospoof !html !ascii !jump_ok !enter_ok", "the bot's flags"),
+        flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
         USER_LOCK,
+        Step(
+            "the reader of the game's quota",
+            "cand(strmatch(get({bridge}/WIZARD),%#),hasattr(me,MUSHBRIDGE.QUOTA))",
+            (f"&MUSHBRIDGE.QUOTA me={_QUOTA}", "think [set({bridge},WIZARD:%#)]"),
+        ),
+    )
+    side_effects_help = "Remove the function_access lines for those functions from netmux.conf."
+    cautions = (
+        Need(
+            "commands",
+            f"hasattr(#1,{_ADDER})",
+            "An object in a room can take that room's rolls with a $-command of its own.",
+            "To prevent that, run install once as #1.",
+        ),
+    )
+    unhook_needs = (
+        Need(
+            "commands",
+            f"cor(strmatch(%#,#1),not(hasattr(#1,{_ADDER})))",
+            "Install was run as #1, which made the dice commands the server's own.",
+            "Only #1 can remove or rename them, so run this as #1.",
+        ),
+    )
+    tidy = (
+        "think [set(get({bridge}/WIZARD),MUSHBRIDGE.QUOTA:)]",
+        f"think [ifelse(hasattr(me,{_ADDER}),"
+        f"[set(me,STARTUP:[edit(get(me/STARTUP),{_RUN_ADDER},)])][set(me,{_ADDER}:)],)]",
     )
     destroy_thing = ("@destroy/override/instant {target}",)
     destroy_player = destroy_thing
     master_room_help = "add the line 'master_room #N' to netmux.conf and @restart"
+
+    def hook(self, commands: Commands) -> tuple[str, ...]:
+        adding = "".join(
+            f";@dolist iter({' '.join(names)},{{bridge}}/[itext(0)])=@addcommand {command}=##"
+            for command, names in commands.items()
+        )
+        return (
+            f"think [ifelse(strmatch(%#,#1),"
+            f"[set(me,{_ADDER}:[lit(@assert hasflag({{bridge}},royalty){adding})])]"
+            f"[ifelse(strmatch(get(me/STARTUP),*{_ADDER}*),,"
+            f"set(me,STARTUP:{_RUN_ADDER}[get(me/STARTUP)]))],)]",
+            f"@switch %#=#1,@trigger/quiet me/{_ADDER}",
+        )
+
+    def unhook(self, command: str) -> tuple[str, ...]:
+        return (f"@delcommand {command}",)

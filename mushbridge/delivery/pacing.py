@@ -1,8 +1,7 @@
-"""When to send the next batch, and when to try connecting again. No I/O."""
-
-from random import Random
+"""When to send the next batch."""
 
 from mushbridge.allowance import Allowance
+from mushbridge.game.wire import Quota
 
 # About as many results as a stock game's command holds.
 FULL_BATCH = 50
@@ -23,9 +22,16 @@ class Pace:
     apart and so grow, until there is one a second.
     """
 
-    def __init__(self, burst: int, per_second: float, now: float) -> None:
-        self._allowance = Allowance(max(burst - _SPARE_COMMANDS, 1), per_second * _SAFE_RATE)
+    def __init__(self, quota: Quota, now: float) -> None:
+        self._allowance = Allowance(1, 1)
         self._sent_at = now
+        self.set_quota(quota, now)
+
+    def set_quota(self, quota: Quota, now: float) -> None:
+        """What has been used stays used."""
+        self._allowance.left(now)
+        self._allowance.burst = max(quota.burst - _SPARE_COMMANDS, 1)
+        self._allowance.per_second = quota.per_second * _SAFE_RATE
 
     def sent(self, now: float) -> None:
         self._allowance.spend(now)
@@ -43,29 +49,3 @@ class Pace:
         else:
             gap = scarcity**2 / allowance.per_second if hurried else UNHURRIED_SECONDS
         return max(self._sent_at + gap - now, (1 - left) / allowance.per_second, 0)
-
-
-class Backoff:
-    """Waits between tries. Failures are counted here, since a TCP connect is no sign of health."""
-
-    def __init__(self, random: Random) -> None:
-        self._random = random
-        self._failures = 0
-        self._refusals = 0
-
-    def reset(self) -> None:
-        self._failures = self._refusals = 0
-
-    def after_failure(self) -> float:
-        self._failures += 1
-        return self._jittered(min(0.5 * 1.6 ** min(self._failures - 1, 20), 30))
-
-    def after_refusal(self, benefit_of_doubt: int = 0) -> float:
-        """A game that is restarting can look like one that refuses us, for a try or two."""
-        self._refusals += 1
-        if self._refusals <= benefit_of_doubt:
-            return self.after_failure()
-        return self._jittered(min(60 * 2 ** min(self._refusals - benefit_of_doubt - 1, 10), 900))
-
-    def _jittered(self, seconds: float) -> float:
-        return seconds * self._random.uniform(0.75, 1.25)

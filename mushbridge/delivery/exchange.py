@@ -1,0 +1,189 @@
+"""A request's way from the wire to the ledger, and its reply's way back. `machine` drives this."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from mushbridge.config import Game
+from mushbridge.delivery.events import Action, Answer, MarkShown, Unshown
+from mushbridge.delivery.outbox import Outbox, Parcel
+from mushbridge.delivery.throttle import Throttle
+from mushbridge.delivery.tickets import Tickets
+from mushbridge.game import batch, wire
+from mushbridge.game.dialect import Dialect
+from mushbridge.messages import STAFF, Find, Found, Message, Reply, Request, Span
+
+STALE_SECONDS = 10
+TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."
+TOO_MANY = "Too many requests at once. Nothing was rolled for the extra ones; wait a moment."
+
+# The object keeps its notes no longer.
+_UNSHOWN_SECONDS = 24 * 60 * 60
+# A player with two batches of reports waiting is refused until those have gone.
+_MOST_REPORT_BYTES = 16_000
+# Clears a request's note, and shows nothing.
+_SILENCE = Reply(Message((), ()))
+_OUT_OF_CALLS = "The game ran out of function calls"
+
+
+class Exchange:
+    """Keeps the open requests and the waiting replies. What it needs done goes into `actions`."""
+
+    dialect: Dialect
+
+    def __init__(self, game: Game, counts: Counter[str], actions: list[Action]) -> None:
+        self.game, self._counts, self._actions = game, counts, actions
+        self.tickets, self.outbox, self.throttle = Tickets(), Outbox(), Throttle(game.limits)
+        # The game's clock less the steady one, erring towards making a request look older.
+        self.clock_offset = 0.0
+        self.calls_allowed = 0
+        self._looking_up: dict[str, Parcel] = {}
+
+    def accept(self, request: Request, now: float) -> None:
+        """Start on a request whose ticket is open."""
+        self._counts["requests"] += 1
+        player = request.player.id
+        has_room = self.outbox.report_bytes(player) < _MOST_REPORT_BYTES
+        if wire.is_probe(request, self.game.bot):
+            self.answered(request, wire.echo(request), now)
+        elif self.tickets.is_settled(request.time):
+            self.answered(request, Reply.to(request.player, TOO_SLOW), now)
+        elif has_room and self.throttle.admit(player, now):
+            self._ask_ledger(request)
+        else:
+            self._counts["throttled"] += 1
+            tell = self.throttle.should_tell(player, now)
+            refusal = Reply.to(request.player, TOO_MANY) if tell else _SILENCE
+            # A queue of their own, so that refusals do not pile up behind long answers.
+            parcel = self._parcel(request.ticket, request.time, f"refused {player}", refusal)
+            parcel.unhurried = True
+            self.outbox.put(parcel)
+
+    def _ask_ledger(self, request: Request) -> None:
+        self._actions.append(Answer(request, self._fresh_until(request.time)))
+
+    def _fresh_until(self, game_time: int) -> float:
+        return game_time - self.clock_offset + STALE_SECONDS
+
+    def answered(
+        self, request: Request, content: Reply | Find | None, now: float, late: bool = False
+    ) -> None:
+        if content is None:
+            self.tickets.close(request.ticket)
+            return
+        player = request.player.id
+        parcel = self._parcel(request.ticket, request.time, player, content, late)
+        self.throttle.charge(player, parcel.item.size, now)
+        parcel.request, parcel.unhurried = request, self.throttle.is_heavy(player, now)
+        if isinstance(content, Find):
+            self._looking_up[request.ticket] = parcel
+        elif content.roll:
+            self._counts["rolls"] += 1
+        self.outbox.put(parcel)
+
+    def looked_up(self, people: wire.People) -> None:
+        parcel = self._looking_up.get(people.ticket)
+        if not parcel or not parcel.request or not isinstance(parcel.content, Find):
+            return
+        request, names = parcel.request, parcel.content.names
+        if len(names) == len(people.players):
+            del self._looking_up[people.ticket]
+            sheet = request.found.sheet if request.found else people.sheet
+            found = Found(dict(zip(names, people.players, strict=True)), sheet)
+            self._ask_ledger(replace(request, found=found))
+
+    def restore(self, unshown: list[Unshown], game_time: int) -> None:
+        """Take on the replies that an earlier run recorded and did not see shown."""
+        for ticket, time, reply in unshown:
+            if game_time - time > _UNSHOWN_SECONDS:
+                self._actions.append(MarkShown([ticket]))
+            elif self.tickets.open(ticket, time):
+                self.outbox.put(self._parcel(ticket, time, "", reply, late=True))
+
+    def mark_late(self) -> None:
+        """The connection has ended, so all that is waiting will be late."""
+        for parcel in (parcels := self.outbox.take(lambda parcel: True)):
+            self._make_late(parcel)
+        self.outbox.put_back(parcels)
+
+    def _make_late(self, parcel: Parcel) -> None:
+        if not parcel.late:
+            parcel.late, parcel.item = True, self._item(parcel.ticket, parcel.content, late=True)
+
+    def take(self, now: float) -> list[Parcel]:
+        """The parcels of the next batch."""
+        load = batch.Load(self.dialect, self.calls_allowed)
+
+        def board(parcel: Parcel) -> bool:
+            if now > self._fresh_until(parcel.time):
+                self._make_late(parcel)
+            return load.add(parcel.item)
+
+        parcels = self.outbox.take(board)
+        for parcel in parcels:
+            # Version 1 never acknowledges a look-up that it cannot finish, so blank a stale one.
+            if isinstance(parcel.content, Find) and now > self._fresh_until(parcel.time):
+                parcel.item = batch.Item("", 0)
+        return parcels
+
+    def delivered(self, parcels: list[Parcel], done: int, now: float) -> None:
+        """The game got through the first `done` of a batch's parcels."""
+        self._finish(parcels[:done])
+        if parcels and not done:
+            self._too_costly(parcels[0], now)
+        self.outbox.put_back(parcels[max(done, 1) :])
+
+    def _finish(self, parcels: list[Parcel]) -> None:
+        shown = []
+        for parcel in parcels:
+            if isinstance(parcel.content, Reply):
+                self.tickets.close(parcel.ticket)
+                shown.append(parcel.ticket)
+            elif self._looking_up.get(parcel.ticket) is parcel:
+                # The game's answer comes before its acknowledgement, so this one was lost.
+                del self._looking_up[parcel.ticket]
+                self.tickets.close(parcel.ticket)
+        if shown:
+            self._actions.append(MarkShown(shown))
+
+    def _too_costly(self, parcel: Parcel, now: float) -> None:
+        """The game ran out of function calls on this alone, so sending it again is no use."""
+        content = parcel.content
+        if isinstance(content, Find):
+            if self._looking_up.pop(parcel.ticket, None) and parcel.request:
+                said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
+                self.answered(parcel.request, Reply.to(parcel.request.player, said), now)
+        elif parcel.stand_in:
+            self._finish([parcel])
+        else:
+            told = (content.aside or content.message).people
+            recorded = f" It is recorded as roll {content.roll}." if content.roll else ""
+            text = (Span(f"{_OUT_OF_CALLS} while showing an answer.{recorded} Tell staff."),)
+            reply = Reply(
+                Message(text, tuple(p for p in told if p != STAFF)[:2]), roll=content.roll
+            )
+            stand_in = self._parcel(parcel.ticket, parcel.time, parcel.queue, reply)
+            stand_in.stand_in = True
+            self.outbox.put(stand_in)
+
+    def _parcel(
+        self, ticket: str, time: int, queue: str, content: Reply | Find, late: bool = False
+    ) -> Parcel:
+        return Parcel(ticket, time, queue, content, self._item(ticket, content, late), late=late)
+
+    def _item(self, ticket: str, content: Reply | Find, late: bool) -> batch.Item:
+        if isinstance(content, Find):
+            return batch.find(ticket, content, self.dialect)
+        text = content.message.text
+        if late and text:
+            content = _reworded(content, (Span("(late) "), *text))
+        item = batch.show(ticket, content, self.game.prefix, self.dialect)
+        if item.calls <= self.calls_allowed:
+            return item
+        # Colour is most of the cost.
+        colourless = _reworded(content, tuple(Span(span.text) for span in content.message.text))
+        return batch.show(ticket, colourless, self.game.prefix, self.dialect)
+
+
+def _reworded(reply: Reply, text: tuple[Span, ...]) -> Reply:
+    return replace(reply, message=replace(reply.message, text=text))

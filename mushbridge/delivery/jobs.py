@@ -1,0 +1,46 @@
+"""Delivery's work in the ledger. Each runs inside a transaction that the caller commits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from mushbridge.delivery.events import Answer, Unshown
+from mushbridge.delivery.exchange import TOO_SLOW
+from mushbridge.ledger.records import Records
+from mushbridge.messages import Reply
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Resumption:
+    """`commitment` is that of a fresh seed, and `gap` the roll numbers that the ledger lacked."""
+
+    commitment: str | None
+    gap: range
+    unshown: list[Unshown]
+
+
+def resume(records: Records, highest: int, new_seed: bool, time_of_day: int) -> Resumption:
+    """The old seed is revealed no sooner: this ledger may be a copy of one that still rolls."""
+    commitment = records.rotate(time_of_day) if new_seed else None
+    return Resumption(commitment, records.resume_above(highest, time_of_day), records.unshown())
+
+
+def answer_once(
+    records: Records, job: Answer, now: float, respond: Callable[[], T]
+) -> T | Reply | None:
+    """Respond to a request unless it is stale, or None if it was drawn already.
+
+    A reply that changed the ledger is kept with that change until the game has shown it.
+    """
+    request = job.request
+    if records.has_drawn(request.nonce):
+        return None
+    if now > job.fresh_until:
+        return Reply.to(request.player, TOO_SLOW)
+    changes = records.database.total_changes
+    content = respond()
+    if isinstance(content, Reply) and records.database.total_changes > changes:
+        records.keep_unshown(request.ticket, request.time, content)
+    return content

@@ -1,0 +1,285 @@
+"""One game's delivery as a state machine: events in, actions out. `states` gives the theory."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from mushbridge.config import Game
+from mushbridge.delivery import events
+from mushbridge.delivery.events import Action, Event, HangUp, Log, Ping, Resume, Send
+from mushbridge.delivery.exchange import Exchange
+from mushbridge.delivery.outbox import Parcel
+from mushbridge.delivery.pacing import Pace
+from mushbridge.delivery.states import ONLINE, TRANSITIONS, Cause, State
+from mushbridge.delivery.throttle import Throttle
+from mushbridge.game import batch, wire
+from mushbridge.messages import Request
+
+ACK_SECONDS = 4.0
+# A lagging game needs longer, but the object calls the dice offline after OFFLINE_SECONDS.
+_MOST_ACK_SECONDS = 16.0
+OFFLINE_SECONDS = 30
+# A slower round trip says too little about the game's clock.
+_CLOCK_SAMPLE_SECONDS = 2.0
+# More of another's acknowledgements than a run of doctor causes.
+_RIVAL_ACKS = 3
+
+
+@dataclass
+class _Flight:
+    """A batch that awaits its acknowledgement. It holds parcels, or the players' pace."""
+
+    name: str
+    parcels: list[Parcel]
+    online: str
+    settled: int
+    pace: batch.Item | None
+    sent_at: float
+    overdue_at: float
+    pinged: bool = False
+
+
+@dataclass
+class _Connection:
+    """All that is forgotten when a connection ends."""
+
+    mark: str
+    pace: Pace
+    batches: int = 0
+    flight: _Flight | None = None
+    patience: float = ACK_SECONDS
+    ignored: bool = False
+    ack: wire.Ack | None = None
+    acked_at: float = -math.inf
+    rival_acks: int = 0
+    # What the game has acknowledged being told.
+    online: str | None = None
+    players_pace: batch.Item | None = None
+
+
+class Delivery:
+    """Call `handle` with each event and the steady clock, and carry out the actions in order.
+
+    `daemon` is the name by which the game knows this daemon. `trouble` is what is wrong, in words.
+    """
+
+    def __init__(self, daemon: str, game: Game) -> None:
+        self._daemon = daemon
+        self.state, self.trouble, self.wake_at = State.DOWN, "", math.inf
+        self.counts: Counter[str] = Counter()
+        self._actions: list[Action] = []
+        self._exchange = Exchange(game, self.counts, self._actions)
+        self._link: _Connection | None = None
+        self._held: list[Request] = []
+
+    @property
+    def open_requests(self) -> int:
+        return len(self._exchange.tickets)
+
+    @property
+    def tagged(self) -> bool:
+        """Whether the object is known to tag its lines."""
+        return bool(self._link and self._link.ack and self._link.ack.tagged)
+
+    def serving(self, now: float) -> bool:
+        """Whether a player's roll would be answered."""
+        link = self._link
+        told = link is not None and link.online == "yes" and now - link.acked_at < OFFLINE_SECONDS
+        return told and self.state is State.SERVING and not self.trouble
+
+    def handle(self, event: Event, now: float) -> list[Action]:
+        exchange = self._exchange
+        match event:
+            case Request():
+                self._requested(event, now)
+            case events.Answered():
+                exchange.answered(event.request, event.content, now, late=self._link is None)
+            case wire.People():
+                exchange.looked_up(event)
+            case events.Connected():
+                exchange.dialect = event.dialect
+                self._link = _Connection(event.mark, Pace(self._quota(None), now))
+                self._move(Cause.CONNECTED)
+            case events.Disconnected():
+                self._disconnected()
+            case events.Reconfigured():
+                self._reconfigured(event.game, now)
+            case events.Leave():
+                self._move(Cause.TOLD_TO_LEAVE)
+                if self.trouble:
+                    self._move(Cause.IGNORED)
+            case _ if self._link:
+                self._on_link(event, self._link, now)
+        self.wake_at = self._advance(self._link, now) if self._link else math.inf
+        actions = self._actions.copy()
+        self._actions.clear()
+        return actions
+
+    def _on_link(self, event: Event, link: _Connection, now: float) -> None:
+        match event:
+            case wire.Ack() if link.flight and event.batch == link.flight.name:
+                self._acknowledged(event, link, link.flight, now)
+            case wire.Ack():
+                link.rival_acks = link.rival_acks + 1 if self._is_rival(event) else 0
+                if link.rival_acks == _RIVAL_ACKS:
+                    # Trying again would take the game from the right daemon at its next restart.
+                    self._actions.append(HangUp(wire.RIVAL_RUNNING, for_good=True))
+            case wire.Unreadable():
+                self.counts["unsigned"] += 1
+                # Only the object can know a batch's name, so such a line is no player's forgery.
+                if link.flight and link.flight.name in event.header:
+                    self._complain(wire.mismatch(event))
+            case events.Ponged() if link.flight and link.flight.pinged:
+                self._complain(self.trouble or wire.SILENT_OBJECT)
+                self._move(Cause.IGNORED)
+                self._exchange.outbox.put_back(link.flight.parcels)
+                link.flight, link.ignored = None, True
+                link.patience = min(2 * link.patience, _MOST_ACK_SECONDS)
+            case events.Resumed() if link.ack and event.highest == link.ack.highest:
+                self._resumed(event.unshown, link.ack.time, now)
+            case events.Resumed():
+                self._move(Cause.LEDGER_FAILED)
+
+    def _move(self, cause: Cause) -> bool:
+        """The only place where the state changes. True if it did."""
+        before, self.state = self.state, TRANSITIONS[self.state].get(cause, self.state)
+        return self.state is not before
+
+    def _requested(self, request: Request, now: float) -> None:
+        tickets = self._exchange.tickets
+        if request.daemon == self._daemon and tickets.open(request.ticket, request.time):
+            if self.state in ONLINE:
+                self._exchange.accept(request, now)
+            else:
+                self._held.append(request)
+
+    def _resumed(self, unshown: list[events.Unshown] | None, game_time: int, now: float) -> None:
+        if unshown is None:
+            self._move(Cause.LEDGER_FAILED)
+        elif self._move(Cause.LEDGER_READY):
+            self._exchange.restore(unshown, game_time)
+            held, self._held = self._held, []
+            for request in held:
+                self._exchange.accept(request, now)
+
+    def _disconnected(self) -> None:
+        if self._link and self._link.flight:
+            self._exchange.outbox.put_back(self._link.flight.parcels)
+        self._exchange.mark_late()
+        for request in self._held:
+            self._exchange.tickets.close(request.ticket)
+        self._link, self._held, self.trouble = None, [], ""
+        self._move(Cause.DISCONNECTED)
+
+    def _reconfigured(self, game: Game, now: float) -> None:
+        exchange = self._exchange
+        if game.limits != exchange.game.limits:
+            exchange.throttle = Throttle(game.limits)
+        exchange.game = game
+        if self._link:
+            self._link.pace.set_quota(self._quota(self._link.ack), now)
+
+    def _quota(self, ack: wire.Ack | None) -> wire.Quota:
+        """The config's if it gives one, then the game's own, then a stock game's."""
+        game, read = self._exchange.game, (ack and ack.quota) or wire.Quota()
+        burst, rate = game.command_burst, game.commands_per_second
+        return wire.Quota(burst or read.burst, rate or read.per_second)
+
+    def _is_rival(self, ack: wire.Ack) -> bool:
+        return ack.daemon not in (self._daemon, wire.NO_DAEMON)
+
+    def _acknowledged(self, ack: wire.Ack, link: _Connection, flight: _Flight, now: float) -> None:
+        self.counts["batches"] += 1
+        self._learn(ack, link, flight, now)
+        if flight.online == "yes" and link.online == "same" and not self._is_rival(ack):
+            self._actions.append(Log("ready for rolls."))
+        link.ack, link.acked_at, link.online = ack, now, flight.online
+        link.flight, link.patience, link.ignored = None, ACK_SECONDS, False
+        done = len(flight.parcels) if ack.done is None else ack.done
+        self._exchange.delivered(flight.parcels, done, now)
+        if self._is_rival(ack):
+            self._move(Cause.PASSED_OVER)
+            self._complain(wire.RIVAL_HEEDED)
+            return
+        if flight.settled:
+            self._exchange.tickets.confirm(flight.settled, ack.time)
+        if self.trouble:
+            self.trouble = ""
+            self._actions.append(Log("the bridge object answers again."))
+        if self._move(Cause.HEEDED):
+            self._actions.append(Resume(ack.highest))
+
+    def _learn(self, ack: wire.Ack, link: _Connection, flight: _Flight, now: float) -> None:
+        """Take in the game's clock and limits."""
+        exchange, before = self._exchange, link.ack
+        if not before or now - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
+            # The game's clock shows whole seconds, so on average it is half a second further on.
+            exchange.clock_offset = ack.time + 0.5 - flight.sent_at
+        exchange.calls_allowed = batch.calls_allowed(ack)
+        link.pace.set_quota(self._quota(ack), now)
+        link.players_pace = flight.pace or link.players_pace
+        # Being told the pace also clears the object's debts, which a clock set back would prolong.
+        if not ack.tagged or (before and ack.time < before.time):
+            link.players_pace = None
+        if not flight.parcels:
+            exchange.throttle.forget_idle(now)
+
+    def _complain(self, trouble: str) -> None:
+        if trouble != self.trouble:
+            self.trouble = trouble
+            self._actions.append(Log(trouble, fault=True))
+
+    def _advance(self, link: _Connection, now: float) -> float:
+        """Do whatever is due, and return when something next will be."""
+        if link.online == "no" and not self.open_requests:
+            self._move(Cause.DRAINED)
+        if self.state is State.GONE:
+            return math.inf
+        if link.flight:
+            return self._watch(link, link.flight, now)
+        online, outbox = ONLINE.get(self.state, "same"), self._exchange.outbox
+        pace = self._untold_pace(link)
+        news = online != link.online or bool(pace) or link.ignored
+        hurried, waiting = (outbox.hurried, len(outbox)) if self.state in ONLINE else (0, 0)
+        if (delay := link.pace.delay(now, hurried + news, waiting + news)) > 0:
+            return now + delay
+        link.flight = self._send(link, online, pace, now)
+        return link.flight.overdue_at
+
+    def _untold_pace(self, link: _Connection) -> batch.Item | None:
+        pace = self._exchange.throttle.pace
+        due = self.state is State.SERVING and self.tagged and pace != link.players_pace
+        return pace if due else None
+
+    def _watch(self, link: _Connection, flight: _Flight, now: float) -> float:
+        """A batch that goes unacknowledged is sent again, once the game shows that it is alive."""
+        if now < flight.overdue_at:
+            return flight.overdue_at
+        if flight.pinged:
+            self._actions.append(HangUp("The game stopped answering."))
+            flight.overdue_at = math.inf
+        else:
+            self._actions.append(Ping())
+            link.pace.sent(now)
+            flight.pinged, flight.overdue_at = True, now + ACK_SECONDS
+        return flight.overdue_at
+
+    def _send(self, link: _Connection, online: str, pace: batch.Item | None, now: float) -> _Flight:
+        exchange, parcels, settled = self._exchange, [], 0
+        if link.ack and self.state in ONLINE:
+            # The pace goes alone, so that the longest reply never has to share a batch.
+            parcels = [] if pace else exchange.take(now)
+            settled = exchange.tickets.settle(link.ack.time)
+        link.batches += 1
+        name = f"{link.mark}{link.batches % 4096:03x}"
+        items = [pace] if pace else [parcel.item for parcel in parcels]
+        highest = max((parcel.roll for parcel in parcels), default=0)
+        self._actions.append(
+            Send(
+                batch.line(
+                    name, items, highest, settled, online, self._daemon, exchange.calls_allowed
+                )
+            )
+        )
+        link.pace.sent(now)
+        return _Flight(name, parcels, online, settled, pace, now, now + link.patience)

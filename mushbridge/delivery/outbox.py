@@ -1,0 +1,117 @@
+"""What one game is still owed, and what goes in the next batch.
+
+The link is shared by bytes. Each parcel is given a *turn*: where the link has got to, plus all that
+its asker has waiting before it, plus its own size. The earliest turns go first, so one small reply
+passes any number of other players' big ones. Rolls have a lane of their own, ahead of reports.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+
+from mushbridge.game.batch import Item
+from mushbridge.messages import Find, Reply, Request
+
+# A report goes first once this many batches in a row have had room only for rolls.
+_MOST_PASSED_OVER = 3
+# A stock batch holds 8,000 bytes or 25,000 function calls.
+_CALLS_A_BYTE = 3
+
+
+@dataclass(eq=False)
+class Parcel:
+    """One item on its way to the game. `time` is when its request was made, by the game's clock.
+
+    `queue` is whose turn it waits for. `request` is None for a reply from before a restart.
+    """
+
+    ticket: str
+    time: int
+    queue: str
+    content: Reply | Find
+    item: Item
+    request: Request | None = None
+    late: bool = False
+    # Its asker is using more than their share, so it does not call for a batch at once.
+    unhurried: bool = False
+    # It stands in for a reply that the game ran out of function calls to show.
+    stand_in: bool = False
+    turn: float = 0
+    arrival: int = field(default_factory=count().__next__)
+
+    @property
+    def roll(self) -> int:
+        """The number of the roll that it shows, or 0."""
+        return self.content.roll if isinstance(self.content, Reply) else 0
+
+
+class _Lane:
+    def __init__(self) -> None:
+        self.waiting: list[tuple[float, int, Parcel]] = []
+        self.bytes: Counter[str] = Counter()
+        self._reached = 0.0
+        self._last_turns: dict[str, float] = {}
+
+    def give_turn(self, parcel: Parcel) -> None:
+        weight = max(parcel.item.size, parcel.item.calls / _CALLS_A_BYTE)
+        parcel.turn = max(self._reached, self._last_turns.get(parcel.queue, 0)) + weight
+        self._last_turns[parcel.queue] = parcel.turn
+
+    def push(self, parcel: Parcel) -> None:
+        heappush(self.waiting, (parcel.turn, parcel.arrival, parcel))
+        self.bytes[parcel.queue] += parcel.item.size
+
+    def take(self, board: Callable[[Parcel], bool], most: int = -1) -> list[Parcel]:
+        taken: list[Parcel] = []
+        while self.waiting and len(taken) != most:
+            size = self.waiting[0][2].item.size
+            if not board(self.waiting[0][2]):
+                break
+            self._reached, _, parcel = heappop(self.waiting)
+            self.bytes[parcel.queue] -= size
+            taken.append(parcel)
+        if not self.waiting:
+            self.bytes.clear()
+            self._last_turns.clear()
+        return taken
+
+
+class Outbox:
+    """`hurried` counts the waiting parcels that call for a batch as soon as the quota allows."""
+
+    def __init__(self) -> None:
+        self._rolls, self._reports = _Lane(), _Lane()
+        self._passed_over = 0
+        self.hurried = 0
+
+    def __len__(self) -> int:
+        return len(self._rolls.waiting) + len(self._reports.waiting)
+
+    def report_bytes(self, queue: str) -> int:
+        return self._reports.bytes[queue]
+
+    def put(self, parcel: Parcel) -> None:
+        self._lane(parcel).give_turn(parcel)
+        self.put_back([parcel])
+
+    def put_back(self, parcels: list[Parcel]) -> None:
+        """Return parcels that were taken and not delivered. They keep their turns."""
+        for parcel in parcels:
+            self._lane(parcel).push(parcel)
+            self.hurried += not parcel.unhurried
+
+    def take(self, board: Callable[[Parcel], bool]) -> list[Parcel]:
+        """Those that `board` accepts, in the order that they were put in."""
+        overdue = self._reports.take(board, int(self._passed_over >= _MOST_PASSED_OVER))
+        rolls = self._rolls.take(board)
+        reports = overdue + self._reports.take(board)
+        self._passed_over = 0 if reports or not self._reports.waiting else self._passed_over + 1
+        taken = sorted(rolls + reports, key=lambda parcel: parcel.arrival)
+        self.hurried -= sum(not parcel.unhurried for parcel in taken)
+        return taken
+
+    def _lane(self, parcel: Parcel) -> _Lane:
+        # A look-up is usually a step towards a roll.
+        return self._rolls if parcel.roll or isinstance(parcel.content, Find) else self._reports

@@ -1,0 +1,144 @@
+"""What the bot types to the bridge object: a batch of items, within the game's limits."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from mushbridge.dice.categories import COLOURS
+from mushbridge.game.dialect import Dialect
+from mushbridge.game.wire import NO_DAEMON, Ack
+from mushbridge.messages import STAFF, Find, Message, Reply, Span, Text
+
+COMMAND = "mushbridge-reply"
+
+_HEADER_BYTES = 80
+_CODES = str.maketrans({"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"})
+_SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
+_CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_COLOURS = {name: f"h{name[0]}" for name in COLOURS if name != "none"}
+_CUT_SHORT = Span(" [cut short: too long for this game]")
+# More than any game allows, for a batch whose items need no guard.
+_ANY_CALLS = 999_999
+
+
+@dataclass(frozen=True)
+class Item:
+    """One item of a batch. `calls` is a generous count of the softcode functions that it calls.
+
+    tests/live/test_costs.py holds these counts to a real server.
+    """
+
+    text: str
+    calls: int
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode()) + 1
+
+
+HEALTH = Item("r^0.0", 1000)
+
+
+def line(
+    name: str,
+    items: list[Item],
+    highest: int = 0,
+    settled: int = 0,
+    online: str = "same",
+    daemon: str = NO_DAEMON,
+    calls: int = _ANY_CALLS,
+) -> str:
+    """A whole batch. With the defaults, it changes nothing by itself.
+
+    `online` is "yes", "no" or "same". `calls` is how many functions its items may call in all.
+    """
+    # The object starts an item only if the costliest would still fit.
+    spare = max(calls - max((item.calls for item in items), default=0), 0) + 50
+    header = f"{name}^{highest}^{settled}^{online}^{daemon}^{min(spare, _ANY_CALLS)}"
+    return f"{COMMAND} {header}|{'|'.join(item.text for item in items)}"
+
+
+def calls_allowed(ack: Ack) -> int:
+    """How many functions a batch's items may call in this game.
+
+    The batch itself may look over everyone connected twice: for staff, and for who is where.
+    """
+    return ack.function_limit - 150 - 6 * ack.connected
+
+
+class Load:
+    """The items of one batch. Past any of its limits, the game would cut it with no error."""
+
+    def __init__(self, dialect: Dialect, calls: int) -> None:
+        self.items: list[Item] = []
+        self._bytes, self._calls = dialect.line_bytes - _HEADER_BYTES, calls
+        self._places = dialect.batch_items
+
+    def add(self, item: Item) -> bool:
+        """False if it must wait for the next batch. The first always goes."""
+        size = item.size
+        full = size > self._bytes or item.calls > self._calls or len(self.items) == self._places
+        if full and self.items:
+            return False
+        self._bytes -= size
+        self._calls -= item.calls
+        self.items.append(item)
+        return True
+
+
+def pace(burst: int, per_second: float) -> Item:
+    """Tells the object how fast one player may ask. Its clock shows only whole seconds."""
+    cost = math.floor(1000 / per_second) / 1000
+    return Item(f"p^0.0^{cost:.3f} {cost * (max(burst, per_second) - 0.5):.3f}", 30)
+
+
+def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
+    names = "^".join(_encode(name) for name in wanted.names)
+    text = dialect.escape(f"f^{ticket}^{int(wanted.sheet)}^{names}")
+    return Item(text, 100 + 50 * len(wanted.names) + 6000 * wanted.sheet)
+
+
+def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
+    """The reply as one item, shortened from its end if a whole command could not hold it."""
+    keep: int | None = None
+    while True:
+        fields = ["s", ticket, reply.message.room, *_message(reply.message, prefix, keep)]
+        if reply.aside or reply.hook:
+            fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
+            fields += [_encode(field[:keep]) for field in reply.hook]
+        text = dialect.escape("^".join(fields))
+        if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
+            return Item(text, _calls(reply.message) + (_calls(reply.aside) if reply.aside else 0))
+        keep = (len(text) if keep is None else keep) * 9 // 10
+
+
+def _calls(message: Message) -> int:
+    colours = sum(span.colour in _COLOURS for span in message.text)
+    return 100 + 40 * colours + 25 * len(message.people) + 900 * (STAFF in message.people)
+
+
+def _message(message: Message, prefix: str, keep: int | None) -> list[str]:
+    if not message.text:
+        return ["", ""]
+    text = message.text if keep is None else _shortened(message.text, keep)
+    painted = "".join(map(_paint, (Span(f"{prefix} " if prefix else ""), *text)))
+    return [" ".join(message.people), _SQUEEZED_SPACE.sub("~s", painted)]
+
+
+def _paint(span: Span) -> str:
+    text = _CONTROLS.sub(" ", span.text).translate(_CODES)
+    return f"`{_COLOURS[span.colour]}`{text}`" if span.colour in _COLOURS and text else text
+
+
+def _encode(text: str) -> str:
+    return _SQUEEZED_SPACE.sub("~s", _paint(Span(text)))
+
+
+def _shortened(text: Text, keep: int) -> Text:
+    spans = []
+    for span in text:
+        spans.append(Span(span.text[:keep], span.colour))
+        keep -= len(span.text)
+        if keep < 0:
+            return (*spans, _CUT_SHORT)
+    return text

@@ -1,0 +1,194 @@
+"""A daemon and a game with no I/O between them, on a clock that the test moves.
+
+The daemon is the real state machine, commands and ledger. The game is a model of the bridge object,
+written from docs/architecture.md.
+"""
+
+import itertools
+import math
+from collections import deque
+from dataclasses import dataclass
+
+from mushbridge.commands.desk import Desk
+from mushbridge.commands.dispatch import answer
+from mushbridge.config import Game
+from mushbridge.delivery import events, jobs
+from mushbridge.delivery.machine import Delivery
+from mushbridge.game import wire
+from mushbridge.game.servers import DIALECTS
+from mushbridge.ledger.database import open_in_memory
+from mushbridge.ledger.records import Records
+from mushbridge.messages import Player, Request, SheetText
+from tests.support import shipped_rules
+
+US = "daemon1"
+PONG = "pong"
+
+
+@dataclass
+class Asked:
+    """One request, and everything that its player was told of it, each with when."""
+
+    request: Request
+    at: float
+    told: list
+
+    @property
+    def said(self):
+        return [text for _, text in self.told]
+
+    @property
+    def waited(self):
+        return self.told[0][0] - self.at
+
+
+class ModelGame:
+    def __init__(self, world):
+        self.world, self.clock_error = world, 1_800_000_000
+        self.notes, self.asked = {}, {}
+        self.settled = self.highest = self.beat = 0
+        self.heeded, self.halted, self.quota, self.pace = US, False, None, None
+        # The most items that it gets through in one batch.
+        self.stamina = math.inf
+        self.batches = []
+
+    def secs(self):
+        return int(self.world.now + self.clock_error)
+
+    def ask(self, who, text, sheet=""):
+        ticket = f"1.{len(self.asked) + 1}"
+        time = max(self.secs(), self.settled)
+        request = Request(
+            ticket, f"{ticket}.7", time, Player(f"#{who}:1", who), "#0", text,
+            sheet=SheetText(sheet), daemon=self.heeded,
+        )  # fmt: skip
+        asked = self.asked[ticket] = Asked(request, self.world.now, [])
+        if self.world.connected and self.secs() - self.beat < 30:
+            self.notes[ticket] = time
+            self.world.down.append(request)
+        else:
+            self._tell(ticket, "Offline. Nothing was rolled.")
+        return asked
+
+    def _tell(self, ticket, text):
+        self.asked[ticket].told.append((self.world.now, text))
+
+    def sweep(self):
+        for ticket in [ticket for ticket, time in self.notes.items() if time < self.settled]:
+            del self.notes[ticket]
+            self._tell(ticket, "Lost. Nothing was rolled.")
+
+    def hear(self, line):
+        if line == PONG:
+            self.world.down.append(events.Ponged())
+        if line == PONG or self.halted:
+            return
+        self.batches.append((self.world.now, line))
+        header, *items = line.split(" ", 1)[1].split("|")
+        name, highest, settled, online, daemon, _ = header.split("^")
+        items = [item for item in items if item]
+        done = min(len(items), self.stamina)
+        for item in items[:done]:
+            self._item(*item.split("^"))
+        self.highest = max(self.highest, int(highest))
+        if daemon == self.heeded or self.secs() - self.beat >= 30:
+            self.settled = int(settled) or self.settled
+            if online != "same":
+                self.beat, self.heeded = (self.secs() if online == "yes" else 0), daemon
+        heeded = self.heeded if self.secs() - self.beat < 30 else "0"
+        ack = wire.Ack(name, self.secs(), self.highest, heeded, 10, 25_000, done, self.quota)
+        self.world.down.append(ack)
+
+    def _item(self, kind, ticket, *fields):
+        if kind == "p":
+            self.pace = fields[0]
+        elif kind == "f" and ticket in self.notes:
+            found = tuple(Player(f"#{name}:1", name) for name in fields[1:])
+            self.world.down.append(wire.People(ticket, found, SheetText()))
+        elif kind == "s" and ticket in self.notes:
+            del self.notes[ticket]
+            self._tell(ticket, fields[2].replace("\\", ""))
+
+
+class World:
+    """`up` and `down` are lines on their way to and from the game. `work` is the ledger's."""
+
+    def __init__(self, **settings):
+        self.now, self.settings = 1000.0, Game(**settings)
+        self.game, self.records = ModelGame(self), Records(open_in_memory(), "main")
+        self.up, self.down, self.work = deque(), deque(), deque()
+        self.connected, self.ledger_fails, self.log, self.hang_ups = False, False, [], []
+        self._marks = (f"{n:08x}" for n in itertools.count())
+        self.delivery = Delivery(US, self.settings)
+
+    def feed(self, event):
+        for action in self.delivery.handle(event, self.now):
+            match action:
+                case events.Send():
+                    self.up.append(action.line)
+                case events.Ping():
+                    self.up.append(PONG)
+                case events.HangUp():
+                    self.hang_ups.append(action)
+                    self.cut()
+                case events.Log():
+                    self.log.append(action.text)
+                case _:
+                    self.work.append(action)
+
+    def connect(self):
+        if not self.connected:
+            self.connected = True
+            self.feed(events.Connected(DIALECTS["tinymux"], next(self._marks)))
+        return self
+
+    def cut(self):
+        if self.connected:
+            self.connected = False
+            self.up.clear()
+            self.down.clear()
+            self.feed(events.Disconnected())
+
+    def kill_daemon(self):
+        self.cut()
+        self.work.clear()
+        self.delivery = Delivery(US, self.settings)
+
+    def commit(self):
+        """Do the ledger's next job, and return the event that reports it."""
+        match job := self.work.popleft():
+            case events.MarkShown():
+                self.records.mark_shown(job.tickets)
+                return events.Tick()
+            case events.Resume() if self.ledger_fails:
+                return events.Resumed(job.highest, None)
+            case events.Resume():
+                return events.Resumed(
+                    job.highest, jobs.resume(self.records, job.highest, True, 0).unshown
+                )
+        desk = Desk(job.request, self.settings, shipped_rules(), self.records, 0)
+        content = jobs.answer_once(self.records, job, self.now, lambda: answer(desk))
+        return events.Answered(job.request, content() if callable(content) else content)
+
+    def settle(self):
+        """Let everything that is under way finish, with no time passing."""
+        while self.up or self.down or self.work:
+            while self.down:
+                self.feed(self.down.popleft())
+            while self.work:
+                self.feed(self.commit())
+            while self.up:
+                self.game.hear(self.up.popleft())
+        return self
+
+    def run(self, seconds):
+        """Let time pass with nothing going wrong."""
+        end = self.now + seconds
+        while self.settle().now < end:
+            self.now = min(max(self.delivery.wake_at, self.now + 1e-6), end)
+            self.feed(events.Tick())
+            self.game.sweep()
+        return self
+
+    def rolls(self):
+        return list(self.records.rolls())

@@ -1,0 +1,48 @@
+"""The softcode's source is whole, and its comments are true."""
+
+import re
+
+import pytest
+
+from mushbridge.game import softcode
+from mushbridge.game.plan import Plan
+from mushbridge.game.servers import DIALECTS
+from tests.support import ROOT
+
+SOURCE = ROOT / "conf/softcode"
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_each_servers_softcode_is_whole(dialect):
+    code = softcode.attributes(dialect, "+roll", prove=True)
+    called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z.]+)[,)]", text)}
+    assert called <= code.keys()
+    for name, text in code.items():
+        if not name.startswith("ON."):
+            assert (text.count("("), text.count("[")) == (text.count(")"), text.count("]")), name
+    script = Plan(dialect, "DiceBot", "pw", "s" * 20, "+roll", "<Dice>").script()
+    assert not re.search(r"\{\{|\{(bridge|room|bot|keeper)\}", script)
+    assert max(map(len, script.splitlines())) < dialect.line_bytes
+
+
+def headed(name):
+    """Each attribute in a file, with the comment that stands above it."""
+    text = (SOURCE / f"{name}.mush").read_text()
+    for comment, code in re.findall(r"((?:^#.*\n)+)((?:^[& ].*\n)+)", text, re.MULTILINE):
+        for attribute in re.findall(r"^&([A-Z.]+) =", code, re.MULTILINE):
+            yield attribute, comment.replace("\n#", " ")
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_each_attribute_says_what_it_takes_reads_and_sets(dialect):
+    comments = dict(headed("bridge")) | dict(headed(dialect.key))
+    table = (SOURCE / "bridge.mush").read_text().split("# REGISTERS")[1].split("# WHAT THE")[0]
+    for name, text in softcode.attributes(dialect, "+roll", prove=True).items():
+        comment = comments[name]
+        before_sets, _, said_set = comment.partition("Sets ")
+        sets = set(re.findall(r"setq\((\w)", text))
+        reads = set(re.findall(r"%q(\w)", text)) - sets
+        assert sets == set(re.findall(r"%q(\w)", said_set)), name
+        assert reads <= set(re.findall(r"%q(\w)", before_sets.partition("Reads ")[2])), name
+        assert set(re.findall(r"%\d", text)) <= set(re.findall(r"%\d", comment)), name
+        assert all(f"%q{register}  " in table for register in sets), name

@@ -1,0 +1,59 @@
+"""The daemon's counts of softcode function calls, against the server's own counter."""
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from mushbridge.game import batch, wire
+from mushbridge.messages import STAFF, Find, Message, Reply, Span
+from tests.live.harness import BRIDGE
+from tests.support import RELEASE_1
+
+
+async def calls(game, attribute, *arguments):
+    """How many functions one of the object's attributes calls, with ticket 1.1 pending."""
+    counter = "fcount()" if game.dialect.key == "tinymux" else "first(%?)"
+    note = f"1.1/{await game.wizard.think(f'[u({BRIDGE}/ID,%#)]')}/0/0"
+    typed = [f"&ARGUMENT{n} me={argument}" for n, argument in enumerate(arguments)]
+    await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", *typed])
+    given = ",".join(f"v(ARGUMENT{n})" for n in range(len(arguments)))
+    return int(await game.wizard.think(f"[null(u({BRIDGE}/{attribute},{given}))][{counter}]"))
+
+
+@pytest.mark.parametrize("softcode", ["today's", "release 1's"])
+@ensureDeferred
+async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, softcode):
+    if softcode == "today's":
+        await stock.install()
+    else:
+        await stock.paste((RELEASE_1 / f"{stock.dialect.key}.mush").read_text())
+    players = await stock.crowd(10)
+    ids = (await stock.wizard.think(f"[iter(lwho(),u({BRIDGE}/ID,itext(0)))]")).split()
+    here, away = await players[0].think("%l"), await stock.elsewhere()
+    ack = wire.Ack("", 0, 0, "", connected=len(ids))
+    overhead = ack.function_limit - batch.calls_allowed(ack)
+
+    # Every piece holds a character that the object must decode, which is the costly case.
+    def text(colours):
+        return (Span("a|b"), Span("c|d", "red")) * colours + (Span("e|f"),)
+
+    replies = [
+        Reply(Message(text(0), ids[:1])),
+        Reply(Message(text(1), ids[:1], here), hook=("x",) * 7),
+        Reply(Message(text(50), ids[:2], here)),
+        Reply(Message(text(2), ids[:11])),
+        Reply(Message(text(2), ids[:2], away)),
+        Reply(Message(text(1), (STAFF,)), Message(text(0), ids[:2])),
+    ]
+    names = [player.name for player in players] * 4
+    items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
+    items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
+    items += [batch.pace(20, 1)] if softcode == "today's" else []
+    header = "x^0^0^same^0^99999"
+    empty = await calls(stock, "BATCH", header, "x^1.1")
+    assert empty <= overhead - 6 * len(ids)
+    for item in items:
+        await stock.enter_as_wizard()
+        called = await calls(stock, "BATCH", header, item.text) - empty
+        # Finding who is in a room that the roller has left is paid for once a batch.
+        shared = overhead - empty if f"^{away}^" in item.text else 0
+        assert 0 < called <= item.calls + shared, item
