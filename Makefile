@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench soak
 
 demo: .venv/run.done
 	@$(BIN)/mushbridge demo
 
 test: lint
-	$(BIN)/pytest -n 4 --dist loadgroup
+	$(BIN)/pytest -n 6 --dist loadgroup
 
 lint: .venv/test.done
 	$(BIN)/ruff check .
@@ -18,6 +18,10 @@ lint: .venv/test.done
 bench: .venv/test.done
 	$(BIN)/python -m tests.bench.odds
 	$(BIN)/python -m tests.bench.bridge
+	$(BIN)/python -m tests.bench.spoilers
+
+soak: .venv/test.done
+	$(BIN)/python -m tests.bench.soak
 
 # Set-up never reads standard input, which may be commands piped to the demo.
 $(BIN)/pip:

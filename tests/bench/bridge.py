@@ -8,19 +8,17 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from twisted.internet import task, threads
-from twisted.internet.defer import Deferred
+from twisted.internet import threads
 
-from mushbridge.game import sandbox
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.messages import Player
+from tests.bench.game import on_a_game
 from tests.bench.relay import log_in, read, read_until
-from tests.live.harness import BRIDGE, PASSWORD, Game, pause
+from tests.live.harness import BRIDGE, PASSWORD, pause
 from tests.support import Room
 
 UNLIMITED = {"burst": 1_000_000, "per_second": 1_000_000}
@@ -37,7 +35,7 @@ async def set_quota(game, stock, limits=UNLIMITED):
     game.wizard.session.close()
     if game.daemons:
         await game.daemon.stop()
-    await game.start(command_burst=burst, commands_per_second=rate, limits=limits)
+    await game.start(limits=limits)
 
 
 def sync_time(folder):
@@ -227,22 +225,13 @@ async def large_ledger(game):
 PARTS = {part.__name__: part for part in (round_trip, crowd, spent_quota, memory, large_ledger)}
 
 
-async def main():
-    # Not the system's temporary folder, which may be memory and so make a commit look free.
-    with tempfile.TemporaryDirectory(dir=".", prefix=".bench-") as folder:
-        game = Game(Path(folder).absolute(), sandbox.installed() or sandbox.obtain())
-        try:
-            await game.install()
-            for start in (0, 60):
-                wizard = await game.enter_as_wizard()
-                await wizard.run(
-                    [f"@pcreate {name}={PASSWORD}" for name in CROWD[start : start + 60]]
-                )
-            for name in sys.argv[1:] or PARTS:
-                await PARTS[name](game)
-        finally:
-            await game.close()
+async def main(game):
+    for start in (0, 60):
+        wizard = await game.enter_as_wizard()
+        await wizard.run([f"@pcreate {name}={PASSWORD}" for name in CROWD[start : start + 60]])
+    for name in sys.argv[1:] or PARTS:
+        await PARTS[name](game)
 
 
 if __name__ == "__main__":
-    task.react(lambda reactor: Deferred.fromCoroutine(main()))
+    on_a_game(main)
