@@ -5,7 +5,7 @@ from fractions import Fraction
 from os import PathLike, fspath
 from random import Random, SystemRandom
 
-from mushbridge.commands.odds import analyse, order_from
+from mushbridge.analysis import analyse, order_from
 from mushbridge.errors import Refusal
 from mushbridge.rulebook import ruleset as rulebook
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library

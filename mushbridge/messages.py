@@ -4,19 +4,10 @@ from typing import Self
 
 from msgspec import Struct
 
+from mushbridge.sealed import Player, Span, Text
+
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
-
-
-class Player(Struct, frozen=True):
-    """`id` is a dbref with a mark of when it was created, so a recycled dbref is a stranger."""
-
-    id: str
-    name: str
-
-    @property
-    def dbref(self) -> str:
-        return self.id.partition(":")[0]
 
 
 class SheetText(Struct, frozen=True):
@@ -58,14 +49,6 @@ class Find(Struct, frozen=True):
 
     names: tuple[str, ...]
     sheet: bool = False
-
-
-class Span(Struct, frozen=True, array_like=True):
-    text: str
-    colour: str = "none"
-
-
-Text = tuple[Span, ...]
 
 
 def plain(text: Text) -> str:

@@ -1,6 +1,7 @@
 """Numbers and lists as people say them."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from fractions import Fraction
 
 
@@ -38,3 +39,7 @@ def excerpt(text: str, most: int = 40) -> str:
 def inert(cell: str) -> str:
     """Text for a CSV cell, marked so that no spreadsheet takes it for a formula."""
     return f"'{cell}" if cell.lstrip()[:1] in tuple("=+-@＝＋－＠") else cell
+
+
+def when(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC"

@@ -11,14 +11,15 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from mushbridge.commands.desk import Desk
+from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Game
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, Player, Reply, Request, SheetText, plain
+from mushbridge.messages import Find, Found, Reply, Request, SheetText, plain
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.sealed import Player
 
 ROOT = Path(__file__).parent.parent
 RELEASE_1 = ROOT / "tests/releases/1"
@@ -99,7 +100,7 @@ class Room:
         request = Request(nonce, nonce, 0, self.players[who], "#0", text, who == "Wiz", self.sheet)
         rules = shipped_rules(self.game.ruleset)
         while isinstance(
-            outcome := answer(Desk(request, self.game, rules, self.records, self.now)), Find
+            outcome := answer(Context(request, self.game, rules, self.records, self.now)), Find
         ):
             found = {name: self.players.get(name.title()) for name in outcome.names}
             request = replace(request, found=Found(found, self.sheet))

@@ -13,8 +13,8 @@ from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS, Console
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Span
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.sealed import Span
 
 
 @click.command()

@@ -15,9 +15,9 @@ from mushbridge.cli.options import load_config
 from mushbridge.cli.selection import chains, select, selection_options
 from mushbridge.ledger import database
 from mushbridge.ledger.export import export
-from mushbridge.ledger.roll import Roll, when
 from mushbridge.messages import plain
-from mushbridge.words import inert
+from mushbridge.sealed import Roll
+from mushbridge.words import inert, when
 
 _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from mushbridge.analysis import OPPOSED, Analysis, analyse, grouped, order_from, share
 from mushbridge.cli.options import config_option, game_option, game_rules
-from mushbridge.commands.odds import OPPOSED, Analysis, analyse, grouped, order_from, share
 from mushbridge.files import naming
 from mushbridge.words import percent
 

@@ -11,7 +11,7 @@ from mushbridge.cli.options import config_option
 from mushbridge.config import Config
 from mushbridge.errors import Refusal
 from mushbridge.ledger.chain import Chain, games
-from mushbridge.ledger.roll import Roll, Throw
+from mushbridge.sealed import Roll, Throw
 from mushbridge.words import listed
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -1,1 +1,1 @@
-"""The +roll commands: a request in, a reply out. Whatever they keep goes through the desk."""
+"""The +roll commands: a request in, a reply out. Whatever they keep goes through the context."""

@@ -4,12 +4,13 @@ import secrets
 
 from msgspec.structs import replace
 
-from mushbridge.commands.desk import Desk
+from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Game
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, Player, Reply, Request, SheetText
+from mushbridge.messages import Find, Found, Reply, Request, SheetText
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.sealed import Player
 
 SAMPLE_NAME = "Ann"
 SAMPLE_STATS = {
@@ -39,7 +40,7 @@ class Console:
             self._sheet,
         )
         while True:
-            outcome = answer(Desk(request, self._game, self._rules, self._records, now))
+            outcome = answer(Context(request, self._game, self._rules, self._records, now))
             if not isinstance(outcome, Find):
                 return outcome if isinstance(outcome, Reply) else outcome()
             me = self._player.name.lower()

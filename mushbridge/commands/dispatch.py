@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mushbridge.commands import history, odds, opposed, roll, saved, staff, stats
-from mushbridge.commands.desk import Desk, Later, Unresolved
+from mushbridge.commands.context import Context, SlowWork, Unresolved
 from mushbridge.commands.help import help_, samples
-from mushbridge.commands.order import AUDIENCES, ROLL_SWITCHES, Typed, check_length
-from mushbridge.commands.typed import Switches, read_switches
 from mushbridge.errors import Refusal
+from mushbridge.grammar.order import AUDIENCES, ROLL_SWITCHES, Typed, check_length
+from mushbridge.grammar.typed import Switches, read_switches
 from mushbridge.messages import Find, Reply
 
 
@@ -17,7 +17,7 @@ from mushbridge.messages import Find, Reply
 class Command:
     """`example` follows the command's name in a refusal. Only some take a roll's switches."""
 
-    run: Callable[[Desk, Typed], Reply | Later]
+    run: Callable[[Context, Typed], Reply | SlowWork]
     example: str = ""
     rolls: bool = False
     staff: bool = False
@@ -48,32 +48,32 @@ _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|rebuild|rollback|rotate)")
 
 
-def answer(desk: Desk) -> Reply | Find | Later:
+def answer(context: Context) -> Reply | Find | SlowWork:
     """Whatever the player typed, this never raises a refusal: it becomes the reply."""
     command, ruleset = _ROLL, None
     switches: Switches = {}
 
     def refuse(refusal: Refusal) -> Reply:
-        if not command.example or f": {desk.game.command}" in str(refusal):
-            return desk.say(str(refusal))
-        example = command.example.format(**samples(desk.orders().ruleset(ruleset)))
+        if not command.example or f": {context.game.command}" in str(refusal):
+            return context.say(str(refusal))
+        example = command.example.format(**samples(context.reader().ruleset(ruleset)))
         # Whoever copies the example must not find a private roll made public.
         audience = next((name for name in switches if name in AUDIENCES), None)
         kept = "".join(f"/{name}" for name in (ruleset, audience) if name and command.rolls)
-        return desk.say(f"{refusal} Try: {desk.game.command}{kept}{example}")
+        return context.say(f"{refusal} Try: {context.game.command}{kept}{example}")
 
     try:
-        if desk.request.text is None:
+        if context.request.text is None:
             raise Refusal("That was too long for the game to pass on whole.")
-        check_length(desk.request.text.strip(), desk.game.limits)
-        text = _ACTION_AS_SWITCH.sub(r"\1 ", desk.request.text)
-        switches, ruleset, body = read_switches(text, _SWITCHES, desk.rulesets)
+        check_length(context.request.text.strip(), context.game.limits)
+        text = _ACTION_AS_SWITCH.sub(r"\1 ", context.request.text)
+        switches, ruleset, body = read_switches(text, _SWITCHES, context.rulesets)
         names = [name for name in switches if name in COMMANDS]
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
         if names:
-            if COMMANDS[names[0]].staff and not desk.request.staff:
-                return desk.say(f"Only staff can use /{names[0]}.")
+            if COMMANDS[names[0]].staff and not context.request.staff:
+                return context.say(f"Only staff can use /{names[0]}.")
             command = COMMANDS[names[0]]
             if (number := switches.pop(names[0])) is not None:
                 body = f"{number} {body}".strip()
@@ -81,7 +81,7 @@ def answer(desk: Desk) -> Reply | Find | Later:
                 raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
         elif not switches and body.lower() in ("", "help"):
             command, body = COMMANDS["help"], ""
-        outcome = command.run(desk, Typed(switches, ruleset, body))
+        outcome = command.run(context, Typed(switches, ruleset, body))
     except Refusal as refusal:
         return refuse(refusal)
     except Unresolved as unresolved:
@@ -93,6 +93,6 @@ def answer(desk: Desk) -> Reply | Find | Later:
         try:
             return outcome()
         except Refusal as refusal:
-            return desk.say(str(refusal))
+            return context.say(str(refusal))
 
     return later

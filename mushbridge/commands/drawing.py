@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mushbridge.commands import wording
-from mushbridge.commands.desk import Desk
-from mushbridge.dice.attempt import Attempt, Die
-from mushbridge.ledger.roll import Audience, Roll, Throw
-from mushbridge.messages import STAFF, Message, Player, Reply, Span, Text, plain
+from mushbridge.commands.context import Context
+from mushbridge.dice.attempt import Die
+from mushbridge.messages import STAFF, Message, Reply, plain
+from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt, Audience, Player, Roll, Span, Text, Throw
 from mushbridge.words import listed
 
 
@@ -39,14 +39,14 @@ def audience_label(audience: Audience, named: Sequence[Player]) -> str:
 
 
 def make_roll(
-    desk: Desk,
+    context: Context,
     occasion: Occasion,
     throwing: Callable[[Die], list[Throw]],
     telling: Callable[[list[Throw], int], Text],
 ) -> Reply:
     """The one place where dice are drawn. `telling` words the throws, given the roll's number."""
     ruleset, audience = occasion.ruleset, occasion.audience
-    draw = desk.records.draw(desk.request.nonce, public=audience == "room")
+    draw = context.records.draw(context.request.nonce, public=audience == "room")
     throws = throwing(draw.die)
     reason = f" - {occasion.reason}" if occasion.reason else ""
     label = audience_label(audience, occasion.named)
@@ -54,9 +54,9 @@ def make_roll(
     readers = () if audience == "blind" else (*present, *(p.id for p in occasion.named))
     roll = Roll(
         id=draw.number,
-        game=desk.records.game,
-        time=desk.now,
-        nonce=desk.request.nonce,
+        game=context.records.game,
+        time=context.now,
+        nonce=context.request.nonce,
         commitment=draw.commitment,
         ruleset=ruleset.name,
         rules=ruleset.digest,
@@ -70,14 +70,16 @@ def make_roll(
         reason=occasion.reason,
         line=wording.join([label, telling(throws, draw.number), reason]),
     )
-    desk.records.record(roll, ruleset)
+    context.records.record(roll, ruleset)
     people = (*roll.readers, STAFF) if audience in ("staff", "blind") else roll.readers
     aside = None
     if audience == "blind":
         told = f"Roll {roll.id} was made blind: only staff can see its result."
-        unseeing = tuple(who for who in present if who != desk.player.id or not desk.request.staff)
+        unseeing = tuple(
+            who for who in present if who != context.player.id or not context.request.staff
+        )
         aside = Message((Span(told),), unseeing) if unseeing else None
-    hook = _hook(roll) if roll.public and desk.request.hooked else ()
+    hook = _hook(roll) if roll.public and context.request.hooked else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook)
 
 

@@ -2,10 +2,10 @@
 
 import textwrap
 
-from mushbridge.commands.desk import Desk
-from mushbridge.commands.order import Typed
+from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.errors import Refusal, suggestion
+from mushbridge.grammar.order import Typed
 from mushbridge.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.words import excerpt, listed
@@ -90,19 +90,19 @@ def samples(ruleset: Ruleset) -> dict[str, str]:
     return {"r": f"{size}{target}", "n": str(size), "m": str(other)}
 
 
-def help_(desk: Desk, typed: Typed) -> Reply:
+def help_(context: Context, typed: Typed) -> Reply:
     topic = typed.body.lower().lstrip("/")
-    ruleset = desk.orders().ruleset(topic if topic in desk.rulesets else typed.ruleset)
+    ruleset = context.reader().ruleset(topic if topic in context.rulesets else typed.ruleset)
     topics = [*_PAGES, "rulesets"]
-    if not topic or topic in desk.rulesets:
+    if not topic or topic in context.rulesets:
         page = [
             *_about(ruleset),
             *_FRONT,
-            f"More: {desk.game.command}/help {listed(topics, 'or')}.",
+            f"More: {context.game.command}/help {listed(topics, 'or')}.",
         ]
     elif topic == "rulesets":
         page = [
-            f"This game rolls {desk.game.ruleset}. It allows {listed(desk.rulesets)}.",
+            f"This game rolls {context.game.ruleset}. It allows {listed(context.rulesets)}.",
             ("/NAME ROLL", "rolls under another ruleset"),
             ("/help NAME", "explains it"),
         ]
@@ -113,14 +113,16 @@ def help_(desk: Desk, typed: Typed) -> Reply:
             f"There is no help on '{excerpt(topic)}'.{suggestion(topic, topics)} "
             f"The topics are {listed(topics)}."
         )
-    command = desk.game.command + (f"/{ruleset.name}" if desk.is_guest(ruleset) else "")
-    lines = [f"Help on {topic or desk.game.command}:"]
+    command = context.game.command + (
+        f"/{ruleset.name}" if context.is_other_ruleset(ruleset) else ""
+    )
+    lines = [f"Help on {topic or context.game.command}:"]
     for line in page:
         if isinstance(line, str):
             lines += textwrap.wrap(line, 78, max_lines=6)
         else:
             lines.append(f"  {command + line[0].format(**samples(ruleset)):<26}  {line[1]}")
-    return desk.say("\n".join(lines))
+    return context.say("\n".join(lines))
 
 
 def _page_with(switch: str) -> list[tuple[str, str] | str] | None:

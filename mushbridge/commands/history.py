@@ -4,36 +4,36 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from mushbridge.commands import wording
-from mushbridge.commands.desk import Desk, Later
-from mushbridge.commands.order import Typed
-from mushbridge.dice.effort import BUDGET, Effort
+from mushbridge.commands.context import Context, SlowWork
+from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.errors import Refusal
+from mushbridge.grammar.order import Typed
 from mushbridge.ledger.fairness import assess
-from mushbridge.ledger.roll import Roll, when
 from mushbridge.messages import Reply, plain
-from mushbridge.words import count, excerpt
+from mushbridge.render import wording
+from mushbridge.sealed import Roll
+from mushbridge.words import count, excerpt, when
 
 _LOGGED = 10
 _SEARCHED = 500
 
 
-def _visible(desk: Desk, rolls: Iterable[Roll]) -> Iterator[Roll]:
+def _visible(context: Context, rolls: Iterable[Roll]) -> Iterator[Roll]:
     """Those that this player may see. Nobody may see a roll before its audience has."""
-    unshown, player, staff = desk.records.not_yet_shown(), desk.player, desk.request.staff
+    unshown, player, staff = context.records.not_yet_shown(), context.player, context.request.staff
     return (roll for roll in rolls if roll.id not in unshown and roll.visible_to(player, staff))
 
 
-def verify(desk: Desk, typed: Typed) -> Reply:
+def verify(context: Context, typed: Typed) -> Reply:
     if not (number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
-    found = desk.records.find(int(number[1]))
+    found = context.records.find(int(number[1]))
     # One answer for both, so that it tells nothing about a private roll.
-    if not found or not any(_visible(desk, [found[0]])):
-        return desk.say(f"There is no roll {int(number[1])} that you can see.")
+    if not found or not any(_visible(context, [found[0]])):
+        return context.say(f"There is no roll {int(number[1])} that you can see.")
     roll, link = found
     table = f", table {roll.table[:12]}" if roll.table else ""
-    return desk.say(
+    return context.say(
         wording.join(
             [
                 f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}:\n  ",
@@ -44,46 +44,50 @@ def verify(desk: Desk, typed: Typed) -> Reply:
     )
 
 
-def log(desk: Desk, typed: Typed) -> Reply:
-    player = desk.find(typed.body) if typed.body else desk.player
-    recent = list(islice(_visible(desk, desk.records.rolled_by(player.id, _SEARCHED)), _LOGGED))
+def log(context: Context, typed: Typed) -> Reply:
+    player = context.find(typed.body) if typed.body else context.player
+    recent = list(
+        islice(_visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
+    )
     if not recent:
-        return desk.say(f"{player.name} has no recent rolls that you can see.")
+        return context.say(f"{player.name} has no recent rolls that you can see.")
     lines = [f"  {r.id} {when(r.time)[5:16]} {excerpt(plain(r.line), 240)}" for r in recent[::-1]]
-    return desk.say("\n".join([f"{player.name}'s latest rolls (times are UTC):", *lines]))
+    return context.say("\n".join([f"{player.name}'s latest rolls (times are UTC):", *lines]))
 
 
-def luck(desk: Desk, typed: Typed) -> Later:
+def luck(context: Context, typed: Typed) -> SlowWork:
     if typed.body:
         raise Refusal("Luck is your own: it takes no name.")
-    rolls = _visible(desk, desk.records.rolled_by(desk.player.id, _SEARCHED))
-    snapshots = desk.records.snapshots()
+    rolls = _visible(context, context.records.rolled_by(context.player.id, _SEARCHED))
+    snapshots = context.records.snapshots()
 
     def report() -> Reply:
         mine = (roll for roll in rolls if roll.audience != "blind")
-        found = assess(mine, snapshots, lambda t: t.player == desk.player.id, Effort(4 * BUDGET))
+        found = assess(
+            mine, snapshots, lambda t: t.player == context.player.id, Budget(4 * ONE_QUERY)
+        )
         if not found.throws and not found.skipped:
-            return desk.say("You have no rolls yet, so there are too few to tell.")
+            return context.say("You have no rolls yet, so there are too few to tell.")
         title = f"Your last {count(found.throws, 'roll')}, beside the exact odds:"
-        return desk.say("\n".join([title, *found.lines()]))
+        return context.say("\n".join([title, *found.lines()]))
 
     return report
 
 
-def seeds(desk: Desk, typed: Typed) -> Reply:
+def seeds(context: Context, typed: Typed) -> Reply:
     if typed.body.lower() not in ("", "rotate"):
         raise Refusal("This takes nothing, or from staff the word rotate.")
     if typed.body:
-        if not desk.request.staff:
+        if not context.request.staff:
             raise Refusal("Only staff can rotate the seeds.")
-        desk.records.rotate(desk.now)
+        context.records.rotate(context.now)
     lines = ["The dice come from a secret seed. Its SHA-256 is shown first, and the seed later."]
     for public in (True, False):
-        current, *retired = desk.records.seeds(public, most=3)
+        current, *retired = context.records.seeds(public, most=3)
         lines += [f"{'Public' if public else 'Other'} rolls since {when(current.since)}:"]
         lines += [f"  SHA-256 {current.commitment}"]
-        for seed in retired if public or desk.request.staff else ():
+        for seed in retired if public or context.request.staff else ():
             lines += [f"  Revealed, from {when(seed.since)}:"]
             lines += [f"    SHA-256 {seed.commitment}", f"    seed    {seed.secret.hex()}"]
-    last, link = desk.records.head()
-    return desk.say("\n".join([*lines, f"After roll {last}, the record's link is {link[:16]}."]))
+    last, link = context.records.head()
+    return context.say("\n".join([*lines, f"After roll {last}, the record's link is {link[:16]}."]))

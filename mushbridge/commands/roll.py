@@ -2,15 +2,16 @@
 
 import re
 
-from mushbridge.commands import opposed, wording
-from mushbridge.commands.desk import Desk
+from mushbridge.commands import opposed
+from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, make_roll
-from mushbridge.commands.order import Order, Typed
-from mushbridge.commands.sheet import Sheet
 from mushbridge.dice.attempt import Die
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import Throw
-from mushbridge.messages import Player, Reply, Text
+from mushbridge.grammar.order import Order, Typed
+from mushbridge.grammar.sheet import Sheet
+from mushbridge.messages import Reply
+from mushbridge.render import wording
+from mushbridge.sealed import Player, Text, Throw
 from mushbridge.words import count
 
 _AUDIENCE_LAST = re.compile(
@@ -18,32 +19,32 @@ _AUDIENCE_LAST = re.compile(
 )
 
 
-def roll(desk: Desk, typed: Typed) -> Reply:
-    return _roll(desk, desk.orders().read(typed), desk.player, by=None)
+def roll(context: Context, typed: Typed) -> Reply:
+    return _roll(context, context.reader().read(typed), context.player, by=None)
 
 
-def roll_for(desk: Desk, typed: Typed) -> Reply:
+def roll_for(context: Context, typed: Typed) -> Reply:
     name, equals, body = typed.body.partition("=")
     if not equals or not name.strip():
         raise Refusal("Name the player, then = and the roll.")
-    player = desk.find(name, sheet=True)
-    assert desk.request.found is not None
-    orders = desk.orders(player, Sheet(desk.request.found.sheet))
-    order = orders.read(Typed(typed.switches, typed.ruleset, body.strip()))
+    player = context.find(name, sheet=True)
+    assert context.request.found is not None
+    reader = context.reader(player, Sheet(context.request.found.sheet))
+    order = reader.read(Typed(typed.switches, typed.ruleset, body.strip()))
     if order.opponent and not order.opposing:
         raise Refusal("A challenge needs both players' consent, so it cannot be made for someone.")
-    return _roll(desk, order, player, by=desk.player)
+    return _roll(context, order, player, by=context.player)
 
 
-def _roll(desk: Desk, order: Order, player: Player, by: Player | None) -> Reply:
+def _roll(context: Context, order: Order, player: Player, by: Player | None) -> Reply:
     if order.audience == "room":
-        _check_reason(desk, order.reason)
-    named = tuple(desk.recipients(order.names))
-    room = desk.request.room
+        _check_reason(context, order.reason)
+    named = tuple(context.recipients(order.names))
+    room = context.request.room
     occasion = Occasion(order.ruleset, (player,), order.audience, named, room, order.reason, by)
     name = f"{player.name} (rolled by {by.name})" if by else player.name
     if order.opponent:
-        return opposed.begin(desk, order, occasion, name)
+        return opposed.begin(context, order, occasion, name)
 
     def throwing(die: Die) -> list[Throw]:
         throws: list[Throw] = []
@@ -53,7 +54,9 @@ def _roll(desk: Desk, order: Order, player: Player, by: Player | None) -> Reply:
 
     def telling(throws: list[Throw], number: int) -> Text:
         ruleset, attempt = order.ruleset, order.side.attempt
-        rolled = order.side.working + wording.conditions(ruleset, attempt, desk.is_guest(ruleset))
+        rolled = order.side.working + wording.conditions(
+            ruleset, attempt, context.is_other_ruleset(ruleset)
+        )
         if order.extended or order.throws > 1:
             return _series(order, f"{name} rolls {rolled}", throws, number)
         result = throws[0].result
@@ -66,17 +69,17 @@ def _roll(desk: Desk, order: Order, player: Player, by: Player | None) -> Reply:
             "dice": wording.dice(result),
             "id": str(number),
         }
-        return wording.fill(desk.game.line, fields)
+        return wording.fill(context.game.line, fields)
 
-    return make_roll(desk, occasion, throwing, telling)
+    return make_roll(context, occasion, throwing, telling)
 
 
-def _check_reason(desk: Desk, reason: str) -> None:
+def _check_reason(context: Context, reason: str) -> None:
     """`6 # sneaking=Bob` was meant for Bob alone, and a roll cannot be taken back."""
     if not (ending := _AUDIENCE_LAST.search(reason)):
         return
     try:
-        desk.recipients(ending[1])
+        context.recipients(ending[1])
     except Refusal:
         return
     raise Refusal(

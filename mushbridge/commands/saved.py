@@ -2,25 +2,25 @@
 
 import re
 
-from mushbridge.commands.desk import Desk
-from mushbridge.commands.order import SAVED_NAME, Orders, Typed
-from mushbridge.commands.parser import abbreviates_stat, begins_with_stat, is_dice
+from mushbridge.commands.context import Context
 from mushbridge.errors import Refusal, suggestion
+from mushbridge.grammar.order import SAVED_NAME, OrderReader, Typed
+from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.messages import Reply
 from mushbridge.words import excerpt
 
 MOST_SAVED = 30
 
 
-def save(desk: Desk, typed: Typed) -> Reply:
+def save(context: Context, typed: Typed) -> Reply:
     name, equals, text = (part.strip() for part in typed.body.partition("="))
     name = name.casefold()
     if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name) or name == "help":
         raise Refusal("Give a name of one word, up to 20 letters, then = and the roll.")
-    text = _switches(typed) + re.sub(rf"(?i)^{re.escape(desk.game.command)}\b ?", "", text)
-    mine, kept = desk.orders(), desk.records.saved(desk.player.id)
+    text = _switches(typed) + re.sub(rf"(?i)^{re.escape(context.game.command)}\b ?", "", text)
+    mine, kept = context.reader(), context.records.saved(context.player.id)
     # Checked with no saved rolls to hand, since one cannot be made from another.
-    alone = Orders(mine.rulesets, mine.limits, mine.sheet)
+    alone = OrderReader(mine.rulesets, mine.limits, mine.sheet)
     alone.read(alone.typed(text))
     if len(kept.keys() - {name}) >= MOST_SAVED:
         raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")
@@ -28,9 +28,9 @@ def save(desk: Desk, typed: Typed) -> Reply:
         raise Refusal(
             f"'{name}' already rolls one of your stats, and a stat wins. Choose another name."
         )
-    desk.records.save(desk.player.id, name, text)
+    context.records.save(context.player.id, name, text)
     done = f"Saved, in place of '{excerpt(kept[name], 90)}'" if name in kept else "Saved"
-    return desk.say(f"{done}. Roll it with: {desk.game.command} {name}")
+    return context.say(f"{done}. Roll it with: {context.game.command} {name}")
 
 
 def _switches(typed: Typed) -> str:
@@ -39,17 +39,19 @@ def _switches(typed: Typed) -> str:
     return "".join(f"/{name} " for name in (typed.ruleset, *names) if name)
 
 
-def saved(desk: Desk, typed: Typed) -> Reply:
-    kept = desk.records.saved(desk.player.id)
+def saved(context: Context, typed: Typed) -> Reply:
+    kept = context.records.saved(context.player.id)
     if not kept:
-        return desk.say(f"You have no saved rolls. Make one: {desk.game.command}/save NAME=ROLL")
+        return context.say(
+            f"You have no saved rolls. Make one: {context.game.command}/save NAME=ROLL"
+        )
     lines = [f"  {name} = {excerpt(text, 90)}" for name, text in kept.items()]
-    return desk.say("\n".join(["Your saved rolls:", *lines]))
+    return context.say("\n".join(["Your saved rolls:", *lines]))
 
 
-def forget(desk: Desk, typed: Typed) -> Reply:
-    name, kept = typed.body.casefold(), desk.records.saved(desk.player.id)
+def forget(context: Context, typed: Typed) -> Reply:
+    name, kept = typed.body.casefold(), context.records.saved(context.player.id)
     if name not in kept:
         raise Refusal(f"You have no saved roll called '{excerpt(name)}'.{suggestion(name, kept)}")
-    desk.records.forget(desk.player.id, name)
-    return desk.say(f"Forgot {name}.")
+    context.records.forget(context.player.id, name)
+    return context.say(f"Forgot {name}.")

@@ -1,41 +1,40 @@
 """Staff's view of the service, and their care of its tables."""
 
-from mushbridge.commands.desk import Desk, Later
-from mushbridge.commands.order import Typed
+from mushbridge.commands.context import Context, SlowWork
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import when
+from mushbridge.grammar.order import Typed
 from mushbridge.messages import Reply
 from mushbridge.rulebook.checks import check
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.words import excerpt, listed
+from mushbridge.words import excerpt, listed, when
 
 
-def status(desk: Desk, typed: Typed) -> Reply:
-    (seed,) = desk.records.seeds(public=True, most=1)
+def status(context: Context, typed: Typed) -> Reply:
+    (seed,) = context.records.seeds(public=True, most=1)
     lines = [
-        *desk.status,
-        f"Last roll: {desk.records.head()[0]}. Seed in use since {when(seed.since)}.",
-        f"Ruleset: {_described(desk.orders().ruleset(None))}.",
+        *context.status,
+        f"Last roll: {context.records.head()[0]}. Seed in use since {when(seed.since)}.",
+        f"Ruleset: {_described(context.reader().ruleset(None))}.",
     ]
-    return desk.say("\n  ".join([f"The dice are running for {desk.records.game}.", *lines]))
+    return context.say("\n  ".join([f"The dice are running for {context.records.game}.", *lines]))
 
 
-def tables(desk: Desk, typed: Typed) -> Reply | Later:
+def tables(context: Context, typed: Typed) -> Reply | SlowWork:
     action, _, named = " ".join(typed.body.lower().split()).partition(" ")
-    name = named or typed.ruleset or desk.game.ruleset
+    name = named or typed.ruleset or context.game.ruleset
     if not action:
-        live = [_described(ruleset) for ruleset in desk.rulesets.values() if ruleset.table]
-        return desk.say("\n  ".join(["Live tables:", *(live or ["none"])]))
+        live = [_described(ruleset) for ruleset in context.rulesets.values() if ruleset.table]
+        return context.say("\n  ".join(["Live tables:", *(live or ["none"])]))
     if action == "rebuild":
-        return lambda: desk.say(f"Rebuilt and live. {desk.rules.rebuild(name)}")
+        return lambda: context.say(f"Rebuilt and live. {context.rules.rebuild(name)}")
     if action == "rollback":
-        return lambda: desk.say(f"Rolled back. {desk.rules.roll_back(name)}")
+        return lambda: context.say(f"Rolled back. {context.rules.roll_back(name)}")
     if action != "check":
         raise Refusal(f"'{excerpt(action)}' is not check, rebuild or rollback.")
-    if name not in desk.rulesets:
-        raise Refusal(f"This game's rulesets are {listed(desk.rulesets)}.")
-    ruleset = desk.rulesets[name]
-    return lambda: desk.say("\n  ".join([f"Checks on {name}:", *map(str, check(ruleset))]))
+    if name not in context.rulesets:
+        raise Refusal(f"This game's rulesets are {listed(context.rulesets)}.")
+    ruleset = context.rulesets[name]
+    return lambda: context.say("\n  ".join([f"Checks on {name}:", *map(str, check(ruleset))]))
 
 
 def _described(ruleset: Ruleset) -> str:

@@ -2,24 +2,25 @@
 
 import textwrap
 
-from mushbridge.commands.desk import Desk
+from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import audience_label
-from mushbridge.commands.order import Typed
-from mushbridge.commands.sheet import Sheet
-from mushbridge.commands.typed import tidy
 from mushbridge.errors import Refusal
-from mushbridge.messages import Message, Reply, Span
+from mushbridge.grammar.order import Typed
+from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.typed import tidy
+from mushbridge.messages import Message, Reply
+from mushbridge.sealed import Span
 from mushbridge.words import excerpt
 
 
-def sheet(desk: Desk, typed: Typed) -> Reply:
+def sheet(context: Context, typed: Typed) -> Reply:
     """With a word, lists only the stats that begin with it."""
-    mine = Sheet(desk.request.sheet)
+    mine = Sheet(context.request.sheet)
     start = typed.body.casefold()
     stats = [s for same in mine.stats.values() for s in same if s.name.casefold().startswith(start)]
     if not stats:
         which = f" that begin with '{excerpt(typed.body)}'" if start else ""
-        return desk.say(
+        return context.say(
             f"The dice find no stats on your sheet{which}. You can always roll numbers."
         )
     # Underscores keep each stat on one line while wrapping; a name never holds one.
@@ -29,16 +30,18 @@ def sheet(desk: Desk, typed: Typed) -> Reply:
     )
     lines = textwrap.wrap(", ".join(entries), 76, break_on_hyphens=False)
     lines += [f"On rolls that use a stat: {m.name} {m.value:+}" for m in mine.modifiers()]
-    return desk.say("\n  ".join(["The dice read these from your sheet:", *lines]).replace("_", " "))
+    return context.say(
+        "\n  ".join(["The dice read these from your sheet:", *lines]).replace("_", " ")
+    )
 
 
-def prove(desk: Desk, typed: Typed) -> Reply:
+def prove(context: Context, typed: Typed) -> Reply:
     name, equals, names = (part.strip() for part in tidy(typed.body).partition("="))
     if not name or (equals and not names):
         raise Refusal("Name a stat; then, to show only some players, = and their names.")
-    stat = Sheet(desk.request.sheet).stat(name)
-    proved = f"{desk.player.name} proves {stat.name} {stat.value}."
-    named = desk.recipients(names or None)
+    stat = Sheet(context.request.sheet).stat(name)
+    proved = f"{context.player.name} proves {stat.name} {stat.value}."
+    named = context.recipients(names or None)
     label = audience_label("named" if named else "room", named)
-    people = tuple(dict.fromkeys(player.id for player in (desk.player, *named)))
-    return Reply(Message((Span(label + proved),), people, "" if named else desk.request.room))
+    people = tuple(dict.fromkeys(player.id for player in (context.player, *named)))
+    return Reply(Message((Span(label + proved),), people, "" if named else context.request.room))

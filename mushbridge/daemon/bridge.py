@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
-from mushbridge.commands.desk import Desk, Later
+from mushbridge.commands.context import Context, SlowWork
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Credentials, Game
-from mushbridge.daemon.clerk import Clerk, LedgerFault
+from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.reactor import Reactor, Timer
 from mushbridge.daemon.session import Session, Unreachable
 from mushbridge.delivery import events, jobs
@@ -48,7 +48,7 @@ class Workers:
     """`slowly` runs slow work on a thread that rolls never wait for."""
 
     reactor: Reactor
-    clerk: Clerk
+    ledger_thread: LedgerThread
     slowly: Callable[[Callable[[], Any]], Deferred[Any]]
 
 
@@ -190,9 +190,9 @@ class Bridge:
         request, settings, now, clock = job.request, self.settings, int(time.time()), self._reactor
         status = self._status() if request.staff else ()
 
-        def work(records: Records) -> Reply | Find | Later | None:
-            desk = Desk(request, settings.game, settings.rules, records, now, status)
-            return jobs.answer_once(records, job, clock.seconds(), lambda: answer(desk))
+        def work(records: Records) -> Reply | Find | SlowWork | None:
+            context = Context(request, settings.game, settings.rules, records, now, status)
+            return jobs.answer_once(records, job, clock.seconds(), lambda: answer(context))
 
         try:
             made = await self._in_ledger(work)
@@ -223,7 +223,7 @@ class Bridge:
             return job(records)
 
         try:
-            return await self._workers.clerk.do(work)
+            return await self._workers.ledger_thread.do(work)
         except Exception:
             self._shown += shown
             raise

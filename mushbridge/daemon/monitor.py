@@ -52,7 +52,7 @@ class _Monitor(Resource):
             }
             for name, link in self._service.links.items()
         }
-        fault = self._service.clerk.fault
+        fault = self._service.ledger_thread.fault
         well = not fault and all(game["serving"] for game in games.values())
         body = json.dumps({"ok": well, "ledger": fault or "ok", "games": games})
         return 200 if well else 503, "application/json", body.encode()
@@ -77,6 +77,6 @@ class _Monitor(Resource):
         up = GaugeMetricFamily("mushbridge_up", "1 if rolls are being served.", labels=["game"])
         owed = GaugeMetricFamily("mushbridge_open", "Requests not yet answered.", labels=["game"])
         for bridge in bridges:
-            up.add_metric([bridge.name], bridge.serving and not self._service.clerk.fault)
+            up.add_metric([bridge.name], bridge.serving and not self._service.ledger_thread.fault)
             owed.add_metric([bridge.name], bridge.delivery.open_requests)
         yield from (up, owed)

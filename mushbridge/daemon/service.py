@@ -13,7 +13,7 @@ from twisted.python.threadpool import ThreadPool
 from mushbridge.config import Config
 from mushbridge.daemon import systemd
 from mushbridge.daemon.bridge import Bridge, Settings, Workers
-from mushbridge.daemon.clerk import Clerk, LedgerFault
+from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.link import Link
 from mushbridge.daemon.reactor import pause
 from mushbridge.errors import Refusal
@@ -37,10 +37,10 @@ class Service:
     def __init__(self, reactor: Any, config: Config, database: sqlite3.Connection) -> None:
         self._reactor, self._config = reactor, config
         self.links: dict[str, Link] = {}
-        self.clerk = Clerk(reactor, database)
+        self.ledger_thread = LedgerThread(reactor, database)
         # One thread, so that rebuilds and reloads take turns.
         self._pool = ThreadPool(0, 1, "slow")
-        self._workers = Workers(reactor, self.clerk, self._slowly)
+        self._workers = Workers(reactor, self.ledger_thread, self._slowly)
         self._housekeeping = task.LoopingCall(self._in_turn, self._keep_house)
         self._housekeeping.clock = reactor
         self._turns = DeferredLock()
@@ -129,6 +129,6 @@ class Service:
         systemd.notify("STOPPING=1")
         self._housekeeping.stop()
         await self._in_turn(lambda: self._drain(list(self.links.values())))
-        await self.clerk.stop()
+        await self.ledger_thread.stop()
         self._pool.stop()
         _log.info("Stopped.")

@@ -11,7 +11,8 @@ from mushbridge.delivery.throttle import Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import STAFF, Find, Found, Message, Reply, Request, Span
+from mushbridge.messages import STAFF, Find, Found, Message, Reply, Request
+from mushbridge.sealed import Span
 
 STALE_SECONDS = 10
 TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."

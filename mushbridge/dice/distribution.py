@@ -11,7 +11,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from mushbridge.dice.effort import Effort
+from mushbridge.dice.budget import Budget
 
 
 class Distribution(Struct, frozen=True, gc=False):
@@ -75,17 +75,17 @@ class Distribution(Struct, frozen=True, gc=False):
     def negated(self) -> Self:
         return type(self)(-self.highest, self.weights[::-1])
 
-    def plus(self, other: Self, effort: Effort) -> Self:
+    def plus(self, other: Self, budget: Budget) -> Self:
         """The sum of one roll of each."""
         short, long = sorted((self.weights, other.weights), key=len)
-        effort.spend(len(short) * len(long), self.total.bit_length(), other.total.bit_length())
+        budget.spend(len(short) * len(long), self.total.bit_length(), other.total.bit_length())
         summed = [0] * (len(short) + len(long) - 1)
         for start, ways in enumerate(short):
             end = start + len(long)
             summed[start:end] = [a + ways * b for a, b in zip(summed[start:end], long, strict=True)]
         return type(self)(self.lowest + other.lowest, tuple(summed))
 
-    def times(self, rolls: int, effort: Effort) -> Self:
+    def times(self, rolls: int, budget: Budget) -> Self:
         """The sum of several rolls.
 
         This raises a polynomial to a power by J. C. P. Miller's recurrence, which makes each
@@ -96,7 +96,7 @@ class Distribution(Struct, frozen=True, gc=False):
         first, *rest = self.weights
         span = len(rest) * rolls
         bits = self.total.bit_length()
-        effort.spend(span * (2 * len(rest) + 6), bits * rolls, bits)
+        budget.spend(span * (2 * len(rest) + 6), bits * rolls, bits)
         power = _short_power if len(rest) <= 2 else _power
         return type(self)(self.lowest * rolls, power(first, rest, rolls))
 

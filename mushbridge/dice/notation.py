@@ -3,11 +3,12 @@
 from collections import defaultdict
 from math import comb
 
-from mushbridge.dice.attempt import EXPLOSION_DEPTH, Attempt, Die, Handful, Result, chain
+from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die, chain
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import System
 from mushbridge.errors import Refusal
+from mushbridge.sealed import Attempt, Handful, Result
 
 MOST_SIDES = 1_000_000
 
@@ -40,22 +41,22 @@ class Notation(System, frozen=True):
             score += -kept if handful.subtract else kept
         return Result(score, tuple(faces))
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         total = Distribution(attempt.size, (1,))
         for handful in attempt.handfuls:
-            odds = _handful_odds(handful, effort)
-            total = total.plus(odds.negated() if handful.subtract else odds, effort)
+            odds = _handful_odds(handful, budget)
+            total = total.plus(odds.negated() if handful.subtract else odds, budget)
         return total
 
 
-def _handful_odds(handful: Handful, effort: Effort) -> Distribution:
-    effort.spend(handful.sides * (10 * EXPLOSION_DEPTH if handful.explode else 1))
+def _handful_odds(handful: Handful, budget: Budget) -> Distribution:
+    budget.spend(handful.sides * (10 * EXPLOSION_DEPTH if handful.explode else 1))
     one = _exploding(handful.sides) if handful.explode else Distribution.die(handful.sides)
     if handful.keep is None or abs(handful.keep) == handful.count:
-        return one.times(handful.count, effort)
+        return one.times(handful.count, budget)
     if handful.keep > 0:
-        return _highest(one, handful.count, handful.keep, effort)
-    return _highest(one.negated(), handful.count, -handful.keep, effort).negated()
+        return _highest(one, handful.count, handful.keep, budget)
+    return _highest(one.negated(), handful.count, -handful.keep, budget).negated()
 
 
 def _exploding(sides: int) -> Distribution:
@@ -67,13 +68,13 @@ def _exploding(sides: int) -> Distribution:
     return Distribution.of({**ways, (EXPLOSION_DEPTH + 1) * sides: 1})
 
 
-def _highest(one: Distribution, count: int, keep: int, effort: Effort) -> Distribution:
+def _highest(one: Distribution, count: int, keep: int, budget: Budget) -> Distribution:
     """The sum of the highest dice, by cases: the lowest kept face, and how many dice beat it."""
     ways: dict[int, int] = defaultdict(int)
     bits = one.total.bit_length() * count
     below = 0
     for face, weight in one.items():
-        effort.spend(6 * keep * keep + (5 * len(one.weights) if keep > 1 else 40), bits, bits // 8)
+        budget.spend(6 * keep * keep + (5 * len(one.weights) if keep > 1 else 40), bits, bits // 8)
         better = None
         if keep > 1 and face < one.highest:
             better = Distribution.of({f: w for f, w in one.items() if f > face})
@@ -84,8 +85,8 @@ def _highest(one: Distribution, count: int, keep: int, effort: Effort) -> Distri
                 comb(others, n) * weight**n * below ** (others - n) for n in range(needed)
             )
             cases = comb(count, above) * ((weight + below) ** others - too_few)
-            sums = better.times(above, effort) if better and above else Distribution(0, (1,))
-            effort.spend(3 * len(sums.weights), bits, sums.total.bit_length())
+            sums = better.times(above, budget) if better and above else Distribution(0, (1,))
+            budget.spend(3 * len(sums.weights), bits, sums.total.bit_length())
             for total, orders in sums.items():
                 ways[total + needed * face] += cases * orders
         below += weight

@@ -4,9 +4,10 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
+from mushbridge.sealed import Attempt, Result
 
 MOST_DICE = 100
 DIFFICULTIES = range(1, 11)
@@ -25,7 +26,7 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
     def roll(self, attempt: Attempt, die: Die) -> Result:
         raise NotImplementedError
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         raise NotImplementedError
 
     def sizes(self) -> range:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import NO_DAEMON, Ack
-from mushbridge.messages import STAFF, Find, Message, Reply, Span, Text
+from mushbridge.messages import STAFF, Find, Message, Reply
+from mushbridge.sealed import Span, Text
 
 COMMAND = "mushbridge-reply"
 

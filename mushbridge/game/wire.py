@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from hashlib import sha1
 
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import Player, Reply, Request, SheetText
+from mushbridge.messages import Reply, Request, SheetText
+from mushbridge.sealed import Player
 
 VERSION = 2
 # Version 1's lines carry no tag, so only this marks them out.

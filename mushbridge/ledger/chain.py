@@ -9,8 +9,8 @@ import msgspec
 
 from mushbridge.dice.attempt import Die
 from mushbridge.ledger import proof
-from mushbridge.ledger.roll import Roll
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Roll
 
 SEED_SECONDS = 24 * 60 * 60
 

@@ -12,11 +12,10 @@ from math import sqrt
 from random import Random
 from statistics import NormalDist
 
-from mushbridge.dice.attempt import Attempt
-from mushbridge.dice.effort import Effort
+from mushbridge.dice.budget import Budget
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import Roll, Throw
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt, Roll, Throw
 from mushbridge.words import count
 
 ENOUGH = 30
@@ -46,7 +45,7 @@ class Tally:
 
 
 @dataclass
-class Report:
+class Fairness:
     throws: int = 0
     skipped: int = 0
     categories: dict[str, Tally] = field(default_factory=dict)
@@ -101,9 +100,9 @@ def assess(
     rolls: Iterable[Roll],
     snapshots: Mapping[str, str],
     counts: Callable[[Throw], bool] = lambda throw: True,
-    effort: Effort | None = None,
-) -> Report:
-    """`counts` picks throws, such as one side of an opposed roll. `effort` bounds the report."""
+    budget: Budget | None = None,
+) -> Fairness:
+    """`counts` picks throws, such as one side of an opposed roll. `budget` bounds the report."""
     scores: dict[tuple[str, Attempt], Counter[int]] = {}
     for roll in rolls:
         for throw in roll.throws:
@@ -112,26 +111,26 @@ def assess(
     rulesets = {
         digest: Ruleset.from_snapshot(snapshots[digest]) for digest in {d for d, _ in scores}
     }
-    report = Report()
+    report = Fairness()
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)
     for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
         try:
-            _add(report, rulesets[digest], attempt, seen, ties, effort)
+            _add(report, rulesets[digest], attempt, seen, ties, budget)
         except Refusal:
             report.skipped += seen.total()
     return report
 
 
 def _add(
-    report: Report,
+    report: Fairness,
     ruleset: Ruleset,
     attempt: Attempt,
     seen: Counter[int],
     ties: Random,
-    effort: Effort | None,
+    budget: Budget | None,
 ) -> None:
-    odds, throws = ruleset.odds(attempt, effort), seen.total()
+    odds, throws = ruleset.odds(attempt, budget), seen.total()
     report.throws += throws
     for category, chance in ruleset.category_chances(attempt, odds).items():
         tally = report.categories.setdefault(category.word, Tally())

@@ -12,8 +12,8 @@ from mushbridge.errors import Refusal
 from mushbridge.files import check_version
 from mushbridge.ledger import proof
 from mushbridge.ledger.export import VERSION
-from mushbridge.ledger.roll import Roll
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Roll
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from mushbridge.dice.attempt import Attempt
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
+from mushbridge.sealed import Attempt
 from mushbridge.words import count, percent
 
 

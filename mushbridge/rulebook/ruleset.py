@@ -7,11 +7,11 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
-from mushbridge.dice.attempt import OPTIONS, Attempt, Die, Result
+from mushbridge.dice.attempt import OPTIONS, Die
 from mushbridge.dice.bands import make_row
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import TARGET_CATEGORIES, Category, categorise
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
 from mushbridge.dice.systems.newdice import Newdice, TableDice
@@ -19,6 +19,7 @@ from mushbridge.errors import Refusal
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.table import Rows, Table
+from mushbridge.sealed import Attempt, Result
 
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
@@ -100,11 +101,11 @@ class Ruleset:
     def roll(self, attempt: Attempt, die: Die) -> Result:
         return self.system_for(attempt).roll(attempt, die)
 
-    def odds(self, attempt: Attempt, effort: Effort | None = None) -> Distribution:
-        effort = effort or Effort()
-        odds = self.system_for(attempt).odds(attempt, effort)
+    def odds(self, attempt: Attempt, budget: Budget | None = None) -> Distribution:
+        budget = budget or Budget()
+        odds = self.system_for(attempt).odds(attempt, budget)
         # Whoever asks will read the answer several times over.
-        effort.spend(16 * len(odds.weights), odds.total.bit_length())
+        budget.spend(16 * len(odds.weights), odds.total.bit_length())
         return odds
 
     def categories(self, attempt: Attempt) -> tuple[Category, ...]:
@@ -146,11 +147,11 @@ class Ruleset:
         self,
         ours: tuple[Attempt, Distribution],
         theirs: tuple[Attempt, Distribution],
-        effort: Effort,
+        budget: Budget,
     ) -> tuple[Fraction, Fraction, Fraction]:
         """The chances of a win, a tie and a loss."""
         we, they = self.standings(*ours), self.standings(*theirs)
-        effort.spend(2 * len(we.weights), we.total.bit_length(), they.total.bit_length())
+        budget.spend(2 * len(we.weights), we.total.bit_length(), they.total.bit_length())
         return we.against(they)
 
     def survey(self) -> list[Attempt]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from mushbridge.dice.effort import BUDGET, Effort
+from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.dice.systems.nth_die import Zodiac
@@ -29,7 +29,7 @@ CHANCES = {
 }
 PARAMETERS = (*COUNTS, *(f"{kind}_{d}" for kind in CHANCES for d in DIFFICULTIES))
 
-_TABLE_BUDGET = 12 * BUDGET
+_TABLE_BUDGET = 12 * ONE_QUERY
 
 
 def adjustable(ruleset: Ruleset) -> bool:
@@ -99,14 +99,14 @@ def propose(current: Ruleset, changed: dict[str, str]) -> Definition:
 def build(definition: Definition) -> Ruleset:
     """Building and checking a table take no budget of their own, so they are paid for first."""
     if isinstance(formula := definition.parameters, Newdice):
-        effort = Effort(_TABLE_BUDGET)
+        budget = Budget(_TABLE_BUDGET)
         pools = formula.plain_dice_after or definition.sizes[-1]
         try:
             for good, bad in zip(formula.good, formula.bad, strict=True):
                 for count in range(1 + formula.bonus_dice, pools + formula.bonus_dice + 1):
                     bits = count * good.denominator.bit_length()
                     bits += formula.bad_dice * bad.denominator.bit_length()
-                    effort.spend(count + formula.bad_dice, bits, bits)
+                    budget.spend(count + formula.bad_dice, bits, bits)
         except Refusal:
             raise Refusal(
                 "That table would take too long to check here. Use chances with fewer digits, or "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from mushbridge.ledger.chain import Chain
-from mushbridge.ledger.roll import Roll
+from mushbridge.sealed import Roll
 from mushbridge.web.source import Missing
 
 # How many roll numbers one page looks back over.

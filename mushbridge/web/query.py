@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
-from mushbridge.dice.effort import BUDGET, Effort
+from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.source import Source
@@ -13,7 +13,7 @@ from mushbridge.words import excerpt, listed
 
 MOST_RULESETS = 4
 _MOST_CHARACTERS = 6000
-_PAGE_BUDGET = 12 * BUDGET
+_PAGE_BUDGET = 12 * ONE_QUERY
 # Chat and social sites add these to links that people share.
 _TRACKER = re.compile(r"utm_\w+|fbclid|gclid")
 
@@ -33,7 +33,7 @@ class Query:
         if len(text) > _MOST_CHARACTERS:
             raise Refusal(f"The address is over the limit of {_MOST_CHARACTERS:,} characters.")
         self.source = source
-        self.effort = Effort(_PAGE_BUDGET)
+        self.budget = Budget(_PAGE_BUDGET)
         self.pairs = [
             (name, value.strip())
             for name, value in parse_qsl(text)

@@ -10,10 +10,10 @@ import time
 import warnings
 from fractions import Fraction
 
-from mushbridge.commands.odds import analyse, order_from
-from mushbridge.dice.attempt import Attempt
+from mushbridge.analysis import analyse, order_from
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import Library
+from mushbridge.sealed import Attempt
 
 POOLS, DIFFICULTIES, SKILLS = range(1, 41), range(1, 11), range(1, 11)
 

@@ -9,7 +9,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from mushbridge.commands.desk import Desk
+from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Game
 from mushbridge.delivery import events, jobs
@@ -18,7 +18,8 @@ from mushbridge.game import wire
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Player, Request, SheetText
+from mushbridge.messages import Request, SheetText
+from mushbridge.sealed import Player
 from tests.support import shipped_rules
 
 US = "daemon1"
@@ -166,8 +167,8 @@ class World:
                 return events.Resumed(
                     job.highest, jobs.resume(self.records, job.highest, True, 0).unshown
                 )
-        desk = Desk(job.request, self.settings, shipped_rules(), self.records, 0)
-        content = jobs.answer_once(self.records, job, self.now, lambda: answer(desk))
+        context = Context(job.request, self.settings, shipped_rules(), self.records, 0)
+        content = jobs.answer_once(self.records, job, self.now, lambda: answer(context))
         return events.Answered(job.request, content() if callable(content) else content)
 
     def settle(self):

@@ -9,11 +9,11 @@ from math import comb, sqrt
 import icepool
 import pytest
 
-from mushbridge.commands.odds import order_from
-from mushbridge.dice.attempt import Attempt
-from mushbridge.dice.effort import Effort
+from mushbridge.analysis import order_from
+from mushbridge.dice.budget import Budget
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import Library
+from mushbridge.sealed import Attempt
 from tests.support import ruleset, scripted
 
 d6, d10, d20 = icepool.d6, icepool.d10, icepool.d20
@@ -182,7 +182,7 @@ def test_the_published_values():
     assert lift == [79.94, 82.91, 94.36, 95.03]
     assert percent(odds("silhouette", "3"), lambda s: s == 6, 1) == 42.1
     on_d10 = type(ruleset("silhouette").system)(sides=10)
-    assert percent(on_d10.odds(Attempt(3), Effort()), lambda s: s == 10, 1) == 27.1
+    assert percent(on_d10.odds(Attempt(3), Budget()), lambda s: s == 10, 1) == 27.1
     assert (odds("newdice", "3d6").mean, odds("newdice", "3d6").variance) == (10.5, 8.75)
     assert (odds("newdice", "d20").mean, odds("newdice", "d20").variance) == (10.5, 33.25)
 

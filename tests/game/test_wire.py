@@ -6,7 +6,8 @@ from mushbridge.errors import Refusal
 from mushbridge.game import batch, wire
 from mushbridge.game.install import claims
 from mushbridge.game.servers import DIALECTS, detect
-from mushbridge.messages import Player, Reply, SheetText
+from mushbridge.messages import Reply, SheetText
+from mushbridge.sealed import Player
 
 SECRET = "s" * 20
 MUX, PENN, RHOST = DIALECTS.values()

@@ -4,7 +4,8 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch, wire
-from mushbridge.messages import STAFF, Find, Message, Reply, Span
+from mushbridge.messages import STAFF, Find, Message, Reply
+from mushbridge.sealed import Span
 from tests.live.harness import BRIDGE
 from tests.support import RELEASE_1
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from typing import ClassVar
 
-from mushbridge.dice.attempt import EXPLOSION_DEPTH, Attempt, Die, Result, chain
+from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die, chain
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import MOST_DICE, System
 from mushbridge.errors import Refusal
+from mushbridge.sealed import Attempt, Result
 
 _SUCCEEDS = 8
 _WILLPOWER_DICE = 3
@@ -52,14 +53,14 @@ class Cofd(System, frozen=True):
             faces += rolled
         return Result(sum(face >= _SUCCEEDS for face in faces), tuple(faces))
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         chance_die = self.dice(attempt) < 1
         one = {-1: 1, 0: 8, 1: 1} if chance_die else _chain_ways(_again(attempt))
         if "rote" in attempt.options:
             # Out of ten faces, the failures are shared out again like a fresh die.
             failures = 8 if chance_die else _SUCCEEDS - 1
             one = {score: ways * (failures + 10 * (score != 0)) for score, ways in one.items()}
-        return Distribution.of(one).times(max(self.dice(attempt), 1), effort)
+        return Distribution.of(one).times(max(self.dice(attempt), 1), budget)
 
 
 def _again(attempt: Attempt) -> int:

@@ -6,11 +6,12 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
 from mushbridge.dice.bands import D1000, Row, look_up, row_odds
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, System
+from mushbridge.sealed import Attempt, Result
 
 _Few = Annotated[int, Meta(ge=0, le=20)]
 
@@ -36,10 +37,10 @@ class Newdice(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
     def exact(self, pool: int, difficulty: int) -> Distribution:
         """The odds before they are rounded to a d1000."""
-        effort = Effort()
-        good = Distribution.coin(self.good[difficulty - 1]).times(pool + self.bonus_dice, effort)
-        bad = Distribution.coin(self.bad[difficulty - 1]).times(self.bad_dice, effort)
-        return good.plus(bad.negated(), effort)
+        budget = Budget()
+        good = Distribution.coin(self.good[difficulty - 1]).times(pool + self.bonus_dice, budget)
+        bad = Distribution.coin(self.bad[difficulty - 1]).times(self.bad_dice, budget)
+        return good.plus(bad.negated(), budget)
 
 
 class TableDice(System, frozen=True):
@@ -63,12 +64,12 @@ class TableDice(System, frozen=True):
         faces = tuple(die(10) for _ in range(further))
         return Result(look_up(row, d1000) + sum(f >= difficulty for f in faces), faces, d1000)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         row, further, difficulty = self._split(attempt)
         if not further:
             return row_odds(row)
         plain = Distribution.coin(Fraction(11 - difficulty, 10))
-        return row_odds(row).plus(plain.times(further, effort), effort)
+        return row_odds(row).plus(plain.times(further, budget), budget)
 
     def _split(self, attempt: Attempt) -> tuple[Row, int, int]:
         assert attempt.difficulty is not None

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import MOST_DICE, DiceCount, Sides, System
+from mushbridge.sealed import Attempt, Result
 
 _Spare = Annotated[int, Meta(ge=0, le=MOST_DICE // 2)]
 
@@ -24,18 +25,18 @@ class _NthDie(System, frozen=True):
         faces = tuple(die(self.sides) for _ in range(self.dice(attempt)))
         return Result(sorted(faces)[self.place(attempt) - 1], faces)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         count, place, sides = self.dice(attempt), self.place(attempt), self.sides
         if 2 * place <= count:
             # The same sum, seen from the other end, has fewer terms.
-            return _nth_lowest(count, count + 1 - place, sides, effort).negated().shifted(sides + 1)
-        return _nth_lowest(count, place, sides, effort)
+            return _nth_lowest(count, count + 1 - place, sides, budget).negated().shifted(sides + 1)
+        return _nth_lowest(count, place, sides, budget)
 
 
-def _nth_lowest(count: int, place: int, sides: int, effort: Effort) -> Distribution:
+def _nth_lowest(count: int, place: int, sides: int, budget: Budget) -> Distribution:
     """The kept die is at most a face when at least `place` of the dice are."""
     choices = [comb(count, low) for low in range(count, place - 1, -1)]
-    effort.spend(2 * sides * len(choices), count * sides.bit_length())
+    budget.spend(2 * sides * len(choices), count * sides.bit_length())
     weights, before = [], 0
     for face in range(1, sides + 1):
         ways, high_ways = 0, 1

@@ -4,10 +4,11 @@ from collections import Counter
 from functools import cache
 from typing import ClassVar
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import System
+from mushbridge.sealed import Attempt, Result
 
 
 class Storyteller(System, frozen=True):
@@ -23,8 +24,8 @@ class Storyteller(System, frozen=True):
         faces = tuple(die(10) for _ in range(attempt.size))
         return Result(sum(self.worth(attempt, face) for face in faces), faces)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
-        return _one_die(self, attempt.difficulty, attempt.options).times(attempt.size, effort)
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
+        return _one_die(self, attempt.difficulty, attempt.options).times(attempt.size, budget)
 
 
 @cache
@@ -41,8 +42,8 @@ class DiceOverDiff(Storyteller, frozen=True):
         plain = super().roll(attempt, die)
         return Result(_lifted(attempt, plain.score), plain.faces)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
-        return super().odds(attempt, effort).map(lambda score: _lifted(attempt, score))
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
+        return super().odds(attempt, budget).map(lambda score: _lifted(attempt, score))
 
 
 def _lifted(attempt: Attempt, score: int) -> int:

@@ -2,10 +2,11 @@
 
 from msgspec import field
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.system import DiceCount, Sides, System
+from mushbridge.sealed import Attempt, Result
 
 
 class _Total(System, frozen=True):
@@ -25,8 +26,8 @@ class _Total(System, frozen=True):
         faces = tuple(die(self.sides) for _ in range(self.count))
         return Result(sum(faces) + self.added(attempt), faces)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
-        return Distribution.die(self.sides).times(self.count, effort).shifted(self.added(attempt))
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
+        return Distribution.die(self.sides).times(self.count, budget).shifted(self.added(attempt))
 
 
 class RollOver(_Total, frozen=True):

@@ -2,10 +2,11 @@
 
 from typing import ClassVar
 
-from mushbridge.dice.attempt import Attempt, Die, Result
+from mushbridge.dice.attempt import Die
+from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.effort import Effort
 from mushbridge.dice.systems.storyteller import Storyteller
+from mushbridge.sealed import Attempt, Result
 
 
 class V20(Storyteller, frozen=True):
@@ -23,8 +24,8 @@ class V20(Storyteller, frozen=True):
         botch = plain.score < 0 and all(self.worth(attempt, face) <= 0 for face in plain.faces)
         return Result(-1 if botch else max(plain.score, 0), plain.faces)
 
-    def odds(self, attempt: Attempt, effort: Effort) -> Distribution:
-        cancelled = super().odds(attempt, effort).map(lambda score: max(score, 0))
+    def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
+        cancelled = super().odds(attempt, budget).map(lambda score: max(score, 0))
         if "wp" in attempt.options:
             return cancelled.shifted(1)
         blanks = sum(self.worth(attempt, face) == 0 for face in range(1, 11))

@@ -12,7 +12,7 @@ from mushbridge.words import count
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
         rolls = published.public_rolls(chain, published.window(chain))
-        found = assess(rolls, chain.snapshots(), effort=query.effort)
+        found = assess(rolls, chain.snapshots(), budget=query.budget)
     mood = "bad" if found.alarms() else "good" if found.throws >= ENOUGH else "plain"
     counted = f"This counts {count(found.throws, 'public throw')}"
     counted += f", from the last {published.WINDOW:,} rolls at most."

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from mushbridge.dice.attempt import Attempt
 from mushbridge.dice.categories import Category
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, sweep
+from mushbridge.sealed import Attempt
+from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
@@ -47,26 +47,26 @@ def _category(ruleset: Ruleset, word: str | None) -> Category:
 
 
 def _heat_form(query: Query) -> forms.Form:
-    (ruleset,) = sweep.chosen(query, pool=True, most=1)
+    (ruleset,) = sizes.chosen(query, pool=True, most=1)
     words = [category.word for category in ruleset.definition.categories]
     asked = query.first("category").casefold()
     word = next((w for w in words if w.casefold() == asked), _category(ruleset, None).word)
     return forms.simple(
         "heatmap",
-        forms.one_ruleset(query, sweep.of_kind(query, pool=True), ruleset.name),
+        forms.one_ruleset(query, sizes.of_kind(query, pool=True), ruleset.name),
         forms.select("category", "Category", word, words),
-        forms.number(query, "upto", "Pools up to", sweep.USUAL_POOLS),
+        forms.number(query, "upto", "Pools up to", sizes.USUAL_POOLS),
     )
 
 
 def _heat_map(query: Query) -> Report:
-    (ruleset,) = sweep.chosen(query, pool=True, most=1)
+    (ruleset,) = sizes.chosen(query, pool=True, most=1)
     category = _category(ruleset, query.text("category"))
-    upto, difficulties = sweep.read_upto(query, sweep.USUAL_POOLS), sweep.difficulties(ruleset)
+    upto, difficulties = sizes.read_upto(query, sizes.USUAL_POOLS), sizes.difficulties(ruleset)
     chances = {
         (pool, difficulty): ruleset.category_chances(Attempt(pool, difficulty), odds)
         for difficulty in difficulties
-        for pool, odds in sweep.sweep(query, ruleset, upto, difficulty).items()
+        for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items()
     }
 
     def grid(words: str, counted: tuple[Category, ...]) -> tuple[HeatMap, Table]:
@@ -86,38 +86,38 @@ def _heat_map(query: Query) -> Report:
         )
     charts, tables = zip(*grids, strict=True)
     title = f"{category.word} by pool and difficulty"
-    return Report(title, charts, tables, sweep.cautions([ruleset]))
+    return Report(title, charts, tables, sizes.cautions([ruleset]))
 
 
 def _opposed_form(query: Query) -> forms.Form:
     return forms.simple(
         "opposed",
         forms.one_ruleset(query, query.shelf, query.source.default),
-        sweep.difficulty_field(query, "The default"),
+        sizes.difficulty_field(query, "The default"),
         forms.number(query, "upto", "Each side up to", _USUAL_SIDES),
     )
 
 
 def _opposed(query: Query) -> Report:
     (ruleset,) = query.rulesets(query.source.default, most=1)
-    difficulty = sweep.difficulty_for(ruleset, query.number("difficulty", DIFFICULTIES))
+    difficulty = sizes.difficulty_for(ruleset, query.number("difficulty", DIFFICULTIES))
     # Two skills are set against each other, so a target plays no part.
     difficulty = difficulty if ruleset.system.pool else None
-    odds = sweep.sweep(
-        query, ruleset, sweep.read_upto(query, _USUAL_SIDES, _MOST_SIDES), difficulty
+    odds = sizes.odds_by_size(
+        query, ruleset, sizes.read_upto(query, _USUAL_SIDES, _MOST_SIDES), difficulty
     )
     sides = {size: (Attempt(size, difficulty), each) for size, each in odds.items()}
     outcomes = {
-        (ours, theirs): ruleset.opposed(sides[ours], sides[theirs], query.effort)
+        (ours, theirs): ruleset.opposed(sides[ours], sides[theirs], query.budget)
         for ours in sides
         for theirs in sides
     }
-    word = sweep.size_word(ruleset).lower()
+    word = sizes.size_word(ruleset).lower()
     where = f"{f' at difficulty {difficulty}' if difficulty else ''} ({ruleset.name})"
     axes = (f"Your {word}", sides), (f"Their {word}", sides)
     win, wins = _grid(f"Chance that you win{where}", *axes, lambda *pair: outcomes[pair][0])
     tie, ties = _grid(f"Chance of a tie{where}", *axes, lambda *pair: outcomes[pair][1])
-    return Report("Opposed rolls", [win, tie], [wins, ties], sweep.cautions([ruleset]))
+    return Report("Opposed rolls", [win, tie], [wins, ties], sizes.cautions([ruleset]))
 
 
 HEAT_MAP = Page(

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from mushbridge.commands.odds import Analysis, analyse, order_from
+from mushbridge.analysis import Analysis, analyse, order_from
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms
@@ -26,7 +26,7 @@ def _report(query: Query) -> Report:
     samples: list[Analysis] = []
     for ruleset in query.shelf.values():
         with suppress(Refusal):
-            samples.append(analyse(order_from(odds.sample(ruleset), ruleset), query.effort))
+            samples.append(analyse(order_from(odds.sample(ruleset), ruleset), query.budget))
     broken = [name for name in query.source.library.files() if name not in query.shelf]
     return Report(
         "Know your dice",

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.commands.odds import OPPOSED, Analysis, analyse, order_from
-from mushbridge.commands.order import Order
+from mushbridge.analysis import OPPOSED, Analysis, analyse, order_from
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.categories import Category
 from mushbridge.errors import Refusal
 from mushbridge.files import naming
+from mushbridge.grammar.order import Order
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
@@ -19,7 +19,7 @@ from mushbridge.web.charts import Bars, Chart, Lines, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Cell, Report, Table, chance, decimal
-from mushbridge.web.sweep import cautions
+from mushbridge.web.sizes import cautions
 from mushbridge.words import count, dice, excerpt
 
 EXAMPLES = "6@6, 3d6+2, 5 vs Guard/4"
@@ -54,7 +54,7 @@ def _analyses(query: Query) -> list[Analysis]:
     for roll in rolls:
         for ruleset in rulesets:
             with naming(f"'{excerpt(roll)}' under {ruleset.name}") if asked > 1 else nullcontext():
-                analysis = analyse(_order(query, roll, ruleset), query.effort)
+                analysis = analyse(_order(query, roll, ruleset), query.budget)
             # Plain dice are the same under every ruleset, and are shown once.
             found.setdefault(analysis.title, analysis)
     return list(found.values())

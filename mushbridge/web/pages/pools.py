@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, sweep
+from mushbridge.web import forms, sizes
 from mushbridge.web.charts import Lines, percentages
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Report, Table, chance, points
-from mushbridge.web.sweep import USUAL_POOLS, Sweep
+from mushbridge.web.sizes import USUAL_POOLS, OddsBySize
 
 _POOL = "Dice in the pool"
 
@@ -22,36 +22,36 @@ Curves = dict[str, dict[int, Fraction]]
 def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
     return forms.simple(
         page,
-        forms.some_rulesets(query, sweep.of_kind(query, pool=True), sweep.usual(query, pool=True)),
-        sweep.difficulty_field(query, no_difficulty),
+        forms.some_rulesets(query, sizes.of_kind(query, pool=True), sizes.usual(query, pool=True)),
+        sizes.difficulty_field(query, no_difficulty),
         forms.number(query, "upto", "Pools up to", USUAL_POOLS),
     )
 
 
-def _curves(sweeps: Mapping[str, Sweep], that: Callable[[int], bool]) -> Curves:
+def _curves(odds_of: Mapping[str, OddsBySize], that: Callable[[int], bool]) -> Curves:
     return {
         label: {pool: odds.chance(that) for pool, odds in each.items()}
-        for label, each in sweeps.items()
+        for label, each in odds_of.items()
     }
 
 
-def botches(sweeps: Mapping[str, Sweep], where: str, legend: str = "") -> tuple[Lines, Table]:
-    title, curves = f"Botch chance {where}", _curves(sweeps, lambda score: score < 0)
+def botches(odds_of: Mapping[str, OddsBySize], where: str, legend: str = "") -> tuple[Lines, Table]:
+    title, curves = f"Botch chance {where}", _curves(odds_of, lambda score: score < 0)
     columns = [(f"{legend} {label}".strip(), curve, chance) for label, curve in curves.items()]
     return (
         Lines(title, _POOL, "Chance of a botch (%)", percentages(curves.items()), legend),
-        sweep.by_size(title, "Pool", columns),
+        sizes.table(title, "Pool", columns),
     )
 
 
-def successes(sweeps: Mapping[str, Sweep], where: str) -> tuple[Lines, Lines, Table]:
+def successes(odds_of: Mapping[str, OddsBySize], where: str) -> tuple[Lines, Lines, Table]:
     """The chance of success, what each die adds to it, and both as a table."""
-    title, curves = f"Chance of success {where}", _curves(sweeps, lambda score: score > 0)
+    title, curves = f"Chance of success {where}", _curves(odds_of, lambda score: score > 0)
     gains = {
         label: {more: curve[more] - curve[fewer] for fewer, more in pairwise(curve)}
         for label, curve in curves.items()
     }
-    columns: list[sweep.Column] = []
+    columns: list[sizes.Column] = []
     for label in curves:
         prefix = f"{label}: " if len(curves) > 1 else ""
         columns += [
@@ -66,45 +66,46 @@ def successes(sweeps: Mapping[str, Sweep], where: str) -> tuple[Lines, Lines, Ta
             "Percentage points added",
             percentages(gains.items()),
         ),
-        sweep.by_size(title, "Pool", columns, "What a die adds is in percentage points."),
+        sizes.table(title, "Pool", columns, "What a die adds is in percentage points."),
     )
 
 
 def _side_by_side(
     query: Query, rulesets: Sequence[Ruleset], asked: int | None
-) -> tuple[dict[str, Sweep], str]:
-    """A sweep for each ruleset, and words for what they share."""
-    upto = sweep.read_upto(query, USUAL_POOLS)
-    rolled = [(ruleset, sweep.difficulty_for(ruleset, asked)) for ruleset in rulesets]
+) -> tuple[dict[str, OddsBySize], str]:
+    """Each ruleset's odds by pool, and words for what they share."""
+    upto = sizes.read_upto(query, USUAL_POOLS)
+    rolled = [(ruleset, sizes.difficulty_for(ruleset, asked)) for ruleset in rulesets]
     shared = rolled[0][1] if all(at == rolled[0][1] for _, at in rolled) else None
-    sweeps = {
-        ruleset.name + ("" if shared else f" at {at}"): sweep.sweep(query, ruleset, upto, at)
+    odds_of = {
+        ruleset.name + ("" if shared else f" at {at}"): sizes.odds_by_size(query, ruleset, upto, at)
         for ruleset, at in rolled
     }
     where = f"at difficulty {shared}" if shared else "by pool"
-    return sweeps, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
+    return odds_of, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
 
 
 def _botch(query: Query) -> Report:
-    rulesets = sweep.chosen(query, pool=True)
+    rulesets = sizes.chosen(query, pool=True)
     if asked := query.number("difficulty", DIFFICULTIES):
         parts = [botches(*_side_by_side(query, rulesets, asked))]
     else:
-        upto, parts = sweep.read_upto(query, USUAL_POOLS), []
+        upto, parts = sizes.read_upto(query, USUAL_POOLS), []
         for ruleset in rulesets:
             each = {
-                str(d): sweep.sweep(query, ruleset, upto, d) for d in sweep.difficulties(ruleset)
+                str(d): sizes.odds_by_size(query, ruleset, upto, d)
+                for d in sizes.difficulties(ruleset)
             }
             parts.append(botches(each, f"under {ruleset.name}", "Difficulty"))
     charts, tables = zip(*parts, strict=True)
-    return Report("Botch chance by pool", charts, tables, sweep.cautions(rulesets))
+    return Report("Botch chance by pool", charts, tables, sizes.cautions(rulesets))
 
 
 def _lift(query: Query) -> Report:
-    rulesets = sweep.chosen(query, pool=True)
+    rulesets = sizes.chosen(query, pool=True)
     asked = query.number("difficulty", DIFFICULTIES)
     success, gain, table = successes(*_side_by_side(query, rulesets, asked))
-    return Report("What one more die is worth", [success, gain], [table], sweep.cautions(rulesets))
+    return Report("What one more die is worth", [success, gain], [table], sizes.cautions(rulesets))
 
 
 BOTCH = Page(

@@ -3,19 +3,20 @@
 from collections import Counter, deque
 from contextlib import suppress
 
-from mushbridge.commands import wording
-from mushbridge.commands.odds import share
+from mushbridge.analysis import share
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import Roll, when
 from mushbridge.ledger.verify import recomputes
 from mushbridge.messages import plain
+from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
+from mushbridge.words import when
 
 _NUMBERS = range(1, 10**15)
 _LISTED = 50

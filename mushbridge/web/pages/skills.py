@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from mushbridge.dice.attempt import Attempt
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, sweep
+from mushbridge.sealed import Attempt
+from mushbridge.web import forms, sizes
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Lines, Ridges, series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Cell, Report, Table, chance, decimal
-from mushbridge.web.sweep import Sweep
+from mushbridge.web.sizes import OddsBySize
 
 _USUAL_SKILLS = 10
 _SHOWN_WHOLE = 20
@@ -24,7 +24,7 @@ def usual_upto(rulesets: Sequence[Ruleset]) -> int:
 
 
 def _form(query: Query) -> forms.Form:
-    names, usual = sweep.of_kind(query, pool=False), sweep.usual(query, pool=False)
+    names, usual = sizes.of_kind(query, pool=False), sizes.usual(query, pool=False)
     return forms.simple(
         "skills",
         forms.some_rulesets(query, names, usual),
@@ -32,11 +32,11 @@ def _form(query: Query) -> forms.Form:
     )
 
 
-def moments(sweeps: Mapping[str, Sweep]) -> tuple[Lines, Lines, Table]:
+def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, Table]:
     """The mean by skill, the variance by skill, and both as a table."""
-    means = {name: {s: odds.mean for s, odds in each.items()} for name, each in sweeps.items()}
-    spreads = {name: {s: o.variance for s, o in each.items()} for name, each in sweeps.items()}
-    whose = f" ({next(iter(sweeps))})" if len(sweeps) == 1 else ""
+    means = {name: {s: odds.mean for s, odds in each.items()} for name, each in odds_of.items()}
+    spreads = {name: {s: o.variance for s, o in each.items()} for name, each in odds_of.items()}
+    whose = f" ({next(iter(odds_of))})" if len(odds_of) == 1 else ""
     measures = {"Mean": means, "Variance": spreads}
     mean, variance = (
         Lines(
@@ -49,13 +49,13 @@ def moments(sweeps: Mapping[str, Sweep]) -> tuple[Lines, Lines, Table]:
     )
     columns = [
         (word if whose else f"{name}: {word}", lines[name], decimal)
-        for name in sweeps
+        for name in odds_of
         for word, lines in measures.items()
     ]
-    return mean, variance, sweep.by_size(f"Mean and variance by skill{whose}", "Skill", columns)
+    return mean, variance, sizes.table(f"Mean and variance by skill{whose}", "Skill", columns)
 
 
-def _distributions(ruleset: Ruleset, each: Sweep) -> tuple[Ridges, Table]:
+def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
     title = f"Results at each skill ({ruleset.name})"
     rows = bins(list(each.values()), _MOST_RESULTS)
     chances = {skill: shares(odds, rows) for skill, odds in each.items()}
@@ -74,11 +74,11 @@ def _distributions(ruleset: Ruleset, each: Sweep) -> tuple[Ridges, Table]:
 
 
 def _report(query: Query) -> Report:
-    rulesets = sweep.chosen(query, pool=False)
-    upto = sweep.read_upto(query, usual_upto(rulesets))
-    sweeps = {ruleset.name: sweep.sweep(query, ruleset, upto) for ruleset in rulesets}
-    ridges, spreads = zip(*(_distributions(r, sweeps[r.name]) for r in rulesets), strict=True)
-    mean, variance, table = moments(sweeps)
+    rulesets = sizes.chosen(query, pool=False)
+    upto = sizes.read_upto(query, usual_upto(rulesets))
+    odds_of = {ruleset.name: sizes.odds_by_size(query, ruleset, upto) for ruleset in rulesets}
+    ridges, spreads = zip(*(_distributions(r, odds_of[r.name]) for r in rulesets), strict=True)
+    mean, variance, table = moments(odds_of)
     return Report("Results by skill", [*ridges, mean, variance], [table, *spreads])
 
 

@@ -8,7 +8,7 @@ from mushbridge.errors import Refusal
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
-from mushbridge.web import proposal, sweep
+from mushbridge.web import proposal, sizes
 from mushbridge.web.charts import Chart
 from mushbridge.web.forms import Field, Form, Group
 from mushbridge.web.page import Page
@@ -71,7 +71,7 @@ def _report(query: Query) -> Report:
     notices = [
         _verdict(findings, tabled=proposed.table is not None),
         Notice(f"Changed: {edits}. {difference.headline()}"),
-        *sweep.cautions([current]),
+        *sizes.cautions([current]),
     ]
     if current.table and not current.table.parameters:
         notices.append(Notice("The live table came from a spreadsheet, not from these parameters."))
@@ -101,19 +101,21 @@ def _curves(
 ) -> tuple[list[Chart], list[Table]]:
     current = sides["current"]
     if not current.system.pool:
-        upto = min(max(ruleset.sizes[-1] for ruleset in sides.values()), sweep.MOST_SIZES)
+        upto = min(max(ruleset.sizes[-1] for ruleset in sides.values()), sizes.MOST_SIZES)
         mean, variance, table = skills.moments(
-            {name: sweep.sweep(query, ruleset, upto) for name, ruleset in sides.items()}
+            {name: sizes.odds_by_size(query, ruleset, upto) for name, ruleset in sides.items()}
         )
         return [mean, variance], [table]
     # The charts are of the usual difficulty, unless the change does not touch it.
     touched = [attempt.difficulty for attempt in difference.changed]
     at = current.definition.default_difficulty
     at = touched[0] if touched and at not in touched else at
-    upto = min(current.sizes[0] + sweep.USUAL_POOLS - 1, current.sizes[-1])
-    sweeps = {name: sweep.sweep(query, ruleset, upto, at) for name, ruleset in sides.items()}
-    success, _, success_table = pools.successes(sweeps, f"at difficulty {at}")
-    botch, botch_table = pools.botches(sweeps, f"at difficulty {at}")
+    upto = min(current.sizes[0] + sizes.USUAL_POOLS - 1, current.sizes[-1])
+    odds_of = {
+        name: sizes.odds_by_size(query, ruleset, upto, at) for name, ruleset in sides.items()
+    }
+    success, _, success_table = pools.successes(odds_of, f"at difficulty {at}")
+    botch, botch_table = pools.botches(odds_of, f"at difficulty {at}")
     return [success, botch], [success_table, botch_table]
 
 

@@ -6,10 +6,12 @@ It never guesses: text with two readings, or with anything left over, is refused
 import re
 from dataclasses import dataclass, replace
 
-from mushbridge.commands.sheet import Sheet, Stat
-from mushbridge.commands.typed import tidy, unquoted
-from mushbridge.dice.attempt import Handful
+from msgspec import structs
+
 from mushbridge.errors import Refusal
+from mushbridge.grammar.sheet import Sheet, Stat
+from mushbridge.grammar.typed import tidy, unquoted
+from mushbridge.sealed import Handful, Sum, Term
 from mushbridge.words import excerpt
 
 _ENDS_WORD = r"(?![^\W\d])"
@@ -41,19 +43,6 @@ _SLASH = _pattern("/")
 _STAND_IN = _pattern(r"[^\W\d_][\w '-]{0,29}")
 _LONGEST_NAME = 6
 _MOST_TERMS = 20
-
-
-@dataclass(frozen=True)
-class Term:
-    """A number, a stat with its value, or a handful of dice."""
-
-    value: int = 0
-    stat: str = ""
-    handful: Handful | None = None
-    minus: bool = False
-
-
-Sum = tuple[Term, ...]
 
 
 def total(terms: Sum) -> int:
@@ -165,7 +154,7 @@ class _Reader:
                 minus ^= mark[0].lower() in ("-", "minus")
                 if mark[0] == "(":
                     brackets.append(minus)
-            terms.append(replace(self._term(what), minus=minus))
+            terms.append(structs.replace(self._term(what), minus=minus))
             while self._take(_FILLER) or (len(brackets) > 1 and self._close(brackets)):
                 pass
             if len(terms) > _MOST_TERMS:

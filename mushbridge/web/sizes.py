@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from mushbridge.dice.attempt import Attempt
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt
 from mushbridge.web import forms
 from mushbridge.web.query import MOST_RULESETS, Query
 from mushbridge.web.report import Cell, Figure, Notice, Table
@@ -16,7 +16,7 @@ from mushbridge.words import listed
 USUAL_POOLS = 15
 MOST_SIZES = 40
 
-Sweep = dict[int, Distribution]
+OddsBySize = dict[int, Distribution]
 Column = tuple[str, Mapping[int, Fraction], Callable[[Fraction], Figure]]
 
 
@@ -66,17 +66,19 @@ def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
     return asked
 
 
-def sweep(query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None) -> Sweep:
+def odds_by_size(
+    query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None
+) -> OddsBySize:
     sizes = [size for size in range(ruleset.system.pool, upto + 1) if size in ruleset.sizes]
     if not sizes:
         raise Refusal(f"{ruleset.name} has no {size_word(ruleset).lower()} from 1 to {upto}.")
     return {
-        size: ruleset.odds(ruleset.settle(Attempt(size, difficulty)), query.effort)
+        size: ruleset.odds(ruleset.settle(Attempt(size, difficulty)), query.budget)
         for size in sizes
     }
 
 
-def by_size(title: str, word: str, columns: Sequence[Column], note: str = "") -> Table:
+def table(title: str, word: str, columns: Sequence[Column], note: str = "") -> Table:
     """A row for each pool or skill. A ruleset that cannot roll one leaves its cell empty."""
     sizes = sorted({size for _, values, _ in columns for size in values})
     rows: list[list[Cell]] = [

@@ -29,7 +29,7 @@ class LedgerFault(Exception):
     """The transaction did not commit, so nothing in it happened."""
 
 
-class Clerk:
+class LedgerThread:
     def __init__(self, reactor: Reactor, database: sqlite3.Connection) -> None:
         self._reactor, self._database = reactor, database
         self._check_file = watch(database)

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 
 from mushbridge import words
-from mushbridge.commands.parser import Sum
-from mushbridge.dice.attempt import OPTIONS, Attempt, Result
-from mushbridge.messages import Span, Text
+from mushbridge.dice.attempt import OPTIONS
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt, Result, Span, Sum, Text
 
 _FACES_SHOWN = 40
 

@@ -4,19 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from mushbridge.commands import names
-from mushbridge.commands.order import Orders
-from mushbridge.commands.sheet import Sheet
 from mushbridge.config import Game
+from mushbridge.grammar import names
+from mushbridge.grammar.order import OrderReader
+from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Player, Reply, Request, Text
+from mushbridge.messages import Find, Reply, Request
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Player, Text
 
 _LONGEST_NAME = 60
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
-Later = Callable[[], Reply]
+SlowWork = Callable[[], Reply]
 
 
 class Unresolved(Exception):
@@ -27,7 +28,7 @@ class Unresolved(Exception):
 
 
 @dataclass(frozen=True)
-class Desk:
+class Context:
     request: Request
     game: Game
     rules: LiveRules
@@ -43,12 +44,14 @@ class Desk:
     def player(self) -> Player:
         return self.request.player
 
-    def orders(self, player: Player | None = None, sheet: Sheet | None = None) -> Orders:
+    def reader(self, player: Player | None = None, sheet: Sheet | None = None) -> OrderReader:
         who = player or self.player
         sheet = sheet or Sheet(self.request.sheet)
-        return Orders(self.rulesets, self.game.limits, sheet, lambda: self.records.saved(who.id))
+        return OrderReader(
+            self.rulesets, self.game.limits, sheet, lambda: self.records.saved(who.id)
+        )
 
-    def is_guest(self, ruleset: Ruleset) -> bool:
+    def is_other_ruleset(self, ruleset: Ruleset) -> bool:
         """Whether this is not the game's own ruleset, so that a line must name it."""
         return ruleset.name != self.game.ruleset
 

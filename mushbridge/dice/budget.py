@@ -6,17 +6,17 @@ machine. The odds benchmark shows how long the slowest queries that fit the budg
 
 from mushbridge.errors import Refusal
 
-BUDGET = 45_000_000
+ONE_QUERY = 45_000_000
 _PER_STEP = 130
 _PER_DIGIT_PAIR = 2
 _DIGIT_BITS = 30
 
 
-class Effort:
+class Budget:
     """What one query may still spend."""
 
-    def __init__(self, budget: float = BUDGET) -> None:
-        self._left = budget
+    def __init__(self, amount: float = ONE_QUERY) -> None:
+        self._left = amount
 
     def spend(self, steps: int, bits: int = 0, by_bits: int = 0) -> None:
         """Pay for `steps` multiplications of a number of `bits` by one of `by_bits`."""

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mushbridge.commands import wording
-from mushbridge.commands.parser import Parsed, Sum, Term, begins_with_stat, parse, total
-from mushbridge.commands.sheet import Sheet
-from mushbridge.commands.typed import Switches, read_switches, split_reason
 from mushbridge.config import Limits
-from mushbridge.dice.attempt import OPTIONS, Attempt
+from mushbridge.dice.attempt import OPTIONS
 from mushbridge.errors import Refusal
-from mushbridge.ledger.roll import Audience
+from mushbridge.grammar.parser import Parsed, begins_with_stat, parse, total
+from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.typed import Switches, read_switches, split_reason
+from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt, Audience, Sum, Term
 
 AUDIENCES: dict[str, Audience] = {"private": "private", "staff": "staff", "blind": "blind"}
 _COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
@@ -58,7 +58,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Orders:
+class OrderReader:
     """Reads orders for one player. `rulesets` has the default first."""
 
     rulesets: Mapping[str, Ruleset]

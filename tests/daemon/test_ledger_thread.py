@@ -2,7 +2,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
 
-from mushbridge.daemon.clerk import Clerk
+from mushbridge.daemon.ledger_thread import LedgerThread
 from mushbridge.ledger import database
 from mushbridge.ledger.records import Records
 
@@ -10,14 +10,14 @@ from mushbridge.ledger.records import Records
 @ensureDeferred
 async def test_a_result_is_committed_when_it_arrives_and_a_bug_undoes_only_its_own_job(tmp_path):
     path = tmp_path / "ledger.sqlite"
-    clerk = Clerk(reactor, database.open_for_writing(path))
+    ledger_thread = LedgerThread(reactor, database.open_for_writing(path))
 
     def save(name):
         def job(ledger):
             Records(ledger, "main").save("#1", name, "6")
             return 1 / len(name)
 
-        return clerk.do(job)
+        return ledger_thread.do(job)
 
     first, broken, last = save("a"), save(""), save("b")
     await first
@@ -26,4 +26,4 @@ async def test_a_result_is_committed_when_it_arrives_and_a_bug_undoes_only_its_o
     await last
     with database.reading(path) as ledger:
         assert Records(ledger, "main").saved("#1") == {"a": "6", "b": "6"}
-    await clerk.stop()
+    await ledger_thread.stop()

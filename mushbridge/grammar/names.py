@@ -7,9 +7,9 @@ a player's name, or that is in quotes, is never split further.
 import re
 from collections.abc import Iterator, Mapping
 
-from mushbridge.commands.typed import unquoted
 from mushbridge.errors import Refusal
-from mushbridge.messages import Player
+from mushbridge.grammar.typed import unquoted
+from mushbridge.sealed import Player
 from mushbridge.words import excerpt
 
 MOST_RECIPIENTS = 10

@@ -1,0 +1,1 @@
+"""Putting rolls into words. Everything here reads data, and decides nothing."""

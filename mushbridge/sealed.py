@@ -1,0 +1,118 @@
+"""The types that are sealed into the chain, as the JSON of a `Roll`.
+
+Their fields are a stored format. Never rename or remove one, or change what it means: give a new
+field a default, so that every earlier record still reads. tests/test_releases.py checks that.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Audience = Literal["room", "named", "private", "staff", "blind"]
+
+
+class Player(Struct, frozen=True):
+    """`id` is a dbref with a mark of when it was created, so a recycled dbref is a stranger."""
+
+    id: str
+    name: str
+
+    @property
+    def dbref(self) -> str:
+        return self.id.partition(":")[0]
+
+
+class Span(Struct, frozen=True, array_like=True):
+    text: str
+    colour: str = "none"
+
+
+Text = tuple[Span, ...]
+
+
+class Handful(Struct, frozen=True, omit_defaults=True):
+    """One term of plain notation, such as `4d6kh3`. A negative `keep` keeps the lowest."""
+
+    count: int
+    sides: int
+    keep: int | None = None
+    explode: bool = False
+    subtract: bool = False
+
+    def __str__(self) -> str:
+        keep = "" if self.keep is None else f"k{'l' if self.keep < 0 else 'h'}{abs(self.keep)}"
+        return f"{self.count}d{self.sides}{'!' if self.explode else ''}{keep}"
+
+
+class Attempt(Struct, frozen=True, omit_defaults=True):
+    """A roll, as understood.
+
+    `size` is the pool or the skill. With `handfuls` the roll is plain notation, and `size` is the
+    number added to the dice. `difficulty` is a pool's difficulty or a score's target.
+    """
+
+    size: int
+    difficulty: int | None = None
+    options: tuple[str, ...] = ()
+    handfuls: tuple[Handful, ...] = ()
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """A score, and every die that led to it in the order drawn: the d1000 first, then faces."""
+
+    score: int
+    faces: tuple[int, ...] = ()
+    d1000: int | None = None
+
+
+class Term(Struct, frozen=True, omit_defaults=True):
+    """A number, a stat with its value, or a handful of dice."""
+
+    value: int = 0
+    stat: str = ""
+    handful: Handful | None = None
+    minus: bool = False
+
+
+Sum = tuple[Term, ...]
+
+
+class Throw(Struct, frozen=True):
+    """One attempt and what came up. `player` is None for the other side of `vs Guard/4`."""
+
+    player: str | None
+    name: str
+    attempt: Attempt
+    result: Result
+    category: str | None
+
+
+class Roll(Struct, frozen=True, kw_only=True):
+    """Opposed, extended and repeated rolls are one roll of several throws, in the order drawn.
+
+    `readers` may see it besides staff; anyone may see a roll to the room.
+    """
+
+    id: int
+    game: str
+    time: int
+    nonce: str
+    commitment: str
+    ruleset: str
+    rules: str
+    table: str | None
+    player: Player
+    by: Player | None
+    audience: Audience
+    readers: tuple[str, ...]
+    room: str
+    throws: tuple[Throw, ...]
+    reason: str
+    line: Text
+
+    @property
+    def public(self) -> bool:
+        return self.audience == "room"
+
+    def visible_to(self, player: Player, staff: bool) -> bool:
+        return staff or self.public or player.id in self.readers
