@@ -7,6 +7,7 @@ from random import Random, SystemRandom
 
 from mushbridge.analysis import analyse, order_from
 from mushbridge.errors import Refusal
+from mushbridge.grammar.orders import Extended, Single
 from mushbridge.rulebook import ruleset as rulebook
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library
 
@@ -52,7 +53,8 @@ def roll(
 ) -> Rolled:
     """Make one roll, such as "6@6" or "3d6+2". Nothing is recorded."""
     order = order_from(text, _rules(ruleset))
-    if order.opponent or order.throws > 1:
+    # Release 1 took an extended roll of one throw as that throw.
+    if not (isinstance(order, Single) or (isinstance(order, Extended) and order.most == 1)):
         raise Refusal("This makes one roll. Call it again for each repeat, or each side.")
     source, attempt = random or SystemRandom(), order.side.attempt
     result = order.ruleset.roll(attempt, lambda sides: source.randint(1, sides))

@@ -8,7 +8,8 @@ from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
 from mushbridge.errors import Refusal
-from mushbridge.grammar.order import Order, OrderReader, check_length
+from mushbridge.grammar.orders import Challenge, Opposed, Order, Single
+from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
@@ -37,16 +38,18 @@ class Analysis:
 
 
 def analyse(order: Order, budget: Budget | None = None) -> Analysis:
-    if order.opponent and not order.opposing:
+    if isinstance(order, Challenge):
         raise Refusal("For opposed odds, give the other side's pool, as in 6 vs Guard/4.")
-    if order.throws > 1 or order.extended:
+    if not isinstance(order, Single | Opposed):
         raise Refusal("Odds are for one roll, so leave out /repeat and /extended.")
     ruleset, attempt, budget = order.ruleset, order.side.attempt, budget or Budget()
     odds = ruleset.odds(attempt, budget)
-    title, opposed = order.side.working, None
-    if order.opposing:
-        title += f" vs {order.opponent} with {order.opposing.working}"
+    title, opposed = wording.working(ruleset, attempt, order.side.terms), None
+    if isinstance(order, Opposed):
         theirs = order.opposing.attempt
+        title += (
+            f" vs {order.opponent} with {wording.working(ruleset, theirs, order.opposing.terms)}"
+        )
         opposed = ruleset.opposed((attempt, odds), (theirs, ruleset.odds(theirs, budget)), budget)
     title += wording.conditions(ruleset, attempt, named=not attempt.handfuls)
     return Analysis(ruleset, attempt, title, odds, ruleset.category_chances(attempt, odds), opposed)

@@ -3,13 +3,28 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_LONGEST_LINE = 1000
+_MOST_LINES = 40
+
 
 class Refusal(Exception):
     """Something that cannot be done as asked. The message names the cause and is safe to show."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(abridged(message))
+
+
+def abridged(message: str) -> str:
+    """A message with the middle cut out of any line that quotes a huge argument or value."""
+    lines = [
+        line if len(line) <= _LONGEST_LINE else f"{line[:200]} ... {line[-300:]}"
+        for line in message.split("\n")
+    ]
+    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:10], "...", *lines[-5:]])
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known word, to end a refusal with; or nothing."""
     spelled = {name.casefold(): name for name in known}
-    close = get_close_matches(word.casefold(), spelled, n=1, cutoff=0.7)
+    close = get_close_matches(word[:100].casefold(), spelled, n=1, cutoff=0.7)
     return f" Did you mean {spelled[close[0]]}?" if close else ""

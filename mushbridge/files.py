@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import msgspec
 
@@ -52,6 +52,14 @@ def read_text(path: Path, most_bytes: int) -> str:
     if raw.startswith(b"PK\x03\x04") or "\0" in text:
         raise Refusal("this is not a text file. Save it as plain text, or a spreadsheet as CSV.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def bounded_lines(file: TextIO, most: int) -> Iterator[str]:
+    """Each line of a file, refusing one that is over `most` characters before it is all read."""
+    for number, line in enumerate(iter(lambda: file.readline(most + 2), ""), 1):
+        if len(line.rstrip("\n")) > most:
+            raise Refusal(f"line {number:,} is longer than the limit of {most:,} characters.")
+        yield line
 
 
 def is_private(path: Path) -> bool:

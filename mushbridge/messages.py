@@ -3,8 +3,9 @@
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from mushbridge.sealed import Player, Span, Text
+from mushbridge.sealed import Place, Player, Span, Text
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
@@ -18,17 +19,30 @@ class SheetText(Struct, frozen=True):
     cut: bool = False
 
 
+class Find(Struct, frozen=True):
+    """Asks the game who these names are. With `sheet`, staff also get the first one's sheet."""
+
+    names: tuple[str, ...]
+    sheet: bool = False
+
+
 class Found(Struct, frozen=True):
-    """The game's answer to a `Find`: a player or None for each name, and the first one's sheet."""
+    """The answer to a `Find`: a player or None for each name, and which are not connected."""
 
     players: dict[str, Player | None]
     sheet: SheetText = SheetText()
+    away: frozenset[str] = frozenset()
+
+
+# What a command can ask the game, and what it gets back. See `Context.ask`.
+Question = Find
+GameAnswer = Found
 
 
 class Request(Struct, frozen=True):
     """One `+roll`. `text` is what followed the command, or None if the server cut it short.
 
-    `daemon` names the one daemon that may answer it.
+    `daemon` names the one daemon that may answer it. `answers` are the game's, to its questions.
     """
 
     ticket: str
@@ -41,14 +55,11 @@ class Request(Struct, frozen=True):
     sheet: SheetText = SheetText()
     hooked: bool = False
     daemon: str = ""
-    found: Found | None = None
+    place: Place | None = None
+    answers: tuple[tuple[Question, GameAnswer], ...] = ()
 
-
-class Find(Struct, frozen=True):
-    """A request cannot be answered until the game has looked these names up."""
-
-    names: tuple[str, ...]
-    sheet: bool = False
+    def knowing(self, question: Question, answer: GameAnswer) -> Self:
+        return replace(self, answers=(*self.answers, (question, answer)))
 
 
 def plain(text: Text) -> str:

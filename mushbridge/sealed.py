@@ -4,11 +4,16 @@ Their fields are a stored format. Never rename or remove one, or change what it 
 field a default, so that every earlier record still reads. tests/test_releases.py checks that.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Audience = Literal["room", "named", "private", "staff", "blind"]
+Kind = Literal["single", "repeated", "extended", "opposed"]
+Stop = Literal["botch", "target", "limit"]
+
+# The most onlookers that the game counts.
+MOST_COUNTED = 10
 
 
 class Player(Struct, frozen=True):
@@ -87,15 +92,44 @@ class Throw(Struct, frozen=True):
     category: str | None
 
 
+class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What was asked for, and what the throws came to.
+
+    `terms` has the sum that each side rolled, and `most` is how many throws each could make.
+    In a contest or an extended roll, `counted` is what each throw counted for. `winner` is a
+    throw's place, or None for a tie. `margin` is None where one of the `tags` decided instead.
+    """
+
+    kind: Kind
+    asker: Player
+    terms: tuple[Sum, ...]
+    most: int = 1
+    target: int | None = None
+    counted: tuple[int, ...] = ()
+    total: int | None = None
+    stopped: Stop | None = None
+    winner: int | None = None
+    margin: int | None = None
+    tags: tuple[str, ...] = ()
+
+
+class Place(Struct, frozen=True):
+    """Where a request was made: in a room or inside an object, and before how many others."""
+
+    in_object: bool
+    others: int
+
+
 class Roll(Struct, frozen=True, kw_only=True):
     """Opposed, extended and repeated rolls are one roll of several throws, in the order drawn.
 
     `readers` may see it besides staff; anyone may see a roll to the room.
+    `line` is how it was shown. Release 1 recorded no `named`, `place` or `outcome`.
     """
 
     id: int
     game: str
-    time: int
+    time: Annotated[int, Meta(ge=0, lt=10**11)]
     nonce: str
     commitment: str
     ruleset: str
@@ -106,9 +140,12 @@ class Roll(Struct, frozen=True, kw_only=True):
     audience: Audience
     readers: tuple[str, ...]
     room: str
-    throws: tuple[Throw, ...]
+    throws: Annotated[tuple[Throw, ...], Meta(min_length=1)]
     reason: str
     line: Text
+    named: tuple[Player, ...] = ()
+    place: Place | None = None
+    outcome: Outcome | None = None
 
     @property
     def public(self) -> bool:

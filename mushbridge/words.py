@@ -1,6 +1,6 @@
 """Numbers and lists as people say them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
 
@@ -43,3 +43,16 @@ def inert(cell: str) -> str:
 
 def when(time: float) -> str:
     return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def left_out(damaged: Sequence[int]) -> str:
+    """A sentence naming the rolls that could not be read, or nothing if there are none."""
+    if not damaged:
+        return ""
+    some = [*sorted(damaged)[:20], *([f"{len(damaged) - 20:,} more"] if damaged[20:] else [])]
+    which = f"Roll {some[0]} is" if len(damaged) == 1 else f"Rolls {listed(some)} are"
+    return f"{which} damaged in the ledger, and left out. Staff should run mushbridge verify."

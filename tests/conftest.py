@@ -41,7 +41,7 @@ def clean_reactor():
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
-    """Runs a subcommand that needs no reactor, in an empty folder."""
+    """Runs a subcommand that needs no reactor, in an empty folder. `fails=None` allows either."""
     from click.testing import CliRunner
 
     from mushbridge.cli import main
@@ -50,7 +50,7 @@ def cli(tmp_path, monkeypatch):
 
     def run(*arguments, fails=False, stdin=None):
         done = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
-        assert bool(done.exit_code) == fails, done.output
+        assert fails in (None, bool(done.exit_code)), done.output
         return done.output if fails else done.stdout
 
     return run

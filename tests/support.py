@@ -9,17 +9,16 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from mushbridge.commands.context import Context
-from mushbridge.commands.dispatch import answer
+from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, Reply, Request, SheetText, plain
+from mushbridge.messages import Found, Request, SheetText, plain
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.sealed import Player
+from mushbridge.sealed import Place, Player
 
 ROOT = Path(__file__).parent.parent
 RELEASE_1 = ROOT / "tests/releases/1"
@@ -89,7 +88,8 @@ class Room:
         self.game = Game(**settings)
         self.records = Records(database or open_in_memory(), name)
         self.now = 1_800_000_000
-        self.sheet = SheetText(SHEET)
+        self.sheet, self.place = SheetText(SHEET), Place(in_object=False, others=2)
+        self.rules, self.rooms, self.away = None, {}, []
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
@@ -97,14 +97,20 @@ class Room:
 
     def reply(self, text, who="Ann"):
         nonce = next(self._nonces)
-        request = Request(nonce, nonce, 0, self.players[who], "#0", text, who == "Wiz", self.sheet)
-        rules = shipped_rules(self.game.ruleset)
-        while isinstance(
-            outcome := answer(Context(request, self.game, rules, self.records, self.now)), Find
-        ):
-            found = {name: self.players.get(name.title()) for name in outcome.names}
-            request = replace(request, found=Found(found, self.sheet))
-        return outcome if isinstance(outcome, Reply) else outcome()
+        request = Request(
+            nonce, nonce, 0, self.players[who], self.rooms.get(who, "#0"), text, who == "Wiz",
+            self.sheet, hooked=True, place=self.place,
+        )  # fmt: skip
+        rules = self.rules or shipped_rules(self.game.ruleset)
+        return converse(Context(request, self.game, rules, self.records, self.now), self._find)
+
+    def _find(self, question):
+        players = {name: self.players.get(name.title()) for name in question.names}
+        return Found(players, self.sheet, frozenset(self.players[name].id for name in self.away))
+
+    def last(self):
+        """The latest roll's record."""
+        return next(self.records.rolls(above=self.records.head()[0] - 1))
 
     def say(self, text, who="Ann"):
         return plain(self.reply(text, who).message.text)
@@ -132,3 +138,30 @@ def blocks(name, language):
     """The fenced examples in a page of the manual."""
     fenced = re.findall(r"^```(\w*)\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
     return [text for kind, text in fenced if kind == language]
+
+
+def _set(path, value):
+    return f"UPDATE entries SET record = json_set(record, '$.{path}', {value}) WHERE number = 5"
+
+
+# Ways in which roll 5 of a ledger can be changed or damaged, none of which may verify.
+TAMPERING = {
+    "line": _set("line[0][0]", "'Ann rolls 40 dice'"),
+    "name": _set("player.name", "'Eve'"),
+    "target": _set("throws[0].attempt.difficulty", 2),
+    "score": _set("throws[0].result.score", 99),
+    "pool out of range": _set("throws[0].attempt.size", 9999),
+    "no throws": _set("throws", "json('[]')"),
+    "time": _set("time", 10**15),
+    "unknown rules": _set("rules", "'nothing'"),
+    "cut short": "UPDATE entries SET record = substr(record, 1, 99) WHERE number = 5",
+    "not an object": "UPDATE entries SET record = '[]' WHERE number = 5",
+    "not text": "UPDATE entries SET record = CAST(x'7bff00fe' AS TEXT) WHERE number = 5",
+    "bytes": "UPDATE entries SET record = x'ff00', salt = x'ff' WHERE number = 5",
+    "link": "UPDATE entries SET link = 'f00d' WHERE number = 5",
+    "the roll before removed": "DELETE FROM entries WHERE number = 4",
+    "commitment": "UPDATE entries SET salt = 'x' WHERE position = 1",
+    "seed": "UPDATE seeds SET seed = 'lost' WHERE retired AND public",
+    "rules": "UPDATE rules SET snapshot = replace(snapshot, 'BONUS', 'BONUZ')",
+    "rules cut short": "UPDATE rules SET snapshot = substr(snapshot, 1, 50)",
+}

@@ -30,7 +30,8 @@ def test_odds(tmp_path):
     ("ruleset", "lead"),
     [
         ("zodiac", icepool.d20.pool(12)[6] - icepool.d20.pool(12)[4]),
-        ("d20", icepool.d20 + 2 - icepool.d20),
+        # A natural 1 loses to any other roll.
+        ("d20", (icepool.d20 + 6).map({7: -99}) - (icepool.d20 + 4).map({5: -99})),
         ("roll-under", (6 - 3 @ icepool.d6) - (4 - 3 @ icepool.d6)),
     ],
 )

@@ -1,11 +1,13 @@
 """The command line. Each subcommand is a module, imported only when it is used."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
-from mushbridge.errors import Refusal
+from mushbridge.errors import Refusal, abridged
 
 _SUBCOMMANDS = (
     "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "rulesets",
@@ -23,15 +25,26 @@ class _Lazy(click.Group):
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        with _plain_errors():
+            return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _plain_errors():
             return super().invoke(ctx)
-        except Refusal as refusal:
-            raise click.ClickException(str(refusal)) from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """No traceback for bad input, and no huge argument quoted back."""
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise
+    except click.UsageError as error:
+        raise click.UsageError(abridged(error.format_message()), error.ctx) from None
+    except (Refusal, OSError) as error:
+        raise click.ClickException(abridged(str(error))) from None
 
 
 @click.group(cls=_Lazy, context_settings={"help_option_names": ["-h", "--help"]})

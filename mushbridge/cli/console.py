@@ -11,10 +11,14 @@ from msgspec.structs import replace
 
 from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS, Console
+from mushbridge.files import bounded_lines, naming
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.sealed import Span
+
+# Far more than a request may hold, so that a line that is merely too long gets its own refusal.
+LINE_CHARACTERS = 100_000
 
 
 @click.command()
@@ -46,15 +50,20 @@ def console(
 
 def typed_lines() -> Iterator[str]:
     """Lines from a person or a pipe, until QUIT or the end."""
-    prompt = "> " if sys.stdin.isatty() else ""
     sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
-    if prompt:
-        with suppress(ImportError):
-            import readline  # noqa: F401  (importing it gives input() history and editing)
-    with suppress(EOFError, KeyboardInterrupt):
-        while (line := input(prompt).strip()).lower() not in ("quit", "exit"):
-            if line:
-                yield line
+    lines = _prompted() if sys.stdin.isatty() else bounded_lines(sys.stdin, LINE_CHARACTERS)
+    with suppress(EOFError, KeyboardInterrupt), naming("The input"):
+        for line in filter(None, map(str.strip, lines)):
+            if line.lower() in ("quit", "exit"):
+                return
+            yield line
+
+
+def _prompted() -> Iterator[str]:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (importing it gives input() history and editing)
+    while True:
+        yield input("> ")
 
 
 def _coloured(span: Span) -> str:

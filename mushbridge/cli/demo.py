@@ -13,7 +13,7 @@ import click
 from twisted.internet import task
 from twisted.internet.defer import CancelledError, Deferred, DeferredQueue
 
-from mushbridge.cli.console import console
+from mushbridge.cli.console import LINE_CHARACTERS, console
 from mushbridge.cli.install import Setup
 from mushbridge.cli.reactor import on_signal, react
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS
@@ -132,7 +132,7 @@ def _keyboard(reactor: Any) -> DeferredQueue[str | None]:
     def read() -> None:
         # Unbuffered, since a thread stuck in a buffered read would spoil Python's exit.
         with os.fdopen(os.dup(0), "rb", buffering=0) as keys, suppress(OSError):
-            for line in keys:
+            for line in iter(lambda: keys.readline(LINE_CHARACTERS), b""):
                 reactor.callFromThread(lines.put, line.decode(errors="replace").strip())
         reactor.callFromThread(lines.put, None)
 

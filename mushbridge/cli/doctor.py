@@ -7,7 +7,9 @@ import click
 
 from mushbridge.cli.options import config_option, load_games
 from mushbridge.cli.reactor import react
-from mushbridge.daemon.doctor import Check, check_files, check_game
+from mushbridge.doctor.check import Check
+from mushbridge.doctor.files import check_files
+from mushbridge.doctor.game import check_game
 from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
 from mushbridge.words import count

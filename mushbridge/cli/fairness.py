@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mushbridge.cli.options import load_config
-from mushbridge.cli.selection import chains, is_by, select, selection_options
+from mushbridge.cli.selection import chains, is_by, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
 from mushbridge.ledger.fairness import assess
 from mushbridge.words import count
@@ -33,5 +33,5 @@ def fairness(
             click.echo(
                 "\n".join([f"{chain.game}: {counted}, beside the exact odds:", *report.lines()])
             )
-            suspect = suspect or bool(report.alarms())
+            suspect |= warn_of_damage(chain, report.damaged) or bool(report.alarms())
     raise SystemExit(1 if suspect else 0)

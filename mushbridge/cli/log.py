@@ -1,8 +1,8 @@
 """`mushbridge log`."""
 
 import csv
+import io
 import json
-import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,16 +12,20 @@ import click
 import msgspec
 
 from mushbridge.cli.options import load_config
-from mushbridge.cli.selection import chains, select, selection_options
+from mushbridge.cli.selection import chains, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
 from mushbridge.ledger.export import export
 from mushbridge.messages import plain
 from mushbridge.sealed import Roll
-from mushbridge.words import inert, when
+from mushbridge.words import inert, one_line, when
 
 _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",
     "score", "category", "d1000", "faces", "reason", "line",
+    "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin",
+)  # fmt: skip
+_OUTCOME_KEYS = (
+    "kind", "asker", "terms", "most", "target", "total", "stopped", "winner", "margin", "tags",
 )  # fmt: skip
 
 
@@ -54,19 +58,20 @@ def log(
     with database.reading(config.ledger) as ledger:
         chosen = chains(ledger, config, game)
         rolls = (roll for chain in chosen for roll in select(chain, player, since, until))
-        if as_csv:
-            _write_csv(rolls)
-            return
         if proof and len(chosen) != 1:
             raise click.UsageError("An export holds one game. Say which with --game.")
         if proof:
             lines = export(chosen[0], staff=proof == "staff")
+        elif as_csv:
+            lines = _csv_lines(rolls)
         elif as_json:
             lines = (json.dumps(_as_data(roll)) for roll in rolls)
         else:
-            lines = (f"{when(r.time)} {r.game} {r.id}: {plain(r.line)}" for r in rolls)
+            lines = (f"{when(r.time)} {r.game} {r.id}: {one_line(plain(r.line))}" for r in rolls)
         for line in lines:
             click.echo(line)
+        damage = [warn_of_damage(chain) for chain in chosen]
+    raise SystemExit(1 if any(damage) else 0)
 
 
 def _as_data(roll: Roll) -> dict[str, Any]:
@@ -79,26 +84,52 @@ def _as_data(roll: Roll) -> dict[str, Any]:
         "audience": roll.audience,
         "ruleset": roll.ruleset,
         "table": roll.table,
-        "throws": [
-            {
-                "player": throw.name,
-                "size": throw.attempt.size,
-                "difficulty": throw.attempt.difficulty,
-                "category": throw.category,
-                **msgspec.structs.asdict(throw.result),
-            }
-            for throw in roll.throws
-        ],
+        "throws": [_throw_data(roll, place) for place in range(len(roll.throws))],
         "reason": roll.reason,
         "line": plain(roll.line),
+        **_outcome_data(roll),
     }
 
 
-def _write_csv(rolls: Iterator[Roll]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    sys.stdout.write(",".join(_COLUMNS) + "\n")
+def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
+    throw, counted = roll.throws[place], roll.outcome.counted if roll.outcome else ()
+    dice = "".join(f"{'-' if each.subtract else '+'}{each}" for each in throw.attempt.handfuls)
+    added = f"{throw.attempt.size:+}" if throw.attempt.size else ""
+    return {
+        "player": throw.name,
+        "size": throw.attempt.size,
+        "difficulty": throw.attempt.difficulty,
+        "category": throw.category,
+        **msgspec.structs.asdict(throw.result),
+        "dice": dice.removeprefix("+") + added if dice else None,
+        "options": list(throw.attempt.options),
+        "counted": counted[place] if place < len(counted) else None,
+    }
+
+
+def _outcome_data(roll: Roll) -> dict[str, Any]:
+    """Release 1 recorded no outcome, so for its rolls each of these is null."""
+    data: dict[str, Any] = dict.fromkeys(_OUTCOME_KEYS)
+    if outcome := roll.outcome:
+        names = {place: throw.name for place, throw in enumerate(roll.throws)}
+        data = {key: getattr(outcome, key) for key in _OUTCOME_KEYS}
+        data["asker"] = outcome.asker.name
+        data["winner"] = None if outcome.winner is None else names.get(outcome.winner)
+        data["terms"] = msgspec.to_builtins(outcome.terms)
+    return data | {"place": msgspec.to_builtins(roll.place)}
+
+
+def _csv_lines(rolls: Iterator[Roll]) -> Iterator[str]:
+    yield ",".join(_COLUMNS)
     for roll in rolls:
         data = _as_data(roll)
         for throw in data["throws"]:
-            row = data | throw | {"faces": " ".join(map(str, throw["faces"]))}
-            writer.writerow(inert(row[c]) if isinstance(row[c], str) else row[c] for c in _COLUMNS)
+            row = (
+                data | throw | {key: " ".join(map(str, throw[key])) for key in ("faces", "options")}
+            )
+            line = io.StringIO()
+            csv.writer(line, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerow(
+                inert(row[column]) if isinstance(row[column], str) else row[column]
+                for column in _COLUMNS
+            )
+            yield line.getvalue().removesuffix("\n")

@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
+from mushbridge.commands.dispatch import is_switch
 from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.errors import Refusal
 
 
 @click.group()
@@ -38,6 +40,8 @@ def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str
     game = config.pick(game)
     library, allowed = config.library(game), config.game(game).rulesets
     name = (new_name or ruleset).lower()
+    if is_switch(name):
+        raise Refusal(f"/{name} is a switch, so players could not roll a ruleset of that name.")
     path = library.copy(ruleset.lower(), name)
     tabled = isinstance(library.definition(name).parameters, Newdice)
     build = f"    mushbridge tables build {name}\n" if tabled else ""

@@ -1,7 +1,7 @@
 """Choosing rolls from the ledger by game, player and date."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from mushbridge.config import Config
 from mushbridge.errors import Refusal
 from mushbridge.ledger.chain import Chain, games
 from mushbridge.sealed import Roll, Throw
-from mushbridge.words import listed
+from mushbridge.words import left_out, listed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,3 +56,10 @@ def select(
     day = int(timedelta(days=1).total_seconds())
     end = int(until.replace(tzinfo=UTC).timestamp()) + day if until else 2**62
     return (r for r in chain.rolls(start, end) if any(is_by(throw, player) for throw in r.throws))
+
+
+def warn_of_damage(chain: Chain, more: Iterable[int] = ()) -> bool:
+    """Name on standard error the rolls that could not be read. True if there were any."""
+    if damaged := [*chain.damaged, *more]:
+        click.echo(f"{chain.game}: {left_out(damaged)}", err=True)
+    return bool(damaged)

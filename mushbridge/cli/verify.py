@@ -9,9 +9,10 @@ import click
 
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.selection import chains
-from mushbridge.files import encoding_of, naming
+from mushbridge.files import bounded_lines, encoding_of, naming
 from mushbridge.ledger import database
 from mushbridge.ledger import verify as proofs
+from mushbridge.ledger.check import NOT_PROVED
 from mushbridge.ledger.export import export
 from mushbridge.words import count
 
@@ -35,7 +36,9 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
         with naming(file), sys.stdin.buffer if str(file) == "-" else file.open("rb") as raw:
             buffered = io.BufferedReader(raw)  # type: ignore[type-var]
             lines = io.TextIOWrapper(buffered, encoding_of(buffered.peek(4)), errors="replace")
-            verdicts = {str(file): proofs.verify(lines, noted)}
+            verdicts = {
+                str(file): proofs.verify(bounded_lines(lines, proofs.LINE_CHARACTERS), noted)
+            }
     else:
         config = load_config(config_path)
         with database.reading(config.ledger) as ledger:
@@ -50,7 +53,9 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
             )
     for name, verdict in verdicts.items():
         click.echo("\n".join(_report(name, verdict)))
-    raise SystemExit(1 if any(verdict.faults for verdict in verdicts.values()) else 0)
+    if any(verdict.faults for verdict in verdicts.values()):
+        raise SystemExit(1)
+    click.echo(click.wrap_text(NOT_PROVED, 100))
 
 
 def _report(name: str, verdict: proofs.Verdict) -> list[str]:
@@ -60,8 +65,9 @@ def _report(name: str, verdict: proofs.Verdict) -> list[str]:
     if verdict.stubs:
         lines.append(f"Private, so checked only as links in the chain: {verdict.stubs}.")
     lines += [
-        f"Rolls {gap} are recorded as lost: the game saw them, but this chain has none."
-        for gap in verdict.gaps
+        f"Rolls {gap.start} to {gap.stop - 1} are recorded as lost: the game saw them, but this "
+        "chain has none."
+        for gap in verdict.gaps[:_FAULTS_SHOWN]
     ]
     if verdict.faults:
         found = f"NOT VERIFIED: {count(len(verdict.faults), 'fault')}."

@@ -2,15 +2,13 @@
 
 import secrets
 
-from msgspec.structs import replace
-
 from mushbridge.commands.context import Context
-from mushbridge.commands.dispatch import answer
+from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.records import Records
 from mushbridge.messages import Find, Found, Reply, Request, SheetText
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.sealed import Player
+from mushbridge.sealed import Place, Player
 
 SAMPLE_NAME = "Ann"
 SAMPLE_STATS = {
@@ -38,14 +36,14 @@ class Console:
             self._after_command(line),
             True,
             self._sheet,
+            place=Place(in_object=False, others=0),
         )
-        while True:
-            outcome = answer(Context(request, self._game, self._rules, self._records, now))
-            if not isinstance(outcome, Find):
-                return outcome if isinstance(outcome, Reply) else outcome()
-            me = self._player.name.lower()
-            found = {name: self._player if name.lower() == me else None for name in outcome.names}
-            request = replace(request, found=Found(found, self._sheet))
+        return converse(Context(request, self._game, self._rules, self._records, now), self._find)
+
+    def _find(self, question: Find) -> Found:
+        me = self._player.name.lower()
+        players = {name: self._player if name.lower() == me else None for name in question.names}
+        return Found(players, self._sheet)
 
     def _after_command(self, line: str) -> str:
         line = line.strip()

@@ -1,18 +1,19 @@
 """What a command has to hand while it answers one request."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from mushbridge.config import Game
 from mushbridge.grammar import names
-from mushbridge.grammar.order import OrderReader
+from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Reply, Request
+from mushbridge.messages import Find, Found, GameAnswer, Message, Question, Reply, Request
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Player, Text
+from mushbridge.sealed import Player, Span, Text
+from mushbridge.words import listed
 
 _LONGEST_NAME = 60
 
@@ -20,11 +21,11 @@ _LONGEST_NAME = 60
 SlowWork = Callable[[], Reply]
 
 
-class Unresolved(Exception):
-    """Raised before anything is kept: the request is run again once the game has answered."""
+class Unanswered(Exception):
+    """Ends a command that needs the game's answer. It runs again from the start with that."""
 
-    def __init__(self, find: Find) -> None:
-        self.find = find
+    def __init__(self, question: Question) -> None:
+        self.question = question
 
 
 @dataclass(frozen=True)
@@ -58,22 +59,36 @@ class Context:
     def say(self, text: str | Text) -> Reply:
         return Reply.to(self.player, text)
 
-    def _looked_up(self, spellings: list[str], sheet: bool = False) -> Mapping[str, Player | None]:
-        known = self.request.found.players if self.request.found else {}
-        wanted = [name for name in spellings if name and len(name) <= _LONGEST_NAME]
-        if not known.keys() >= set(wanted):
-            raise Unresolved(Find(tuple(dict.fromkeys([*known, *wanted])), sheet))
-        return known
+    def ask(self, question: Question) -> GameAnswer:
+        """The game's answer. What the command has written so far is undone while it is asked."""
+        for asked, answer in self.request.answers:
+            if asked == question:
+                return answer
+        raise Unanswered(question)
 
-    def find(self, name: str, sheet: bool = False) -> Player:
-        """With `sheet`, the game also sends that player's sheet, if it was staff who asked."""
-        # Only the first name's sheet is sent, so there a second spelling would do no good.
-        spellings = names.spellings(name)[: 1 if sheet else None]
-        if player := names.player(name, self._looked_up(spellings, sheet)):
-            return player
-        raise names.nobody(name)
+    def _look_up(self, spellings: list[str], sheet: bool = False) -> Found:
+        wanted = tuple(dict.fromkeys(name for name in spellings if 0 < len(name) <= _LONGEST_NAME))
+        return self.ask(Find(wanted, sheet)) if wanted else Found({})
+
+    def find(self, name: str) -> Player:
+        return names.required(name, self._look_up(names.spellings(name)).players)
+
+    def find_with_sheet(self, name: str) -> tuple[Player, Sheet]:
+        """The game sends the sheet only if it was staff who asked."""
+        # Only the first name's sheet is sent, so a second spelling would do no good.
+        found = self._look_up(names.spellings(name)[:1], sheet=True)
+        return names.required(name, found.players), Sheet(found.sheet)
 
     def recipients(self, text: str | None) -> list[Player]:
         if text is None:
             return []
-        return names.players(text, self._looked_up(names.candidates(text)))
+        return names.players(text, self._look_up(names.candidates(text)).players)
+
+    def absence(self, players: Iterable[Player], consequence: str) -> Message | None:
+        """A warning for the asker, if the game has said that any of these is not connected."""
+        away = {who for _, found in self.request.answers for who in found.away} - {self.player.id}
+        absent = list(dict.fromkeys(player.name for player in players if player.id in away))
+        if not absent:
+            return None
+        said = f"{listed(absent)} {'is' if len(absent) == 1 else 'are'} not connected, and"
+        return Message((Span(f"{said} {consequence}."),), (self.player.id,))

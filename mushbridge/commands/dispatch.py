@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mushbridge.commands import history, odds, opposed, roll, saved, staff, stats
-from mushbridge.commands.context import Context, SlowWork, Unresolved
+from mushbridge.commands import challenges, history, odds, roll, saved, staff, stats
+from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
 from mushbridge.errors import Refusal
-from mushbridge.grammar.order import AUDIENCES, ROLL_SWITCHES, Typed, check_length
-from mushbridge.grammar.typed import Switches, read_switches
-from mushbridge.messages import Find, Reply
+from mushbridge.grammar.reader import check_length
+from mushbridge.grammar.switches import (
+    ALIASES,
+    AUDIENCES,
+    ROLL_SWITCHES,
+    Switches,
+    Typed,
+    read_switches,
+)
+from mushbridge.messages import GameAnswer, Question, Reply
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,8 @@ _ROLL = Command(roll.roll, " {r}", rolls=True)
 COMMANDS = {
     "help": Command(help_),
     "odds": Command(odds.odds, "/odds {r}", rolls=True),
-    "answer": Command(opposed.answer, "/answer {m}", rolls=True),
-    "decline": Command(opposed.decline),
+    "answer": Command(challenges.answer, "/answer {m}", rolls=True),
+    "decline": Command(challenges.decline),
     "save": Command(saved.save, "/save punch={r}", rolls=True),
     "saved": Command(saved.saved),
     "forget": Command(saved.forget, "/saved"),
@@ -48,7 +55,7 @@ _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|rebuild|rollback|rotate)")
 
 
-def answer(context: Context) -> Reply | Find | SlowWork:
+def answer(context: Context) -> Reply | Question | SlowWork:
     """Whatever the player typed, this never raises a refusal: it becomes the reply."""
     command, ruleset = _ROLL, None
     switches: Switches = {}
@@ -67,7 +74,8 @@ def answer(context: Context) -> Reply | Find | SlowWork:
             raise Refusal("That was too long for the game to pass on whole.")
         check_length(context.request.text.strip(), context.game.limits)
         text = _ACTION_AS_SWITCH.sub(r"\1 ", context.request.text)
-        switches, ruleset, body = read_switches(text, _SWITCHES, context.rulesets)
+        typed = read_switches(text, _SWITCHES, context.rulesets)
+        switches, ruleset, body = typed.switches, typed.ruleset, typed.body
         names = [name for name in switches if name in COMMANDS]
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
@@ -81,18 +89,30 @@ def answer(context: Context) -> Reply | Find | SlowWork:
                 raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
         elif not switches and body.lower() in ("", "help"):
             command, body = COMMANDS["help"], ""
-        outcome = command.run(context, Typed(switches, ruleset, body))
+        with context.records.all_or_nothing():
+            made = command.run(context, Typed(switches, ruleset, body))
     except Refusal as refusal:
         return refuse(refusal)
-    except Unresolved as unresolved:
-        return unresolved.find
-    if isinstance(outcome, Reply):
-        return outcome
+    except Unanswered as unanswered:
+        return unanswered.question
+    if isinstance(made, Reply):
+        return made
 
     def later() -> Reply:
         try:
-            return outcome()
+            return made()
         except Refusal as refusal:
             return context.say(str(refusal))
 
     return later
+
+
+def converse(context: Context, game: Callable[[Question], GameAnswer]) -> Reply:
+    """Answer a request to the end, where the game's part can be played on the spot."""
+    while isinstance(made := answer(context), Question):
+        context = replace(context, request=context.request.knowing(made, game(made)))
+    return made if isinstance(made, Reply) else made()
+
+
+def is_switch(name: str) -> bool:
+    return name in _SWITCHES or name in ALIASES

@@ -1,95 +1,125 @@
 """Drawing a roll, recording it, and addressing its line to its audience."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
+
+from msgspec.structs import replace
 
 from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import Die
-from mushbridge.messages import STAFF, Message, Reply, plain
-from mushbridge.render import wording
+from mushbridge.errors import Refusal
+from mushbridge.grammar.orders import Side
+from mushbridge.messages import STAFF, Message, Reply
+from mushbridge.render import lines
+from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Audience, Player, Roll, Span, Text, Throw
-from mushbridge.words import listed
+from mushbridge.sealed import Audience, Kind, Outcome, Place, Player, Roll, Span, Throw
+
+_AUDIENCE_LAST = re.compile(
+    r"(?i)(?:(?<!\S)/(?:private|staff|blind)|= *([^\W\d_][\w ,.'-]{0,59}))$"
+)
+
+
+@dataclass(frozen=True)
+class Roller:
+    """One side of a roll. `player` is None for an NPC."""
+
+    name: str
+    player: Player | None
+    side: Side
 
 
 @dataclass(frozen=True)
 class Occasion:
-    """Who rolls, for whom and why. `by` is the staffer who rolls on someone's behalf."""
+    """Under what rules a roll is made, where, for whom and why.
+
+    `by` is the staffer who rolls on someone's behalf.
+    """
 
     ruleset: Ruleset
-    rollers: tuple[Player, ...]
     audience: Audience
     named: tuple[Player, ...]
     room: str
+    place: Place | None
     reason: str
     by: Player | None = None
 
-    def throw(self, name: str, player: Player | None, attempt: Attempt, die: Die) -> Throw:
-        result = self.ruleset.roll(attempt, die)
-        category = self.ruleset.category(attempt, result.score)
-        word = category.word if category else None
-        return Throw(player.id if player else None, name, attempt, result, word)
 
-
-def audience_label(audience: Audience, named: Sequence[Player]) -> str:
-    names = [player.name for player in named]
-    if audience in ("named", "staff"):
-        return f"(to {listed([*names, 'staff'] if audience == 'staff' else names)}) "
-    return "" if audience == "room" else f"({audience}) "
+def check_reason(context: Context, reason: str, but: str) -> None:
+    """Refuse `6 # sneaking=Bob`: it was meant for Bob alone, and a roll cannot be taken back."""
+    if not (ending := _AUDIENCE_LAST.search(reason)):
+        return
+    try:
+        context.recipients(ending[1])
+    except Refusal:
+        return
+    raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
 def make_roll(
     context: Context,
     occasion: Occasion,
-    throwing: Callable[[Die], list[Throw]],
-    telling: Callable[[list[Throw], int], Text],
+    kind: Kind,
+    rollers: Sequence[Roller],
+    most: int = 1,
+    target: int | None = None,
 ) -> Reply:
-    """The one place where dice are drawn. `telling` words the throws, given the roll's number."""
-    ruleset, audience = occasion.ruleset, occasion.audience
-    draw = context.records.draw(context.request.nonce, public=audience == "room")
-    throws = throwing(draw.die)
-    reason = f" - {occasion.reason}" if occasion.reason else ""
-    label = audience_label(audience, occasion.named)
-    present = [player.id for player in (occasion.by, *occasion.rollers) if player]
+    """The one place where dice are drawn. The first roller is a player, and the roll is theirs."""
+    ruleset, audience, request = occasion.ruleset, occasion.audience, context.request
+    public = audience == "room"
+    terms = tuple(roller.side.terms for roller in rollers)
+    asked = Outcome(kind=kind, asker=context.player, terms=terms, most=most, target=target)
+    draw = context.records.draw(request.nonce, public)
+    throws: list[Throw] = []
+    for roller in cycle(rollers):
+        throws.append(_throw(ruleset, roller, draw.die))
+        if judging.stop(asked, ruleset, throws):
+            break
+    players = [roller.player for roller in rollers if roller.player]
+    present = [player.id for player in (occasion.by, *players) if player]
     readers = () if audience == "blind" else (*present, *(p.id for p in occasion.named))
     roll = Roll(
         id=draw.number,
         game=context.records.game,
         time=context.now,
-        nonce=context.request.nonce,
+        nonce=request.nonce,
         commitment=draw.commitment,
         ruleset=ruleset.name,
         rules=ruleset.digest,
         table=ruleset.table.digest if ruleset.table else None,
-        player=occasion.rollers[0],
+        player=players[0],
         by=occasion.by,
         audience=audience,
         readers=tuple(dict.fromkeys(readers)),
-        room=occasion.room if audience == "room" else "",
+        named=occasion.named,
+        room=occasion.room if public else "",
+        place=occasion.place if public else None,
         throws=tuple(throws),
+        outcome=judging.judge(asked, ruleset, throws),
         reason=occasion.reason,
-        line=wording.join([label, telling(throws, draw.number), reason]),
+        line=(),
     )
+    roll = replace(roll, line=lines.line(roll, ruleset, context.game))
     context.records.record(roll, ruleset)
-    people = (*roll.readers, STAFF) if audience in ("staff", "blind") else roll.readers
-    aside = None
-    if audience == "blind":
+    return _addressed(context, roll, present)
+
+
+def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
+    attempt = roller.side.attempt
+    result = ruleset.roll(attempt, die)
+    category = ruleset.category(attempt, result.score)
+    who = roller.player.id if roller.player else None
+    return Throw(who, roller.name, attempt, result, category.word if category else None)
+
+
+def _addressed(context: Context, roll: Roll, present: list[str]) -> Reply:
+    people = (*roll.readers, STAFF) if roll.audience in ("staff", "blind") else roll.readers
+    aside = context.absence([roll.player, *roll.named], "can find it later in the log")
+    if roll.audience == "blind":
         told = f"Roll {roll.id} was made blind: only staff can see its result."
-        unseeing = tuple(
-            who for who in present if who != context.player.id or not context.request.staff
-        )
+        unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)
         aside = Message((Span(told),), unseeing) if unseeing else None
-    hook = _hook(roll) if roll.public and context.request.hooked else ()
+    hook = lines.hook_fields(roll) if roll.public and context.request.hooked else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook)
-
-
-def _hook(roll: Roll) -> tuple[str, ...]:
-    return (
-        str(roll.id),
-        roll.player.dbref,
-        roll.player.name,
-        " ".join(str(throw.result.score) for throw in roll.throws),
-        "|".join(throw.category for throw in roll.throws if throw.category),
-        roll.reason,
-        plain(roll.line),
-    )

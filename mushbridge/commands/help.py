@@ -5,7 +5,7 @@ import textwrap
 from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.errors import Refusal, suggestion
-from mushbridge.grammar.order import Typed
+from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.words import excerpt, listed

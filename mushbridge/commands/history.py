@@ -7,12 +7,14 @@ from itertools import islice
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.errors import Refusal
-from mushbridge.grammar.order import Typed
+from mushbridge.grammar.switches import Typed
+from mushbridge.ledger.check import NOT_PROVED, Evidence
 from mushbridge.ledger.fairness import assess
 from mushbridge.messages import Reply, plain
 from mushbridge.render import wording
-from mushbridge.sealed import Roll
-from mushbridge.words import count, excerpt, when
+from mushbridge.render.place import whereabouts
+from mushbridge.sealed import Roll, Span, Text
+from mushbridge.words import count, excerpt, left_out, one_line, when
 
 _LOGGED = 10
 _SEARCHED = 500
@@ -24,23 +26,38 @@ def _visible(context: Context, rolls: Iterable[Roll]) -> Iterator[Roll]:
     return (roll for roll in rolls if roll.id not in unshown and roll.visible_to(player, staff))
 
 
-def verify(context: Context, typed: Typed) -> Reply:
-    if not (number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
+def verify(context: Context, typed: Typed) -> Reply | SlowWork:
+    if not (typed_number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
-    found = context.records.find(int(number[1]))
+    number = int(typed_number[1])
+    evidence = Evidence.gather(context.records, number)
     # One answer for both, so that it tells nothing about a private roll.
-    if not found or not any(_visible(context, [found[0]])):
-        return context.say(f"There is no roll {int(number[1])} that you can see.")
-    roll, link = found
+    if not evidence or not _may_see(context, evidence):
+        return context.say(f"There is no roll {number} that you can see.")
+    return lambda: context.say(_verified(context, evidence))
+
+
+def _may_see(context: Context, evidence: Evidence) -> bool:
+    if evidence.roll:
+        return any(_visible(context, [evidence.roll]))
+    return evidence.public or context.request.staff
+
+
+def _verified(context: Context, evidence: Evidence) -> Text:
+    roll, finding = evidence.roll, evidence.check()
+    if not roll:
+        return (Span(str(finding), "red"),)
     table = f", table {roll.table[:12]}" if roll.table else ""
-    return context.say(
-        wording.join(
-            [
-                f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}:\n  ",
-                roll.line,
-                f"\n  Seed commitment {roll.commitment[:16]}, nonce {roll.nonce}, link {link[:16]}",
-            ]
-        )
+    may_know = context.request.staff or context.player.id in roll.readers
+    return wording.join(
+        [
+            f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}:\n  ",
+            roll.line,
+            f"\n  {whereabouts(roll, context.request.room, may_know)}\n  ",
+            (Span(str(finding), "red" if finding.fault else "none"),),
+            f"\n  Seed commitment {roll.commitment[:16]}, nonce {roll.nonce}, "
+            f"link {evidence.entry.link[:16]}\n  {NOT_PROVED}",
+        ]
     )
 
 
@@ -49,10 +66,17 @@ def log(context: Context, typed: Typed) -> Reply:
     recent = list(
         islice(_visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
     )
+    lines = [
+        f"  {roll.id} {when(roll.time)[5:16]} {excerpt(one_line(plain(roll.line)), 240)}"
+        for roll in reversed(recent)
+    ]
+    title = f"{player.name}'s latest rolls (times are UTC):"
     if not recent:
-        return context.say(f"{player.name} has no recent rolls that you can see.")
-    lines = [f"  {r.id} {when(r.time)[5:16]} {excerpt(plain(r.line), 240)}" for r in recent[::-1]]
-    return context.say("\n".join([f"{player.name}'s latest rolls (times are UTC):", *lines]))
+        title = f"{player.name} has no recent rolls that you can see."
+    # A damaged roll may have been private.
+    if context.records.damaged and (context.request.staff or player.id == context.player.id):
+        lines.append(left_out(context.records.damaged))
+    return context.say("\n".join([title, *lines]))
 
 
 def luck(context: Context, typed: Typed) -> SlowWork:
@@ -66,10 +90,11 @@ def luck(context: Context, typed: Typed) -> SlowWork:
         found = assess(
             mine, snapshots, lambda t: t.player == context.player.id, Budget(4 * ONE_QUERY)
         )
-        if not found.throws and not found.skipped:
+        damage = left_out(context.records.damaged + found.damaged)
+        if not (found.throws or found.skipped or damage):
             return context.say("You have no rolls yet, so there are too few to tell.")
         title = f"Your last {count(found.throws, 'roll')}, beside the exact odds:"
-        return context.say("\n".join([title, *found.lines()]))
+        return context.say("\n".join([title, *found.lines(), damage]).rstrip())
 
     return report
 

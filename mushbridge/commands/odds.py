@@ -2,7 +2,7 @@
 
 from mushbridge.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork
-from mushbridge.grammar.order import Typed
+from mushbridge.grammar.switches import Typed
 from mushbridge.render import wording
 from mushbridge.sealed import Span, Text
 from mushbridge.words import percent

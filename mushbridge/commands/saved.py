@@ -4,8 +4,9 @@ import re
 
 from mushbridge.commands.context import Context
 from mushbridge.errors import Refusal, suggestion
-from mushbridge.grammar.order import SAVED_NAME, OrderReader, Typed
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
+from mushbridge.grammar.reader import SAVED_NAME, OrderReader
+from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
 from mushbridge.words import excerpt
 

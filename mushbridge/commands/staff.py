@@ -2,7 +2,7 @@
 
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.errors import Refusal
-from mushbridge.grammar.order import Typed
+from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
 from mushbridge.rulebook.checks import check
 from mushbridge.rulebook.ruleset import Ruleset

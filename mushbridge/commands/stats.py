@@ -3,12 +3,12 @@
 import textwrap
 
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import audience_label
 from mushbridge.errors import Refusal
-from mushbridge.grammar.order import Typed
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.grammar.typed import tidy
+from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.text import tidy
 from mushbridge.messages import Message, Reply
+from mushbridge.render.lines import audience_label
 from mushbridge.sealed import Span
 from mushbridge.words import excerpt
 
@@ -44,4 +44,5 @@ def prove(context: Context, typed: Typed) -> Reply:
     named = context.recipients(names or None)
     label = audience_label("named" if named else "room", named)
     people = tuple(dict.fromkeys(player.id for player in (context.player, *named)))
-    return Reply(Message((Span(label + proved),), people, "" if named else context.request.room))
+    message = Message((Span(label + proved),), people, "" if named else context.request.room)
+    return Reply(message, context.absence(named, "did not see that"))

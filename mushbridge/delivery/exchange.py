@@ -86,12 +86,12 @@ class Exchange:
         parcel = self._looking_up.get(people.ticket)
         if not parcel or not parcel.request or not isinstance(parcel.content, Find):
             return
-        request, names = parcel.request, parcel.content.names
-        if len(names) == len(people.players):
+        question = parcel.content
+        if len(question.names) == len(people.players):
             del self._looking_up[people.ticket]
-            sheet = request.found.sheet if request.found else people.sheet
-            found = Found(dict(zip(names, people.players, strict=True)), sheet)
-            self._ask_ledger(replace(request, found=found))
+            players = dict(zip(question.names, people.players, strict=True))
+            found = Found(players, people.sheet, people.away)
+            self._ask_ledger(parcel.request.knowing(question, found))
 
     def restore(self, unshown: list[Unshown], game_time: int) -> None:
         """Take on the replies that an earlier run recorded and did not see shown."""

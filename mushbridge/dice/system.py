@@ -51,6 +51,10 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
         """What a score is measured from in an opposed roll."""
         return 0
 
+    def counted(self, score: int) -> int:
+        """What a score counts for in a contest or an extended roll."""
+        return score
+
     def fumbled(self, attempt: Attempt, score: int) -> bool:
-        """Whether this score fails whatever the target."""
+        """Whether this score fails whatever the target, and loses whatever the opponent rolls."""
         return False

@@ -96,7 +96,7 @@ def pace(burst: int, per_second: float) -> Item:
 def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
     names = "^".join(_encode(name) for name in wanted.names)
     text = dialect.escape(f"f^{ticket}^{int(wanted.sheet)}^{names}")
-    return Item(text, 100 + 50 * len(wanted.names) + 6000 * wanted.sheet)
+    return Item(text, 100 + 55 * len(wanted.names) + 6000 * wanted.sheet)
 
 
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:

@@ -12,7 +12,7 @@ from hashlib import sha1
 
 from mushbridge.game.dialect import Dialect
 from mushbridge.messages import Reply, Request, SheetText
-from mushbridge.sealed import Player
+from mushbridge.sealed import MOST_COUNTED, Place, Player
 
 VERSION = 2
 # Version 1's lines carry no tag, so only this marks them out.
@@ -73,9 +73,12 @@ class Ack:
 
 @dataclass(frozen=True)
 class People:
+    """The object's answer to a look-up. `away` has the ids of those who are not connected."""
+
     ticket: str
     players: tuple[Player | None, ...]
     sheet: SheetText
+    away: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -128,10 +131,10 @@ def read(line: str, secret: str, dialect: Dialect) -> Line | None:
 
 def _event(header: list[str], names: str, text: str | None, sheet: SheetText) -> Line | None:
     match header:
-        case ["roll", ticket, nonce, time, who, room, staff, hooked, daemon]:
+        case ["roll", ticket, nonce, time, who, room, staff, hooked, daemon, *where]:
             return Request(
                 ticket, f"{ticket}.{nonce}", int(time), Player(who, names), room, text,
-                staff == "1", sheet, hooked == "1", daemon,
+                staff == "1", sheet, hooked == "1", daemon, _place(where),
             )  # fmt: skip
         case ["ack", batch, time, highest, daemon, connected, limit, *more]:
             return Ack(
@@ -141,13 +144,19 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             )  # fmt: skip
         case ["people", ticket, *ids]:
             pairs = zip(ids, names.split("|"), strict=True)
-            return People(
-                ticket, tuple(None if i == "-" else Player(i, n) for i, n in pairs), sheet
-            )
+            players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
+            return People(ticket, players, sheet, frozenset((text or "").split()))
         case ["report", code, reach, queue, notes, *more]:
             sound = (word == "1" for word in more[:2])
             return Health(code.lower(), reach == "1", queue == "1", int(notes), *sound)
     return None
+
+
+def _place(words: list[str]) -> Place | None:
+    """Version 1 does not say."""
+    if len(words) != 2 or not words[1].isdecimal():
+        return None
+    return Place(in_object=words[0] == "0", others=min(int(words[1]), MOST_COUNTED))
 
 
 def _quota(words: list[str]) -> Quota | None:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mushbridge.errors import Refusal
-from mushbridge.grammar.typed import unquoted
+from mushbridge.grammar.text import unquoted
 from mushbridge.sealed import Player
 from mushbridge.words import excerpt
 
@@ -36,6 +36,12 @@ def player(name: str, known: Mapping[str, Player | None]) -> Player | None:
     return next(filter(None, map(known.get, spellings(name))), None)
 
 
+def required(name: str, known: Mapping[str, Player | None]) -> Player:
+    if found := player(name, known):
+        return found
+    raise _nobody(name)
+
+
 def candidates(text: str) -> list[str]:
     """Every name that the game must look up before `players` can read the text."""
     found = list(dict.fromkeys(_candidates(text, 0)))
@@ -51,7 +57,7 @@ def players(text: str, known: Mapping[str, Player | None]) -> list[Player]:
     return found
 
 
-def nobody(name: str) -> Refusal:
+def _nobody(name: str) -> Refusal:
     hint = _NOT_NAMES.get(unquoted(name).lower(), "Give a full name or an alias.")
     return Refusal(f"There is no player called '{excerpt(unquoted(name))}'. {hint}")
 
@@ -74,7 +80,7 @@ def _players(text: str, known: Mapping[str, Player | None], level: int) -> list[
     pieces = _split(text, level) if level < len(_PIECES) else []
     # Where no word of it is anyone's name, it was more likely meant as one name than several.
     if not pieces or (level == len(_PIECES) - 1 and not any(map(known.get, _candidates(text, 0)))):
-        raise nobody(text)
+        raise _nobody(text)
     return [each for piece in pieces for each in _players(piece, known, level + 1)]
 
 

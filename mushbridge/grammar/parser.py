@@ -4,13 +4,24 @@ It never guesses: text with two readings, or with anything left over, is refused
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from msgspec import structs
 
 from mushbridge.errors import Refusal
+from mushbridge.grammar.parsed import (
+    POOL_WORDS,
+    Parsed,
+    Part,
+    adds_dice,
+    npc_pool,
+    once,
+    terms_of,
+    versus,
+    with_difficulty,
+)
 from mushbridge.grammar.sheet import Sheet, Stat
-from mushbridge.grammar.typed import tidy, unquoted
+from mushbridge.grammar.text import tidy, unquoted
 from mushbridge.sealed import Handful, Sum, Term
 from mushbridge.words import excerpt
 
@@ -26,6 +37,9 @@ def _pattern(text: str) -> re.Pattern[str]:
 # Punctuation that carries no meaning. A mark just before a digit might be a decimal point.
 _STRAY = _pattern(r"""(?:[\s;:?!"“”'‘’…]|[.,](?!\d))*""")
 _FILLER = _pattern(r"(?:dice|die|d|pool|skill|roll|of|please)\b")
+# Other rollers write 4d6-L to drop the lowest die, and != for "is not".
+_DROP = _pattern(r"(?:l|h|low(?:est)?|high(?:est)?)\d*(?![\w'’])")
+_NOT_EQUAL = _pattern(r"! ?= ?[-+(]?\d")
 _DICE = _pattern(r"(\d*) ?d ?(\d+|%) ?(!?) ?(?:k([hl]?) ?(\d+))? ?(!?)(?![\d%])")
 _NUMBER = _pattern(r"\d+")
 _SIGN = _pattern(r"[+-]|(?:plus|minus)\b")
@@ -43,30 +57,6 @@ _SLASH = _pattern("/")
 _STAND_IN = _pattern(r"[^\W\d_][\w '-]{0,29}")
 _LONGEST_NAME = 6
 _MOST_TERMS = 20
-
-
-def total(terms: Sum) -> int:
-    return sum(-term.value if term.minus else term.value for term in terms)
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """`opponent` is a player's name, or with `opposing` the name of a stand-in."""
-
-    terms: Sum
-    difficulty: int | None = None
-    opponent: str | None = None
-    opposing: Sum | None = None
-    names: str | None = None
-
-    def over(self, saved: "Parsed") -> "Parsed":
-        """A saved roll with these additions and overrides."""
-        opposed = self if self.opponent else saved
-        difficulty = saved.difficulty if self.difficulty is None else self.difficulty
-        names = self.names or saved.names
-        return Parsed(
-            saved.terms + self.terms, difficulty, opposed.opponent, opposed.opposing, names
-        )
 
 
 def parse(text: str, sheet: Sheet) -> Parsed:
@@ -104,18 +94,26 @@ class _Reader:
         return self._text[self._place :]
 
     def roll(self) -> Parsed:
-        parsed = Parsed(self._sum())
+        if _NOT_EQUAL.search(self._text):
+            raise Refusal(
+                "'!=' could mean \"is not\", or exploding dice against a target. The dice have no "
+                '"is not". For the other, write 2d6! vs 5.'
+            )
+        pool = self._pool("a number, a stat or dice")
+        parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
         while rest := self._skip():
-            if self._take(_DIFFICULTY) or self._take(_NUMBER_FOLLOWS):
-                _once(parsed.difficulty, "difficulties")
-                parsed = replace(parsed, difficulty=self._difficulty())
+            if self._take(_DIFFICULTY):
+                parsed = with_difficulty(parsed, self._sum("a difficulty"))
+            elif lead := self._take(_NUMBER_FOLLOWS):
+                parts = self._sum("a difficulty")
+                parsed = (with_difficulty if lead[0] == "=" else versus)(parsed, parts)
             elif opponent := self._take(_OPPONENT):
-                _once(parsed.opponent, "opponents")
+                once(parsed.opponent, "opponents")
                 if not (name := unquoted(opponent[1])):
                     raise Refusal("After 'vs', give a difficulty or an opponent.")
                 parsed = replace(parsed, opponent=name, opposing=self._opposing(name))
             elif names := self._take(_NAMES):
-                _once(parsed.names, "lists of names")
+                once(parsed.names, "lists of names")
                 if not unquoted(names[1]):
                     raise Refusal("After '=', give a difficulty or the names of players.")
                 parsed = replace(parsed, names=names[1].strip())
@@ -123,47 +121,65 @@ class _Reader:
                 raise _leftover(rest)
         return parsed
 
-    def _difficulty(self) -> int:
-        terms = self._sum("a difficulty")
-        if any(term.handful for term in terms):
-            raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
-        return total(terms)
-
     def _opposing(self, name: str) -> Sum | None:
         if not self._take(_SLASH):
             return None
         if not _STAND_IN.fullmatch(name):
             raise Refusal("Name the opponent in up to 30 letters, as in: vs Guard/4.")
-        terms = self._sum("the opponent's pool")
-        if any(term.stat for term in terms):
-            raise Refusal(
-                "The dice read only your own sheet. Give an NPC's pool as a number, as in "
-                "vs Guard/4; or challenge a player by name alone, as in vs Bob."
-            )
-        return terms
+        return npc_pool(self._pool("the opponent's pool"))
 
-    def _sum(self, what: str = "a number, a stat or dice") -> Sum:
-        terms: list[Term] = []
+    def _pool(self, what: str) -> list[Part]:
+        """A sum that is rolled."""
+        signed = _SIGN.match(self._skip().lstrip("( "))
+        parts = self._sum(what)
+        dice, minus = parts[0].term.handful, parts[0].term.minus
+        if signed and dice and (minus or (dice.count, dice.sides) == (1, 20)):
+            raise Refusal(
+                "Elsewhere a sign before the dice means advantage or disadvantage. Here, write "
+                "2d20kh1 or 2d20kl1; or to subtract dice, put a number first, as in 20-1d6."
+            )
+        return parts
+
+    def _sum(self, what: str) -> list[Part]:
+        parts: list[Part] = []
         # Whether each open bracket is being subtracted.
         brackets = [False]
         while True:
-            minus = brackets[-1]
+            minus, last = brackets[-1], "("
             if self._take(_TWO_MINUSES):
                 raise Refusal("Two minus signs could add or subtract. Use one, or a +.")
             while mark := self._take(_SIGN) or self._take(_OPEN):
-                minus ^= mark[0].lower() in ("-", "minus")
-                if mark[0] == "(":
+                last = mark[0]
+                minus ^= last.lower() in ("-", "minus")
+                if last == "(":
                     brackets.append(minus)
-            terms.append(structs.replace(self._term(what), minus=minus))
-            while self._take(_FILLER) or (len(brackets) > 1 and self._close(brackets)):
-                pass
-            if len(terms) > _MOST_TERMS:
+            if last != "(" and any(part.term.handful for part in parts):
+                self._refuse_drop(minus)
+            term, word, bracketed = self._term(what), "", len(brackets) > 1
+            while (filler := self._take(_FILLER)) or (len(brackets) > 1 and self._close(brackets)):
+                if filler and filler[0].lower() in POOL_WORDS:
+                    word = filler[0].lower()
+            parts.append(Part(structs.replace(term, minus=minus), word, bracketed))
+            if len(parts) > _MOST_TERMS:
                 raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
             if not _SIGN.match(self._skip()):
                 break
         if len(brackets) > 1:
             raise Refusal("A bracket is opened and not closed.")
-        return tuple(terms)
+        return parts
+
+    def _refuse_drop(self, minus: bool) -> None:
+        if not (drop := _DROP.match(self._skip())):
+            return
+        whole = [] if self._sheet.cut else [n for n in self.names() if self._sheet.exact(n)]
+        # A stat's whole name is plain enough, unless it is just such a word being subtracted.
+        if whole and (not minus or whole[0] != drop[0]):
+            return
+        if minus or len(drop[0]) == 1:
+            raise Refusal(
+                f"'{drop[0]}' could mean the lowest or highest die, or a stat. To drop a die, keep "
+                "the rest, as in 4d6kh3 or 4d6kl3. For a stat, put it in brackets or type more."
+            )
 
     def _close(self, brackets: list[bool]) -> bool:
         if closed := self._take(_CLOSE):
@@ -230,11 +246,6 @@ def _number(digits: str) -> int:
     if len(digits) > 9:
         raise Refusal(f"{excerpt(digits, 16)} is too large a number.")
     return int(digits)
-
-
-def _once(already: object, what: str) -> None:
-    if already is not None:
-        raise Refusal(f"That gives two {what}.")
 
 
 def _leftover(rest: str) -> Refusal:

@@ -2,8 +2,9 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -15,14 +16,35 @@ from mushbridge.sealed import Roll
 SEED_SECONDS = 24 * 60 * 60
 
 _CANONICAL = msgspec.json.Encoder(order="sorted")
-_ROLL = msgspec.json.Decoder(Roll)
+
+T = TypeVar("T")
+
+
+def read_json(stored: str | bytes, shape: type[T]) -> T | None:
+    """Something that the ledger keeps, or None if it is damaged."""
+    try:
+        return msgspec.json.decode(stored, type=shape)
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def read_roll(record: str) -> Roll | None:
+    return read_json(record, Roll)
 
 
 class _Numbered(msgspec.Struct):
     roll: int = 0
 
 
-_NUMBERED = msgspec.json.Decoder(_Numbered)
+class Entry(NamedTuple):
+    """One link of the chain, as it is stored. Only a roll has a number."""
+
+    position: int
+    kind: str
+    number: int | None
+    salt: str
+    record: str
+    link: str
 
 
 @dataclass(frozen=True)
@@ -46,8 +68,11 @@ class Draw:
 
 
 class Chain:
+    """A roll that cannot be read is left out of any list, and its number added to `damaged`."""
+
     def __init__(self, database: sqlite3.Connection, game: str) -> None:
         self.database, self.game = database, game
+        self.damaged: list[int] = []
 
     def head(self) -> tuple[int, str]:
         """The last roll number used or skipped, and the last link."""
@@ -73,11 +98,14 @@ class Chain:
     def seeds(self, public: bool, most: int = -1) -> list[Seed]:
         """The newest first. Only a retired seed may be shown to anyone."""
         rows = self.database.execute(
-            "SELECT seed, since, retired FROM seeds WHERE game = ? AND public = ? "
+            "SELECT CAST(seed AS BLOB), since, retired FROM seeds WHERE game = ? AND public = ? "
             "ORDER BY retired, rowid DESC LIMIT ?",
             (self.game, public, most),
         )
         return [Seed(secret, since, bool(retired)) for secret, since, retired in rows]
+
+    def seed_for(self, commitment: str, public: bool) -> Seed | None:
+        return next((seed for seed in self.seeds(public) if seed.commitment == commitment), None)
 
     def rotate(self, now: int) -> str:
         """Reveal the seeds in use and commit to new ones. Returns the public commitment."""
@@ -128,38 +156,61 @@ class Chain:
         if not self.database.execute(query, key).fetchone():
             self.database.execute("INSERT INTO rules VALUES (?, ?, ?)", (*key, ruleset.snapshot))
 
-    def find(self, number: int) -> tuple[Roll, str] | None:
-        """A roll and its link."""
-        query = "SELECT record, link FROM entries WHERE game = ? AND number = ?"
-        row = self.database.execute(query, (self.game, number)).fetchone()
-        return (_ROLL.decode(row[0]), row[1]) if row else None
+    def entry(self, number: int) -> Entry | None:
+        return self._first("game = ? AND number = ?", number)
+
+    def commit_before(self, entry: Entry) -> Entry | None:
+        commits = "game = ? AND number IS NULL AND kind = 'commit'"
+        return self._first(f"{commits} AND position < ? ORDER BY position DESC", entry.position)
+
+    # With +game these two walk from the entry itself. A served game has an entry every day, so they
+    # cross a day of other games' entries at most.
+    def link_before(self, entry: Entry) -> str:
+        before = self._first("+game = ? AND position < ? ORDER BY position DESC", entry.position)
+        return before.link if before else proof.FIRST_LINK
+
+    def entry_after(self, entry: Entry) -> Entry | None:
+        return self._first("+game = ? AND position > ? ORDER BY position", entry.position)
+
+    def _first(self, where: str, value: int) -> Entry | None:
+        query = f"SELECT position, kind, number, salt, record, link FROM entries WHERE {where}"
+        row = self.database.execute(f"{query} LIMIT 1", (self.game, value)).fetchone()
+        return Entry(*row) if row else None
+
+    def _readable(self, rows: Iterable[tuple[int, str]]) -> Iterator[Roll]:
+        for number, record in rows:
+            if roll := read_roll(record):
+                yield roll
+            else:
+                self.damaged.append(number)
 
     def rolled_by(self, player: str, most: int) -> Iterator[Roll]:
         """The newest first."""
         rows = self.database.execute(
-            "SELECT record FROM rollers CROSS JOIN entries USING (game, number) "
+            "SELECT number, record FROM rollers CROSS JOIN entries USING (game, number) "
             "WHERE game = ? AND player = ? ORDER BY rollers.number DESC LIMIT ?",
             (self.game, player, most),
         )
-        return (_ROLL.decode(record) for (record,) in rows.fetchall())
+        return self._readable(rows.fetchall())
 
     def not_yet_shown(self) -> set[int]:
         """The numbers of rolls that their audiences have yet to see. Nobody may look those up."""
         rows = self.database.execute("SELECT reply FROM unshown WHERE game = ?", (self.game,))
-        return {_NUMBERED.decode(reply).roll for (reply,) in rows}
+        return {kept.roll for (reply,) in rows if (kept := read_json(reply, _Numbered))}
 
     def rolls(self, since: int = 0, until: int = 2**62, above: int = 0) -> Iterator[Roll]:
         """The oldest first, from `since` up to but not including `until`."""
         rows = self.database.execute(
-            "SELECT record FROM entries WHERE game = ? AND number > ? AND time >= ? AND time < ? "
-            "ORDER BY number",
+            "SELECT number, record FROM entries "
+            "WHERE game = ? AND number > ? AND time >= ? AND time < ? ORDER BY number",
             (self.game, above, since, until),
         )
-        return (_ROLL.decode(record) for (record,) in rows)
+        return self._readable(rows)
 
-    def snapshots(self) -> dict[str, str]:
-        query = "SELECT digest, snapshot FROM rules WHERE game = ?"
-        return dict(self.database.execute(query, (self.game,)))
+    def snapshots(self, only: str | None = None) -> dict[str, str]:
+        """The rules that have been rolled under, by digest."""
+        query = "SELECT digest, snapshot FROM rules WHERE game = ? AND digest = coalesce(?, digest)"
+        return dict(self.database.execute(query, (self.game, only)))
 
 
 def games(database: sqlite3.Connection) -> list[str]:

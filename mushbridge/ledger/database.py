@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from mushbridge.errors import Refusal
@@ -132,6 +133,8 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
         isolation_level=None,
         check_same_thread=False,
     )
+    # Bytes that are not text would otherwise stop a whole query, and hide which record holds them.
+    database.text_factory = partial(str, encoding="utf-8", errors="replace")
     try:
         if _one(database, "SELECT count(*) FROM sqlite_master"):
             if _one(database, "PRAGMA application_id") != APPLICATION_ID:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from mushbridge.ledger import proof
-from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.chain import Chain, read_json
 
 VERSION = 1
 
@@ -22,12 +23,13 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         (chain.game,),
     )
     for kind, number, salt, text, link in rows:
-        if kind == "private" and not staff:
+        record = None if kind == "private" and not staff else read_json(text, dict[str, Any])
+        if record is None:
+            # A damaged record goes as a stub too. Its seal will not fit, so `verify` names it.
             yield _line(kind=kind, id=number, seal=proof.seal(salt, text), link=link)
             continue
-        record = json.loads(text)
         # Sent on first use, so that a ruleset used only in private stays private.
-        if snapshot := snapshots.pop(record.get("rules"), None):
+        if snapshot := snapshots.pop(str(record.get("rules")), None):
             yield _line(kind="rules", snapshot=snapshot)
         yield _line(kind=kind, id=number, salt=salt, record=record, link=link)
     last, link = chain.head()
@@ -35,4 +37,4 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
 
 
 def _line(**fields: object) -> str:
-    return json.dumps(fields)
+    return json.dumps(fields, default=str)

@@ -8,12 +8,14 @@ over their own percentiles. Fair dice trip one of them in about one report in tw
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from math import sqrt
 from random import Random
 from statistics import NormalDist
 
 from mushbridge.dice.budget import Budget
 from mushbridge.errors import Refusal
+from mushbridge.ledger.check import rules_for
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Roll, Throw
 from mushbridge.words import count
@@ -46,8 +48,11 @@ class Tally:
 
 @dataclass
 class Fairness:
+    """`damaged` has the numbers of the rolls whose attempts or rules make no sense."""
+
     throws: int = 0
     skipped: int = 0
+    damaged: list[int] = field(default_factory=list)
     categories: dict[str, Tally] = field(default_factory=dict)
     luck: Tally = field(default_factory=Tally)
     tenths: Counter[int] = field(default_factory=Counter)
@@ -104,19 +109,30 @@ def assess(
 ) -> Fairness:
     """`counts` picks throws, such as one side of an opposed roll. `budget` bounds the report."""
     scores: dict[tuple[str, Attempt], Counter[int]] = {}
-    for roll in rolls:
-        for throw in roll.throws:
-            if counts(throw):
-                scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
-    rulesets = {
-        digest: Ruleset.from_snapshot(snapshots[digest]) for digest in {d for d, _ in scores}
-    }
+    rulesets: dict[str, Ruleset | None] = {}
     report = Fairness()
+
+    @cache
+    def is_sound(digest: str, attempt: Attempt) -> bool:
+        if digest not in rulesets:
+            rulesets[digest] = rules_for(digest, snapshots)
+        try:
+            return (ruleset := rulesets[digest]) is not None and ruleset.settle(attempt) == attempt
+        except Refusal:
+            return False
+
+    for roll in rolls:
+        if not all(is_sound(roll.rules, throw.attempt) for throw in roll.throws):
+            report.damaged.append(roll.id)
+            continue
+        for throw in filter(counts, roll.throws):
+            scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)
     for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
         try:
-            _add(report, rulesets[digest], attempt, seen, ties, budget)
+            if ruleset := rulesets[digest]:
+                _add(report, ruleset, attempt, seen, ties, budget)
         except Refusal:
             report.skipped += seen.total()
     return report

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
-import msgspec
-
 from mushbridge.errors import Refusal
 from mushbridge.files import check_version
-from mushbridge.ledger import proof
+from mushbridge.ledger import check, proof
 from mushbridge.ledger.export import VERSION
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Roll
+
+# A line may hold a whole table. The rest are what must be remembered while reading.
+LINE_CHARACTERS = 8_000_000
+MOST_FAULTS = 1000
+_MOST_SEEDS = _MOST_GAPS = 200_000
+_MOST_RULES, _MOST_RULES_CHARACTERS = 10_000, 100_000_000
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Verdict:
     stubs: int = 0
     has_noted: bool = False
     link: str = proof.FIRST_LINK
-    gaps: list[str] = field(default_factory=list)
+    gaps: list[range] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
@@ -37,6 +40,9 @@ def verify(lines: Iterable[str], noted: str | None = None) -> Verdict:
             checker.read(number, line)
             if noted and checker.verdict.link.startswith(noted):
                 checker.verdict.has_noted = True
+        if len(checker.verdict.faults) >= MOST_FAULTS:
+            checker.verdict.faults.insert(0, f"Gave up at line {number:,}, after so many faults.")
+            return checker.verdict
     if not checker.opened:
         raise Refusal("the file is empty.")
     if not checker.ended:
@@ -44,24 +50,15 @@ def verify(lines: Iterable[str], noted: str | None = None) -> Verdict:
     return checker.verdict
 
 
-def recomputes(roll: Roll, ruleset: Ruleset, seed: bytes) -> bool:
-    die = proof.dice_for(seed, roll.id, roll.nonce)
-    for throw in roll.throws:
-        result = ruleset.roll(ruleset.settle(throw.attempt), die)
-        category = ruleset.category(throw.attempt, result.score)
-        if (result, category and category.word) != (throw.result, throw.category):
-            return False
-    return True
-
-
 class _Checker:
     def __init__(self) -> None:
         self.verdict = Verdict()
         self.fault = self.verdict.faults.append
-        self.opened = self.ended = False
+        self.opened = self.ended = self._staff = False
         self.last = 0
         self._seeds: dict[str, bytes] = {}
-        self._rules: dict[str, Ruleset] = {}
+        self._snapshots: dict[str, str] = {}
+        self._snapshot_characters = 0
         self._committed: dict[str, Any] = {}
 
     def read(self, number: int, line: str) -> None:
@@ -69,24 +66,38 @@ class _Checker:
             self._open(line)
             return
         try:
-            entry = json.loads(line)
-            match entry["kind"]:
-                case _ if self.ended:
-                    self.fault(f"Line {number} was added after the end.")
-                case "seed":
-                    seed = bytes.fromhex(entry["seed"])
-                    self._seeds[proof.commitment(seed)] = seed
-                case "rules":
-                    digest = sha256(entry["snapshot"].encode()).hexdigest()
-                    self._rules[digest] = Ruleset.from_snapshot(entry["snapshot"])
-                case "end":
-                    self.ended = True
-                    if not self._skips_to(entry["last"] + 1) and entry["link"] != self.verdict.link:
-                        self.fault("The last entries were altered or removed.")
-                case _:
-                    self._chained(entry)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, Refusal):
+            self._take(number, json.loads(line))
+        except check.DAMAGE:
             self.fault(f"Line {number}, after roll {self.last}, is damaged or was altered.")
+        if (
+            len(self._seeds) > _MOST_SEEDS
+            or len(self.verdict.gaps) > _MOST_GAPS
+            or len(self._snapshots) > _MOST_RULES
+            or self._snapshot_characters > _MOST_RULES_CHARACTERS
+        ):
+            raise Refusal(
+                f"by line {number:,} it is past the limit of {_MOST_SEEDS:,} seeds or gaps, or of "
+                f"{_MOST_RULES:,} rulesets in {_MOST_RULES_CHARACTERS // 10**6} MB."
+            )
+
+    def _take(self, number: int, entry: dict[str, Any]) -> None:
+        match entry["kind"]:
+            case _ if self.ended:
+                self.fault(f"Line {number} was added after the end.")
+            case "seed":
+                seed = bytes.fromhex(entry["seed"][:128])
+                self._seeds[proof.commitment(seed)] = seed
+            case "rules":
+                self._snapshots[sha256(entry["snapshot"].encode()).hexdigest()] = entry["snapshot"]
+                self._snapshot_characters += len(entry["snapshot"])
+            case "end":
+                self.ended = True
+                if not self._skips_to(entry["last"] + 1) and entry["link"] != self.verdict.link:
+                    self.fault("The last entries were altered or removed.")
+            case "commit" | "gap" | "roll" | "private":
+                self._chained(entry)
+            case _:
+                raise ValueError("no such kind of line")
 
     def _open(self, line: str) -> None:
         try:
@@ -97,7 +108,7 @@ class _Checker:
         if version is None:
             raise Refusal("this is not an export. Make one with: mushbridge log --export public")
         check_version(version, VERSION, "export")
-        self.opened = True
+        self.opened, self._staff = True, opening.get("staff") is True
 
     def _skips_to(self, number: int) -> bool:
         first, last = self.last + 1, number - 1
@@ -108,47 +119,49 @@ class _Checker:
 
     def _chained(self, entry: dict[str, Any]) -> None:
         kind, number, record = entry["kind"], entry["id"], entry.get("record")
-        if record is None and kind == "private":
+        if record is None:
             sealed = entry["seal"]
-            self.verdict.stubs += 1
+            self.verdict.stubs += kind == "private"
         else:
-            text = json.dumps(record, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-            sealed = proof.seal(entry["salt"], text)
+            sealed = check.seal_of(entry["salt"], record)
         intact = entry["link"] == proof.link(self.verdict.link, kind, number, sealed)
+        # Only a private roll may keep its record back.
+        intact = intact and (record is not None or kind == "private")
         # Go on from the link as stated, so that one change is reported once.
-        self.verdict.link = str(entry["link"])
+        self.verdict.link = str(entry["link"])[:64]
         if kind in ("commit", "gap"):
             self._note(kind, entry["record"], intact)
             return
         if number <= self.last:
             self.fault(f"Roll {number} is out of order or repeated.")
         elif not self._skips_to(number) and not intact:
-            self.fault(f"Roll {number} was altered, or the entry before it was removed.")
+            self.fault(check.altered(number))
         elif record is not None:
-            self._recompute(number, kind, msgspec.convert(record, Roll))
+            self._examine(number, kind, record)
         self.last = max(self.last, number)
 
     def _note(self, kind: str, record: dict[str, Any], intact: bool) -> None:
         if not intact:
             self.fault(f"The {kind} entry after roll {self.last}, or the one before, was altered.")
         if kind == "gap":
-            self._skips_to(record["from"])
-            self.last = record["to"]
-            self.verdict.gaps.append(f"{record['from']} to {record['to']}")
+            gap = range(record["from"], record["to"] + 1)
+            self._skips_to(gap.start)
+            self.last = gap.stop - 1
+            self.verdict.gaps.append(gap)
             return
-        if self._committed and self._committed["public"] not in self._seeds:
+        revealed = ("public", "private") if self._staff else ("public",)
+        if self._committed and any(self._committed[use] not in self._seeds for use in revealed):
             self.fault(f"The seed retired after roll {self.last} was withheld or altered.")
-        self._committed = record
+        self._committed = {use: record[use] for use in ("public", "private")}
 
-    def _recompute(self, number: int, kind: str, roll: Roll) -> None:
-        committed = self._committed.get("public" if kind == "roll" else "private")
-        if (roll.id, roll.public, roll.commitment) != (number, kind == "roll", committed):
-            self.fault(f"Roll {number} does not use the seed that was committed for it.")
-        elif roll.rules not in self._rules:
-            self.fault(f"Roll {number} uses rules that were altered or removed.")
-        elif roll.commitment not in self._seeds:
-            self.verdict.waiting += 1
-        elif recomputes(roll, self._rules[roll.rules], self._seeds[roll.commitment]):
+    def _examine(self, number: int, kind: str, record: object) -> None:
+        found = check.examine(number, kind, record, self._committed, self._rules, self._seeds)
+        if found.fault:
+            self.fault(found.fault)
+        elif found.recomputed:
             self.verdict.recomputed += 1
         else:
-            self.fault(f"Roll {number} was altered: its seed gives other dice.")
+            self.verdict.waiting += 1
+
+    def _rules(self, digest: str) -> Ruleset | None:
+        return check.read_rules(self._snapshots[digest]) if digest in self._snapshots else None

@@ -1,4 +1,4 @@
-"""The words of a result line. The reason is added last by the caller, after all of this."""
+"""The phrases that a result line is made of."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mushbridge import words
 from mushbridge.dice.attempt import OPTIONS
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result, Span, Sum, Text
+from mushbridge.sealed import Attempt, Result, Span, Sum, Text, Throw
 
 _FACES_SHOWN = 40
 
@@ -19,9 +19,13 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
     ]
     said = " ".join(parts).removeprefix("+ ")
     if not attempt.handfuls:
-        size = words.dice(attempt.size) if ruleset.system.pool else f"skill {attempt.size}"
-        said = size if len(terms) == 1 and not terms[0].stat else f"{said} = {size}"
-        if ruleset.system.dice(attempt) < 1:
+        system = ruleset.system
+        # An option such as willpower may add dice of its own.
+        added = system.dice(attempt) - attempt.size if system.pool else 0
+        said += f" + {added}" if added else ""
+        size = words.dice(attempt.size + added) if system.pool else f"skill {attempt.size}"
+        said = size if len(terms) == 1 and not (terms[0].stat or added) else f"{said} = {size}"
+        if system.dice(attempt) < 1:
             said += " (a chance die)"
     options = [OPTIONS[option] for option in attempt.options]
     return f"{said} with {words.listed(options)}" if options else said
@@ -44,15 +48,15 @@ def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
     return words.count(amount, "success", "successes") if pool else str(amount)
 
 
-def category(ruleset: Ruleset, attempt: Attempt, result: Result) -> Text:
-    found = ruleset.category(attempt, result.score)
+def category(ruleset: Ruleset, throw: Throw) -> Text:
+    found = ruleset.category(throw.attempt, throw.result.score)
     return (Span(found.word, found.colour),) if found else ()
 
 
-def verdict(ruleset: Ruleset, attempt: Attempt, result: Result) -> Text:
+def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
     """'3 successes, SUCCESS'."""
-    word = category(ruleset, attempt, result)
-    return (Span(score(ruleset, attempt, result.score) + (", " if word else "")), *word)
+    word = category(ruleset, throw)
+    return (Span(score(ruleset, throw.attempt, amount) + (", " if word else "")), *word)
 
 
 def dice(result: Result, share: int = 1) -> str:

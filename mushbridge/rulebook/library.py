@@ -93,9 +93,8 @@ class Library:
         """The ruleset with its live table, or with a draft if none has been built."""
         definition = self.definition(name)
         path = self.live_table(name) if isinstance(definition.parameters, Newdice) else None
-        return (
-            Ruleset(name, definition, read_table(path)) if path else Ruleset.draft(name, definition)
-        )
+        table = read_table(path) if path else Ruleset.draft(name, definition).table
+        return Ruleset(name, definition, table, self.file(name).parent == _SHIPPED_RULESETS)
 
     def load_live(self, name: str) -> Ruleset:
         """The ruleset as a game may roll it: any table comes from disk and passes its checks."""

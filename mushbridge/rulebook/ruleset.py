@@ -1,7 +1,7 @@
 """A ruleset ready to roll: its definition, and its table if it has one."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -32,6 +32,8 @@ class Ruleset:
     name: str
     definition: Definition
     table: Table | None = None
+    # It comes with mushbridge, and is not a file of the game's own.
+    shipped: bool = field(default=False, compare=False)
 
     @classmethod
     def draft(cls, name: str, definition: Definition) -> Self:
@@ -137,11 +139,20 @@ class Ruleset:
         return 1 if self.definition.wins == "high" else -1
 
     def standing(self, attempt: Attempt, score: int) -> int:
-        """A score as it counts in an opposed roll, where the higher standing wins."""
+        """A score on a scale where higher is better, whichever way this ruleset runs."""
         return self._better * (score - self.system_for(attempt).par(attempt))
 
     def standings(self, attempt: Attempt, odds: Distribution) -> Distribution:
         return odds.map(lambda score: self.standing(attempt, score))
+
+    def counted(self, attempt: Attempt, score: int) -> int:
+        return self.system_for(attempt).counted(score)
+
+    def contest_standing(self, attempt: Attempt, score: int) -> int | None:
+        """A score as it stands in an opposed roll, where the higher wins. None loses to any."""
+        if self.system_for(attempt).fumbled(attempt, score):
+            return None
+        return self.standing(attempt, self.counted(attempt, score))
 
     def opposed(
         self,
@@ -150,7 +161,17 @@ class Ruleset:
         budget: Budget,
     ) -> tuple[Fraction, Fraction, Fraction]:
         """The chances of a win, a tie and a loss."""
-        we, they = self.standings(*ours), self.standings(*theirs)
+        ends = [(a, end) for a, odds in (ours, theirs) for end in (odds.lowest, odds.highest)]
+        below_all = min(self.standing(attempt, end) for attempt, end in ends) - 1
+
+        def standings(attempt: Attempt, odds: Distribution) -> Distribution:
+            return odds.map(
+                lambda score: (
+                    below_all if (s := self.contest_standing(attempt, score)) is None else s
+                )
+            )
+
+        we, they = standings(*ours), standings(*theirs)
         budget.spend(2 * len(we.weights), we.total.bit_length(), they.total.bit_length())
         return we.against(they)
 

@@ -1,12 +1,15 @@
 """The only way from the ledger to a page. Private and unshown rolls and secret seeds stop here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
 from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.check import Evidence
 from mushbridge.sealed import Roll
+from mushbridge.web.report import Notice
 from mushbridge.web.source import Missing
+from mushbridge.words import left_out
 
 # How many roll numbers one page looks back over.
 WINDOW = 10_000
@@ -34,12 +37,19 @@ def public_rolls(chain: Chain, numbers: range) -> Iterator[Roll]:
     return (roll for roll in rolls if roll.public and roll.id not in unshown)
 
 
-def public_roll(chain: Chain, number: int) -> tuple[Roll, str]:
-    found = chain.find(number)
+def public_roll(chain: Chain, number: int) -> Evidence:
+    evidence = Evidence.gather(chain, number)
     # One answer for both, so that it tells nothing about a private roll.
-    if not found or not found[0].public or number in chain.not_yet_shown():
+    if not evidence or not evidence.public or number in chain.not_yet_shown():
         raise Missing("There is no public roll with that number.")
-    return found
+    return evidence
+
+
+def damage(chain: Chain, more: Iterable[int] = ()) -> list[Notice]:
+    """A notice of the public rolls that a page could not read."""
+    entries = filter(None, map(chain.entry, [*chain.damaged, *more]))
+    numbers = [entry.number for entry in entries if entry.kind == "roll" and entry.number]
+    return [Notice(left_out(numbers), "bad")] if numbers else []
 
 
 def commitments(chain: Chain, most: int) -> list[Commitment]:

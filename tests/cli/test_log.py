@@ -70,3 +70,20 @@ def test_a_backup_goes_into_a_new_folder(cli, tmp_path):
 def test_fairness_counts_only_public_rolls_unless_asked(cli):
     assert "main: 6 public rolls" in cli("fairness")
     assert "main: 2 rolls" in cli("fairness", "--private", "--player", "Bob")
+
+
+def test_the_log_gives_the_dice_the_options_and_the_outcome(cli, ledger):
+    room = Room(ledger, "third")
+    room.force(1, 2, 3, 4, 9, 1)
+    room.say("3d6+2-1d4")
+    room.say("/v20/spec 1 vs Guard/1")
+    plain, contest = map(json.loads, cli("log", "--json", "--game", "third").splitlines())
+    assert (plain["kind"], plain["throws"][0]["dice"]) == ("single", "3d6-1d4+2")
+    assert (contest["winner"], contest["margin"], contest["asker"]) == ("Ann", 1, "Ann")
+    assert contest["place"] == {"in_object": False, "others": 2}
+    rows = list(csv.DictReader(io.StringIO(cli("log", "--csv", "--game", "third"))))
+    assert [(r["dice"], r["options"], r["score"], r["counted"], r["winner"]) for r in rows] == [
+        ("3d6-1d4+2", "", "4", "", ""),
+        ("", "spec", "1", "1", "Ann"),
+        ("", "", "-1", "0", "Ann"),
+    ]

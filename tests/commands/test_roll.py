@@ -70,7 +70,7 @@ def test_twenty_repeats_of_a_hundred_dice_are_shortened_with_every_verdict():
     line = room.say("/storyteller/repeat=20 100 # " + "x" * 200)
     assert len(re.findall("BONUS|SUCCESS|FAILURE|BOTCH", line)) == 20
     assert len(line) < 1400
-    assert [len(throw.result.faces) for throw in room.records.find(1)[0].throws] == [100] * 20
+    assert [len(throw.result.faces) for throw in room.last().throws] == [100] * 20
 
 
 def test_a_game_can_change_the_line_but_the_reason_stays_last():

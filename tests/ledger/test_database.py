@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 import stat
@@ -55,7 +56,7 @@ def test_nothing_a_player_types_scans_the_rolls():
     for statement in (each for each in statements if each.startswith("SELECT")):
         for *_, step in room.records.database.execute(f"EXPLAIN QUERY PLAN {statement}"):
             if "entries" in step:
-                assert "number=?" in step or "nonce=?" in step, statement
+                assert re.search(r"number=\?|nonce=\?|rowid[<>]\?", step), statement
             if "rollers" in step:
                 assert "player=?" in step, statement
 

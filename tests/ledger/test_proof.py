@@ -112,7 +112,7 @@ def test_an_altered_roll_is_named(room):
     roll(lines, 3)["record"]["reason"] = "changed"
     assert re.fullmatch(r"Roll 3 was altered[^.]*\.", faults(lines))
     assert faults(rechain(lines)) == ""
-    noted = room.records.find(5)[1][:16]
+    noted = room.records.entry(5).link[:16]
     assert verify(export(room.records, False), noted).has_noted
     assert not verify(map(json.dumps, lines), noted).has_noted
     roll(lines, 4)["record"]["throws"][0]["result"]["score"] += 1

@@ -1,12 +1,14 @@
 """Under each fault: nothing is drawn twice, shown twice or shown unrecorded, and nobody meets
 silence. `Game.audit` checks all of that."""
 
+import os
 import random
 import resource
 import shutil
 import signal
 import socket
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -329,7 +331,7 @@ def faked_clock(folder):
         f"offset = pathlib.Path({str(folder / 'offset')!r})\n"
         "time.time = lambda: real() + float(offset.read_text() or 0)\n"
     )
-    return {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
 
 
 @ensureDeferred

@@ -205,6 +205,8 @@ async def test_a_crowd_on_stock_quotas_is_answered_in_full(game):
     assert sorted(recorded) == sorted(reason for player in players for reason in player.sent)
     assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
     assert await game.notes() == 0
+    await players[0].first("+roll 6")
+    assert (await game.ledger())[-1]["place"] == {"in_object": False, "others": 10}
 
 
 @pytest.mark.parametrize("function_limit", [25_000, 2_500])

@@ -297,3 +297,33 @@ def _summary(row):
     rolls = [band.successes for band in bands for _ in range(band.first, band.last + 1)]
     mean = sum(rolls) / 1000
     return f"mean {mean:.3f}, variance {sum((r - mean) ** 2 for r in rolls) / 1000:.3f}."
+
+
+@ensureDeferred
+async def test_verify_tells_a_roll_in_the_scene_from_one_alone_in_a_box(game):
+    await game.start()
+    room, players = await game.elsewhere(), [await game.player(n) for n in ("Ann", "Bob", "Sam")]
+    ann, bob, sam = players
+    box = await game.thing("Box", "Ann", room)
+    await game.wizard.run([f"@teleport *{player.name}={room}" for player in players])
+    await ann.ask("+roll 6")
+    await game.wizard.run(["@set *Sam=royalty", "@set *Sam=dark"])
+    await ann.ask("+roll 6")
+    await game.wizard.run([f"@teleport *Ann={box}"])
+    await ann.ask("+roll 6")
+    assert "Made here, with 2 other players there" in await bob.ask("+roll/verify 1")
+    assert "Made here, with 1 other player there" in await bob.ask("+roll/verify 2")
+    boxed = await bob.ask("+roll/verify 3")
+    assert "inside an object other than where you are, with no other player" in boxed
+    assert f"inside an object ({box})" in await sam.ask("+roll/verify 3")
+    await game.wizard.run([f"@teleport *Ann={room}"])
+
+
+@ensureDeferred
+async def test_a_challenge_to_someone_who_is_not_connected_warns(game):
+    await game.start()
+    ann, bob = await game.player("Ann"), await game.player("Bob")
+    assert "not connected" not in await ann.ask("+roll 6 vs Bob")
+    bob.send("QUIT")
+    await bob.session.ended()
+    assert "Bob is not connected" in await ann.ask("+roll 6 vs Bob")

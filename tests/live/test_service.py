@@ -273,7 +273,7 @@ async def test_a_lifted_quota_is_used_unless_the_config_says_otherwise(game, pro
             await pause(0.02)
         await game.audit(ann)
         batches = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)
-        assert int(batches[-1], 16) < 30 if configured else int(batches[-1], 16) > 110
+        assert int(batches[-1], 16) in (range(30) if configured else range(110, 999))
     finally:
         await game.wizard.run([quota[0].format(100), quota[1].format(1)])
 

@@ -9,6 +9,8 @@ from hashlib import sha256
 
 import pytest
 
+from tests.support import TAMPERING
+
 PRIVATE = (2, 3, 4, 66)
 
 
@@ -111,8 +113,30 @@ def test_a_ledger_that_is_absent_damaged_or_altered(game, serve, tmp_path):
         page = copy.get("/fairness")
         assert page.status == 503
         assert str(tmp_path) not in page.body
-        shutil.copy(game.folder / "ledger.sqlite", path)
-        with closing(sqlite3.connect(path)) as ledger, ledger:
-            forged = "json_set(record, '$.throws[0].result.score', 99)"
-            ledger.execute(f"UPDATE entries SET record = {forged} WHERE number = 5")
-        assert copy.get("/roll?id=5").notices[1].startswith("NOT VERIFIED")
+        for change, statement in TAMPERING.items():
+            shutil.copy(game.folder / "ledger.sqlite", path)
+            with closing(sqlite3.connect(path)) as ledger, ledger:
+                ledger.execute(statement)
+            page = copy.get("/roll?id=5")
+            assert "Verified" not in page.body, change
+            assert any(notice.startswith("NOT VERIFIED") for notice in page.notices), change
+            others = [copy.get(other) for other in ("/rolls?before=9", "/fairness", "/seeds")]
+            assert [other.status for other in others] == [200] * 3, change
+            if change == "cut short":
+                assert all("Roll 5 is damaged" in other.body for other in others[:2])
+
+
+def test_a_rolls_page_says_where_it_was_made_and_what_is_not_proved(game):
+    *_, where, not_proved = game.get("/roll?id=1").notices
+    assert where == "Made in a room, with no other player there to see it."
+    assert not_proved.startswith("Not proved")
+
+
+def test_an_unshown_roll_is_on_no_page(game, serve, tmp_path):
+    for name in ("mushbridge.toml", "ledger.sqlite"):
+        shutil.copy(game.folder / name, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute("""INSERT INTO unshown VALUES ('main', '1.1', 0, '{"roll": 65}')""")
+    with serve(tmp_path) as copy:
+        assert copy.get("/roll?id=65").status == 404
+        assert "65" not in copy.get("/rolls").rows("The newest first")

@@ -1,4 +1,4 @@
-"""The 20th Anniversary pool. A botch has no depth, so it always scores -1."""
+"""The 20th Anniversary pool. A botch has no depth, so it scores -1 and counts as no successes."""
 
 from typing import ClassVar
 
@@ -16,6 +16,9 @@ class V20(Storyteller, frozen=True):
 
     def worth(self, attempt: Attempt, face: int) -> int:
         return 2 if face == 10 and "spec" in attempt.options else super().worth(attempt, face)
+
+    def counted(self, score: int) -> int:
+        return max(score, 0)
 
     def roll(self, attempt: Attempt, die: Die) -> Result:
         plain = super().roll(attempt, die)

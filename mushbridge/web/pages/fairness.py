@@ -13,6 +13,7 @@ def _report(query: Query) -> Report:
     with query.source.chain() as chain:
         rolls = published.public_rolls(chain, published.window(chain))
         found = assess(rolls, chain.snapshots(), budget=query.budget)
+        damage = published.damage(chain, found.damaged)
     mood = "bad" if found.alarms() else "good" if found.throws >= ENOUGH else "plain"
     counted = f"This counts {count(found.throws, 'public throw')}"
     counted += f", from the last {published.WINDOW:,} rolls at most."
@@ -41,7 +42,7 @@ def _report(query: Query) -> Report:
         "Are the dice fair?",
         [chart for chart, _ in parts],
         [table for _, table in parts],
-        [Notice(found.verdict(), mood), Notice(counted)],
+        [Notice(found.verdict(), mood), Notice(counted), *damage],
     )
 
 

@@ -11,7 +11,7 @@ from mushbridge.dice.bands import make_row
 from mushbridge.dice.categories import Category
 from mushbridge.errors import Refusal
 from mushbridge.files import naming
-from mushbridge.grammar.order import Order
+from mushbridge.grammar.orders import Order
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms
 from mushbridge.web.bins import Bin, axis, bins, charted, shares

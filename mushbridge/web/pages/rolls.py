@@ -5,9 +5,11 @@ from contextlib import suppress
 
 from mushbridge.analysis import share
 from mushbridge.errors import Refusal
-from mushbridge.ledger.verify import recomputes
+from mushbridge.ledger.check import NOT_PROVED
 from mushbridge.messages import plain
 from mushbridge.render import wording
+from mushbridge.render.lines import ending
+from mushbridge.render.place import whereabouts
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
@@ -20,8 +22,6 @@ from mushbridge.words import when
 
 _NUMBERS = range(1, 10**15)
 _LISTED = 50
-# A seed a day for a century.
-_SEEDS_SEARCHED = 36_500
 
 
 def _form(query: Query) -> forms.Form:
@@ -34,6 +34,7 @@ def _list(query: Query) -> Report:
         numbers = published.window(chain, before)
         # One more than is shown, to learn whether there is an older page.
         rolls = deque(published.public_rolls(chain, numbers), _LISTED + 1)
+        damage = published.damage(chain)
     older = rolls.popleft().id + 1 if len(rolls) > _LISTED else numbers.start
     rows: list[list[Cell]] = [
         [Link(str(roll.id), address("roll", [("id", roll.id)])), plain(roll.line), when(roll.time)]
@@ -46,7 +47,7 @@ def _list(query: Query) -> Report:
         "Public rolls",
         [Bars("How these rolls fell", "Category", "Throws", (heights,), names)] if seen else [],
         [Table("The newest first", ["Roll", "Result", "Time"], rows, wordy=True)] if rows else [],
-        [] if rows else [Notice("There are no public rolls here.")],
+        damage + ([] if rows else [Notice("There are no public rolls here.")]),
         [Link("Older rolls", address("rolls", [("before", older)]))] if older > 1 else [],
     )
 
@@ -55,11 +56,12 @@ def _one(query: Query) -> Report:
     if (number := query.number("id", _NUMBERS)) is None:
         raise Refusal("Give the roll's id: the number at the end of its result line.")
     with query.source.chain() as chain:
-        roll, link = published.public_roll(chain, number)
-        ruleset = Ruleset.from_snapshot(chain.snapshots()[roll.rules])
-        known = published.commitments(chain, _SEEDS_SEARCHED)
-    promised = next((each for each in known if each.sha256 == roll.commitment), None)
-    seed = promised.seed if promised else None
+        evidence = published.public_roll(chain, number)
+    roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
+    mood = "bad" if finding.fault else "good" if finding.recomputed else "plain"
+    verdict = Notice(str(finding), mood)
+    if not roll:
+        return Report(f"Roll {number}", notices=[verdict])
     proof = {
         "Recorded": when(roll.time),
         "Ruleset": roll.ruleset,
@@ -68,7 +70,7 @@ def _one(query: Query) -> Report:
         "Nonce": roll.nonce,
         "Rules digest": roll.rules,
         "Table digest": roll.table,
-        "Link in the chain": link,
+        "Link in the chain": evidence.entry.link,
     }
     how = (
         "The commitment is the SHA-256 of the seed's bytes. The dice are read from HMAC-SHA256, "
@@ -76,29 +78,15 @@ def _one(query: Query) -> Report:
         "big-endian 32-bit word gives one face: its remainder by the sides, plus 1. A word past "
         "the last whole multiple of the sides is skipped."
     )
-    throws, charts = _throws(query, roll, ruleset)
     facts = [[name, value] for name, value in proof.items() if value]
-    return Report(
-        f"Roll {roll.id}",
-        charts,
-        [throws, Table("The proof", ["Item", "Value"], facts, how, wordy=True)],
-        [Notice(plain(roll.line), "quote"), _verdict(roll, ruleset, promised)],
-    )
-
-
-def _verdict(roll: Roll, ruleset: Ruleset, promised: published.Commitment | None) -> Notice:
-    if promised is None:
-        return Notice("NOT VERIFIED: no seed on record fits this roll's commitment.", "bad")
-    if promised.seed is None:
-        return Notice(
-            "This roll's seed is still secret, so it cannot be recomputed yet. A seed is revealed "
-            "after a day's use. Note the commitment now, and check it then."
-        )
-    if recomputes(roll, ruleset, promised.seed):
-        return Notice(
-            "Verified: the revealed seed fits its commitment and gives these dice.", "good"
-        )
-    return Notice("NOT VERIFIED: the seed gives other dice, so this record was altered.", "bad")
+    tables = [Table("The proof", ["Item", "Value"], facts, how, wordy=True)]
+    charts: list[Bars] = []
+    # The throws of an altered record may make no sense under its rules.
+    if ruleset and not finding.fault:
+        throws, charts = _throws(query, roll, ruleset)
+        tables.insert(0, throws)
+    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
+    return Report(f"Roll {number}", charts, tables, [*notices, Notice(NOT_PROVED)])
 
 
 def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
@@ -114,7 +102,8 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
         likelihood = chance(share(known, range(score, score + 1))) if known else None
         rows.append([throw.name, score, throw.category, wording.dice(throw.result), likelihood])
     columns = ["By", "Result", "Category", "Dice", "Chance"]
-    table = Table("What came up", columns, rows, sideways=len(rows) < 3)
+    came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
+    table = Table("What came up", columns, rows, came_to and f"{came_to}.", sideways=len(rows) < 3)
     first = roll.throws[0]
     if first.attempt not in odds:
         return table, []

@@ -1,60 +1,35 @@
-"""A whole roll as a player ordered it, checked against its ruleset before any die is drawn."""
+"""Turning a request into an order, checked against its ruleset before any die is drawn."""
 
+import dataclasses
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from mushbridge.config import Limits
 from mushbridge.dice.attempt import OPTIONS
 from mushbridge.errors import Refusal
-from mushbridge.grammar.parser import Parsed, begins_with_stat, parse, total
+from mushbridge.grammar import orders
+from mushbridge.grammar.orders import Order, Side, check_matched
+from mushbridge.grammar.parsed import Parsed, total
+from mushbridge.grammar.parser import begins_with_stat, parse
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.grammar.typed import Switches, read_switches, split_reason
-from mushbridge.render import wording
+from mushbridge.grammar.switches import (
+    AUDIENCES,
+    COUNTED,
+    ROLL_SWITCHES,
+    Switches,
+    Typed,
+    read_switches,
+)
+from mushbridge.grammar.text import split_reason
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Audience, Sum, Term
-
-AUDIENCES: dict[str, Audience] = {"private": "private", "staff": "staff", "blind": "blind"}
-_COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
-ROLL_SWITCHES = (*AUDIENCES, *_COUNTED, *OPTIONS)
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
 # How chat bots ask for three rolls: 3#1d20.
 _CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
-
-
-@dataclass(frozen=True)
-class Typed:
-    """A request after its switches, with the command's own switch taken out."""
-
-    switches: Switches
-    ruleset: str | None
-    body: str
-
-
-class Side(Struct, frozen=True):
-    """An attempt, and the arithmetic that made it, in words."""
-
-    attempt: Attempt
-    working: str
-
-
-@dataclass(frozen=True)
-class Order:
-    ruleset: Ruleset
-    side: Side
-    reason: str
-    audience: Audience
-    names: str | None = None
-    # A player's name; or with `opposing`, the name of a stand-in.
-    opponent: str | None = None
-    opposing: Side | None = None
-    throws: int = 1
-    extended: bool = False
-    target: int | None = None
 
 
 @dataclass(frozen=True)
@@ -72,14 +47,14 @@ class OrderReader:
         return self.rulesets[name or next(iter(self.rulesets))]
 
     def typed(self, text: str) -> Typed:
-        return Typed(*read_switches(text, ROLL_SWITCHES, self.rulesets))
+        return read_switches(text, ROLL_SWITCHES, self.rulesets)
 
     def read(self, typed: Typed, difficulty: int | None = None) -> Order:
         """`difficulty` is used where the player gives none."""
         for name, value in typed.switches.items():
-            if name in _COUNTED and not value:
-                raise Refusal(f"/{name} needs a number from 1 up, as in {_COUNTED[name]}.")
-            if name not in _COUNTED and value is not None:
+            if name in COUNTED and not value:
+                raise Refusal(f"/{name} needs a number from 1 up, as in {COUNTED[name]}.")
+            if name not in COUNTED and value is not None:
                 raise Refusal(f"/{name} takes no number.")
         typed, parsed, reason = self.expanded(typed)
         switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
@@ -87,21 +62,22 @@ class OrderReader:
             difficulty = parsed.difficulty
         options = tuple(name for name in switches if name in OPTIONS)
         side = self._side(ruleset, self._modified(parsed.terms), difficulty, options)
-        opposing = parsed.opposing and self._side(ruleset, parsed.opposing, difficulty, ())
-        if opposing:
+        if parsed.adds_dice and side.attempt.handfuls:
+            raise Refusal(
+                "That adds dice without saying which. Write them out, as in 2d6+1d6; "
+                "or for a pool, leave out the d10, as in 7+2@8."
+            )
+        basics = ruleset, side, reason, _audience(switches, parsed.names), parsed.names
+        throws = self._throws(switches, parsed, ruleset)
+        if parsed.opponent and parsed.opposing:
+            opposing = self._side(ruleset, parsed.opposing, difficulty, ())
             check_matched(side, opposing)
-        return Order(
-            ruleset,
-            side,
-            reason,
-            _audience(switches, parsed.names),
-            parsed.names,
-            parsed.opponent,
-            opposing or None,
-            self._throws(switches, parsed, ruleset),
-            "extended" in switches,
-            switches.get("target"),
-        )
+            return orders.Opposed(*basics, parsed.opponent, opposing)
+        if parsed.opponent:
+            return orders.Challenge(*basics, parsed.opponent)
+        if "extended" in switches:
+            return orders.Extended(*basics, throws, switches.get("target"))
+        return orders.Repeated(*basics, throws) if throws > 1 else orders.Single(*basics)
 
     def expanded(self, typed: Typed) -> tuple[Typed, Parsed, str]:
         """The switches, roll and reason, with any saved roll written out."""
@@ -118,9 +94,14 @@ class OrderReader:
         saved_text, saved_reason = split_reason(saved.body, self.limits.reason)
         # A zero holds the saved roll's place while the additions are read.
         more = parse(f"0 {text[name.end() :]}", self.sheet)
-        more = Parsed(more.terms[1:], more.difficulty, more.opponent, more.opposing, more.names)
-        merged = Typed(saved.switches | typed.switches, typed.ruleset or saved.ruleset, typed.body)
-        return merged, more.over(parse(saved_text, self.sheet)), reason or saved_reason
+        base, switches = parse(saved_text, self.sheet), saved.switches
+        if more.names or typed.switches.keys() & AUDIENCES:
+            # The typed audience replaces the saved one whole: a mix could reach someone unmeant.
+            base = dataclasses.replace(base, names=None)
+            switches = {name: value for name, value in switches.items() if name not in AUDIENCES}
+        merged = Typed(switches | typed.switches, typed.ruleset or saved.ruleset, typed.body)
+        added = dataclasses.replace(more, terms=more.terms[1:])
+        return merged, added.over(base), reason or saved_reason
 
     def _modified(self, terms: Sum) -> Sum:
         """Standing modifiers apply to a roll made from the sheet; a bare number is left alone."""
@@ -137,7 +118,7 @@ class OrderReader:
         handfuls = tuple(replace(t.handful, subtract=t.minus) for t in terms if t.handful)
         attempt = Attempt(total(terms), difficulty, options, handfuls)
         attempt = ruleset.settle(attempt, self.limits.dice)
-        return Side(attempt, wording.working(ruleset, attempt, terms))
+        return Side(attempt, terms)
 
     def _throws(self, switches: Switches, parsed: Parsed, ruleset: Ruleset) -> int:
         if "repeat" in switches and "extended" in switches:
@@ -157,11 +138,6 @@ class OrderReader:
 def check_length(text: str, limits: Limits) -> None:
     if len(text) > limits.characters:
         raise Refusal(f"That is {len(text):,} characters long; the limit is {limits.characters}.")
-
-
-def check_matched(one: Side, other: Side) -> None:
-    if bool(one.attempt.handfuls) != bool(other.attempt.handfuls):
-        raise Refusal("Both sides must roll the same way: both plain dice like 2d6, or neither.")
 
 
 def _as_pool(terms: Sum) -> Sum:

@@ -4,89 +4,28 @@ Doctor logs in as the bot on a connection of its own, which has its own quota. I
 nothing and leave the game's idea of "online" alone, and its probe draws no dice.
 """
 
-import os
 import secrets
-import shutil
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from mushbridge.config import Config, Credentials, Game
 from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connect
+from mushbridge.doctor.check import Check
 from mushbridge.errors import Refusal
-from mushbridge.files import is_private
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Need
 from mushbridge.game.plan import FUNCTION_LIMIT, Plan
-from mushbridge.ledger import database, lock
+from mushbridge.ledger import lock
 from mushbridge.messages import Request
 from mushbridge.words import count
 
 _ANSWER_SECONDS = 5
-_ROOM_NEEDED = 20 * 1024 * 1024
 _RELOAD = "Run mushbridge reload, then read the daemon's log."
 _AWKWARD = r"100% [add(1,2)] {a};b \ %r"
 
 
-@dataclass(frozen=True)
-class Check:
-    """A check has failed if it has a `mend`."""
-
-    subject: str
-    finding: str
-    mend: str = ""
-
-
 def _failed(need: Need) -> Check:
     return Check(need.subject, need.fault, need.mend)
-
-
-def check_files(config: Config) -> Iterator[Check]:
-    yield Check("config", f"{config.path} lists {count(len(config.games), 'game')}.")
-    yield _private(config.path, "config mode")
-    for name, game in config.games.items():
-        try:
-            rulesets = config.library(name).load_allowed(game.ruleset, game.rulesets)
-            yield Check(f"{name}: tables", f"{count(len(rulesets), 'ruleset')} load and pass.")
-        except Refusal as refusal:
-            mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
-            yield Check(f"{name}: tables", str(refusal), mend)
-    yield from _ledger(config.ledger)
-
-
-def _private(path: Path, subject: str) -> Check:
-    if not is_private(path):
-        return Check(
-            subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}"
-        )
-    return Check(subject, "Only its owner can read it.")
-
-
-def _ledger(path: Path) -> Iterator[Check]:
-    folder = next(parent for parent in path.parents if parent.exists())
-    if warning := database.network_warning(path):
-        yield Check("ledger disk", warning, "Stop the daemon first, and move the -wal file too.")
-    if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
-        yield Check("ledger", f"This user cannot write {path}.", "Run as the user who owns it.")
-    elif (free := shutil.disk_usage(folder).free) < _ROOM_NEEDED:
-        yield Check("ledger", f"Its disk has only {free // 1024} KB free.", "Free some space.")
-    elif not path.exists() and lock.daemon(path):
-        mend = "Put it back; or stop the daemon and run: mushbridge restore BACKUP"
-        yield Check("ledger", f"{path} has gone from under the running daemon.", mend)
-    elif not path.exists():
-        yield Check("ledger", "There is none yet; the daemon will make it.")
-    else:
-        try:
-            database.check_health(path)
-            if database.is_locked(path):
-                yield Check("ledger", f"Another program has locked {path}.", "Close that program.")
-            else:
-                yield Check("ledger", f"{path} is sound.")
-        except Refusal as refusal:
-            mend = "Upgrade mushbridge if it says so; otherwise: mushbridge restore BACKUP"
-            yield Check("ledger", str(refusal), mend)
-        yield _private(path, "ledger mode")
 
 
 async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[Check]:

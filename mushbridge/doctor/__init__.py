@@ -1,0 +1,1 @@
+"""What `mushbridge doctor` checks, and how to mend each fault."""

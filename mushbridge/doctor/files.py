@@ -1,0 +1,78 @@
+"""Checking the config, the rulesets and the ledger."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from mushbridge.config import Config
+from mushbridge.doctor.check import Check
+from mushbridge.errors import Refusal
+from mushbridge.files import is_private
+from mushbridge.grammar.switches import RELEASE_1_SWITCHES
+from mushbridge.ledger import database, lock
+from mushbridge.ledger.chain import Chain, games
+from mushbridge.ledger.export import export
+from mushbridge.ledger.verify import verify
+from mushbridge.words import count
+
+_ROOM_NEEDED = 20 * 1024 * 1024
+
+
+def check_files(config: Config) -> Iterator[Check]:
+    yield Check("config", f"{config.path} lists {count(len(config.games), 'game')}.")
+    yield _private(config.path, "config mode")
+    for name, game in config.games.items():
+        try:
+            rulesets = config.library(name).load_allowed(game.ruleset, game.rulesets)
+            yield Check(f"{name}: tables", f"{count(len(rulesets), 'ruleset')} load and pass.")
+            for hidden in sorted((rulesets.keys() & RELEASE_1_SWITCHES) - {game.ruleset}):
+                found = f"/{hidden} is a switch, so players cannot roll the ruleset of that name."
+                yield Check(f"{name}: rulesets", found, f"Rename {hidden}.toml.")
+        except Refusal as refusal:
+            mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
+            yield Check(f"{name}: tables", str(refusal), mend)
+    yield from _ledger(config.ledger)
+
+
+def _private(path: Path, subject: str) -> Check:
+    if not is_private(path):
+        return Check(
+            subject, f"Other users can read {path}, which holds secrets.", f"chmod 600 {path}"
+        )
+    return Check(subject, "Only its owner can read it.")
+
+
+def _ledger(path: Path) -> Iterator[Check]:
+    folder = next(parent for parent in path.parents if parent.exists())
+    if warning := database.network_warning(path):
+        yield Check("ledger disk", warning, "Stop the daemon first, and move the -wal file too.")
+    if not all(os.access(place, os.W_OK) for place in (folder, path) if place.exists()):
+        yield Check("ledger", f"This user cannot write {path}.", "Run as the user who owns it.")
+    elif (free := shutil.disk_usage(folder).free) < _ROOM_NEEDED:
+        yield Check("ledger", f"Its disk has only {free // 1024} KB free.", "Free some space.")
+    elif not path.exists() and lock.daemon(path):
+        mend = "Put it back; or stop the daemon and run: mushbridge restore BACKUP"
+        yield Check("ledger", f"{path} has gone from under the running daemon.", mend)
+    elif not path.exists():
+        yield Check("ledger", "There is none yet; the daemon will make it.")
+    else:
+        try:
+            database.check_health(path)
+            if database.is_locked(path):
+                yield Check("ledger", f"Another program has locked {path}.", "Close that program.")
+            else:
+                yield _records(path)
+        except Refusal as refusal:
+            mend = "Upgrade mushbridge if it says so; otherwise: mushbridge restore BACKUP"
+            yield Check("ledger", str(refusal), mend)
+        yield _private(path, "ledger mode")
+
+
+def _records(path: Path) -> Check:
+    with database.reading(path) as ledger:
+        for game in games(ledger):
+            if faults := verify(export(Chain(ledger, game), staff=True)).faults:
+                mend = "mushbridge verify lists every fault. Only a backup can bring a record back."
+                return Check("ledger", f"{game}: {faults[0]}", mend)
+    return Check("ledger", f"{path} is sound, and every chain in it is whole.")

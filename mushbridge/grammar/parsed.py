@@ -1,0 +1,113 @@
+"""The parts of a roll once its text is read, and which of them a number belongs to."""
+
+from dataclasses import dataclass, replace
+
+from mushbridge.errors import Refusal
+from mushbridge.sealed import Sum, Term
+
+# Words that say that a number is dice, or at least part of the pool, and not a difficulty.
+_DICE_WORDS = ("dice", "die", "d")
+POOL_WORDS = (*_DICE_WORDS, "pool", "skill")
+_UNNAMED_OPPONENT = "Opponent"
+
+
+def total(terms: Sum) -> int:
+    return sum(-term.value if term.minus else term.value for term in terms)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`opponent` is a player's name, or with `opposing` the name of a stand-in.
+
+    `adds_dice` is set if a number or a stat among the terms was called dice, as in `+2 dice`.
+    """
+
+    terms: Sum
+    difficulty: int | None = None
+    opponent: str | None = None
+    opposing: Sum | None = None
+    names: str | None = None
+    adds_dice: bool = False
+
+    def over(self, saved: "Parsed") -> "Parsed":
+        """A saved roll with these additions and overrides."""
+        opposed = self if self.opponent else saved
+        difficulty = saved.difficulty if self.difficulty is None else self.difficulty
+        return Parsed(
+            saved.terms + self.terms,
+            difficulty,
+            opposed.opponent,
+            opposed.opposing,
+            self.names or saved.names,
+            self.adds_dice or saved.adds_dice,
+        )
+
+
+@dataclass(frozen=True)
+class Part:
+    """A term as it was typed: with any pool word after it, and whether it was in brackets."""
+
+    term: Term
+    word: str
+    bracketed: bool
+
+
+def terms_of(parts: list[Part]) -> Sum:
+    return tuple(part.term for part in parts)
+
+
+def adds_dice(parts: list[Part]) -> bool:
+    return any(part.word in _DICE_WORDS and not part.term.handful for part in parts)
+
+
+def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
+    """In `6@6 + 2 dice`, the dice belong to the pool."""
+    once(parsed.difficulty, "difficulties")
+    if any(part.term.handful for part in parts):
+        raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
+    if not any(part.word for part in parts):
+        return replace(parsed, difficulty=total(terms_of(parts)))
+    difficulty, *added = parts
+    plain = all(part.word and not part.bracketed for part in added)
+    if difficulty.word or not plain or parsed.opposing:
+        raise _dice_after_difficulty()
+    return replace(
+        parsed,
+        terms=parsed.terms + terms_of(added),
+        difficulty=total(terms_of([difficulty])),
+        adds_dice=parsed.adds_dice or adds_dice(added),
+    )
+
+
+def versus(parsed: Parsed, parts: list[Part]) -> Parsed:
+    """A number after `vs` is a difficulty, unless it is called dice."""
+    if parts[0].word and not parts[0].term.handful:
+        once(parsed.opponent, "opponents")
+        return replace(parsed, opponent=_UNNAMED_OPPONENT, opposing=npc_pool(parts))
+    # In `7 dice vs 3+2 dice`, the last word could belong to either side.
+    if parsed.adds_dice and any(part.word for part in parts):
+        raise _dice_after_difficulty()
+    return with_difficulty(parsed, parts)
+
+
+def _dice_after_difficulty() -> Refusal:
+    return Refusal(
+        "I cannot tell which of that is dice and which is the difficulty. Put all your dice first, "
+        "as in 6+2@7; or to roll against dice, name an opponent, as in 7 vs Guard/5."
+    )
+
+
+def npc_pool(parts: list[Part]) -> Sum:
+    if any(part.term.stat for part in parts):
+        raise Refusal(
+            "The dice read only your own sheet. Give an NPC's pool as a number, as in "
+            "vs Guard/4; or challenge a player by name alone, as in vs Bob."
+        )
+    if adds_dice(parts) and any(part.term.handful for part in parts):
+        raise Refusal("That adds dice without saying which. Write them out, as in 2d6+1d6.")
+    return terms_of(parts)
+
+
+def once(already: object, what: str) -> None:
+    if already is not None:
+        raise Refusal(f"That gives two {what}.")

@@ -1,0 +1,119 @@
+"""The switches at the start of a request, and how they may be shortened.
+
+Whatever a switch or its abbreviation meant in release 1, it means for ever. So a name is looked for
+first among those that release 1 knew and the game's own rulesets, and only then among later ones.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from mushbridge.dice.attempt import OPTIONS
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.grammar.text import tidy
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Audience
+from mushbridge.words import excerpt, listed
+
+Switches = dict[str, int | None]
+
+AUDIENCES: dict[str, Audience] = {"private": "private", "staff": "staff", "blind": "blind"}
+# Switches that need a number, each with an example.
+COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
+ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS)
+# Other spellings of a switch.
+ALIASES = {
+    "willpower": "wp", "specialty": "spec", "speciality": "spec", "no-again": "noagain",
+    "no10again": "noagain", "no-10-again": "noagain", "again": "again",
+}  # fmt: skip
+
+RELEASE_1_SWITCHES = frozenset((
+    "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",
+    "log", "luck", "seeds", "for", "status", "tables", "private", "staff", "blind", "repeat",
+    "extended", "target", "wp", "spec", "9", "8", "noagain", "rote",
+))  # fmt: skip
+_RELEASE_1_RULESETS = frozenset((
+    "newdice", "tinymux", "storyteller", "dice-over-diff", "v20", "cofd", "zodiac", "zodiac-sharp",
+    "second-highest", "silhouette", "d20", "roll-under",
+))  # fmt: skip
+
+_SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
+_N_AGAIN = re.compile(r"([0-9]{1,2})[-_]?(?:a|again)")
+_OTHER_GAMES_PRIVATE = ("gm", "hidden", "hide", "quiet", "secret", "self", "silent", "whisper")
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A request after its switches: those, the ruleset named among them, and the rest."""
+
+    switches: Switches
+    ruleset: str | None
+    body: str
+
+
+@dataclass(frozen=True)
+class _Meaning:
+    name: str
+    is_ruleset: bool = False
+
+
+def read_switches(text: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> Typed:
+    switches: Switches = {}
+    ruleset = None
+    while switch := _SWITCH.match(text):
+        text = text[switch.end() :]
+        typed, value = tidy(switch[1]).lower(), None if switch[2] is None else int(switch[2])
+        if value is None and (again := _N_AGAIN.fullmatch(typed)):
+            meaning, value = _Meaning("again"), int(again[1])
+        else:
+            meaning = _meaning(typed, known, rulesets)
+        name = meaning.name
+        if meaning == _Meaning("again"):
+            name, value = _again(value), None
+        if not meaning.is_ruleset:
+            if switches.setdefault(name, value) != value:
+                raise Refusal(f"/{name} is given twice.")
+        elif value is not None:
+            raise Refusal(f"/{name} takes no number.")
+        elif ruleset not in (None, name):
+            raise Refusal(f"Choose one ruleset: {ruleset} or {name}.")
+        else:
+            ruleset = name
+    return Typed(switches, ruleset, text.strip())
+
+
+def _again(face: int | None) -> str:
+    if face not in (8, 9):
+        raise Refusal("Use /9again, /8again or /noagain. 10-again needs no switch.")
+    return str(face)
+
+
+def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> _Meaning:
+    first = {name: _Meaning(name) for name in known if name in RELEASE_1_SWITCHES}
+    later = {name: _Meaning(name) for name in known if name not in RELEASE_1_SWITCHES}
+    later |= {alias: _Meaning(name) for alias, name in ALIASES.items()}
+    for name, ruleset in rulesets.items():
+        ours_since = ruleset.shipped and name not in _RELEASE_1_RULESETS
+        (later if ours_since else first).setdefault(name, _Meaning(name, is_ruleset=True))
+    if typed in first:
+        return first[typed]
+    matches = _starting(typed, first)
+    if len(matches) == 1 and len(typed) > 1:
+        return matches[0]
+    if typed in later:
+        return later[typed]
+    matches = matches or _starting(typed, later)
+    if len(matches) > 1 or (matches and len(typed) == 1):
+        raise Refusal(f"/{typed} could be {listed((f'/{m.name}' for m in matches), 'or')}.")
+    if not matches:
+        hint = suggestion(f"/{typed}", (f"/{name}" for name in [*first, *later]))
+        if typed in _OTHER_GAMES_PRIVATE:
+            hint = " To hide a roll from the room, use /private, /staff or /blind."
+        raise Refusal(f"There is no switch or ruleset /{excerpt(typed)}.{hint}")
+    return matches[0]
+
+
+def _starting(typed: str, meanings: Mapping[str, _Meaning]) -> list[_Meaning]:
+    return list(
+        dict.fromkeys(m for name, m in meanings.items() if typed and name.startswith(typed))
+    )

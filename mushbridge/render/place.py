@@ -1,0 +1,26 @@
+"""Where a roll was made and who was there, so that one made alone cannot pass for a scene's."""
+
+from mushbridge.sealed import MOST_COUNTED, Roll
+from mushbridge.words import count
+
+
+def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:
+    """Anyone is told whether it was in `reader_room`, but its dbref only if they `may_know`."""
+    if not roll.public:
+        readers = [count(len(roll.readers), "player")] if roll.readers else []
+        staff = ["staff"] if roll.audience in ("staff", "blind") else []
+        return f"No room saw it. It was sent only to {' and '.join(readers + staff)}."
+    place, here = roll.place, reader_room == roll.room
+    where = "inside an object" if place and place.in_object else "in a room"
+    if here:
+        where = "here"
+    elif may_know:
+        where += f" ({roll.room})"
+    if reader_room and not here:
+        where += " other than where you are"
+    if not place:
+        return f"Made {where}. Who was there was not recorded."
+    others = count(place.others, "other player") if place.others else "no other player"
+    if place.others >= MOST_COUNTED:
+        others = f"{MOST_COUNTED} or more other players"
+    return f"Made {where}, with {others} there to see it."
