@@ -115,7 +115,7 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
 
 def _calls(message: Message) -> int:
     colours = sum(span.colour in _COLOURS for span in message.text)
-    return 100 + 40 * colours + 25 * len(message.people) + 900 * (STAFF in message.people)
+    return 150 + 40 * colours + 25 * len(message.people) + 900 * (STAFF in message.people)
 
 
 def _message(message: Message, prefix: str, keep: int | None) -> list[str]:

@@ -91,9 +91,10 @@ class Dialect:
         """Text as the bot must type it for the object to receive it unchanged.
 
         Every server evaluates what a player types, side effects and all, before it looks for a
-        $-command, even one flagged no_parse. So nothing may be left for it to evaluate.
+        $-command, even one flagged no_parse. So nothing may be left for it to evaluate. On TinyMUX
+        2.14 that includes ## and #@.
         """
-        return re.sub(r"[\\%\[\]{}()$]", r"\\\g<0>", text)
+        return re.sub(r"[\\%\[\]{}()$]|#(?=[#@])", r"\\\g<0>", text)
 
     def unescape(self, text: str) -> str:
         """Text from the object as the player typed it."""

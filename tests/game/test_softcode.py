@@ -10,6 +10,7 @@ from mushbridge.game.servers import DIALECTS
 from tests.support import ROOT
 
 SOURCE = ROOT / "conf/softcode"
+FORGET = re.compile(r"(?:\[setq\(\w,\)\]){20,}|\[unsetq\(\)\]")
 
 
 @pytest.mark.parametrize("dialect", DIALECTS.values())
@@ -40,9 +41,21 @@ def test_each_attribute_says_what_it_takes_reads_and_sets(dialect):
     for name, text in softcode.attributes(dialect, "+roll", prove=True).items():
         comment = comments[name]
         before_sets, _, said_set = comment.partition("Sets ")
-        sets = set(re.findall(r"setq\((\w)", text))
+        sets = set(re.findall(r"setq\((\w)", FORGET.sub("", text)))
         reads = set(re.findall(r"%q(\w)", text)) - sets
         assert sets == set(re.findall(r"%q(\w)", said_set)), name
         assert reads <= set(re.findall(r"%q(\w)", before_sets.partition("Reads ")[2])), name
         assert set(re.findall(r"%\d", text)) <= set(re.findall(r"%\d", comment)), name
         assert all(f"%q{register}  " in table for register in sets), name
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_no_register_is_left_for_a_listener_to_read(dialect):
+    code = softcode.attributes(dialect, "+roll", prove=True)
+    emitting = {name for name, text in code.items() if re.search(r"[po]emit\((?!#-1)", text)}
+    # SEND speaks only to the bot.
+    assert emitting == {"EMIT.TO", "EMIT.AROUND", "SEND"}
+    used = set(re.findall(r"setq\((\w)", "".join(code.values())))
+    for name in ("EMIT.TO", "EMIT.AROUND", "AFTER.ITEM"):
+        forgetting = FORGET.search(code[name])[0]
+        assert "unsetq" in forgetting or set(re.findall(r"setq\((\w)", forgetting)) == used

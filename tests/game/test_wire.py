@@ -97,6 +97,7 @@ def test_an_unknown_server_is_refused():
 
 def test_escaping():
     assert MUX.escape("[a] 1% \\") == PENN.escape("[a] 1% \\") == r"\[a\] 1\% \\"
+    assert MUX.escape("#5 ### #@") == r"#5 \#\## \#@"
     assert RHOST.escape("%r\\日") == r"\%<037>r\%<092>\%<u65e5>"
     assert RHOST.unescape("~x<u65e5> ~x<u000A> ~y~tx") == "日 %<u000A> \\~x"
 

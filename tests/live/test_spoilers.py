@@ -61,11 +61,13 @@ async def test_a_roll_cannot_be_looked_up_before_it_is_shown(game, proxy):
     proxy.stuck.add("up")
     reason = eve.roll()
     await until(lambda: reason.encode() in proxy.pairs[-1][0].held)
-    await bob.run(["+roll/log Eve", "+roll/verify 2"])
+    await bob.run(["+roll/verify 2"])
+    await eve.run(["+roll/log"])
     await pause(0.5)
     proxy.thaw()
     await bob.sees("There is no roll 2 that you can see")
-    assert sum(reason in line for line in bob.lines) == 1
+    await eve.sees("latest rolls")
+    assert (await eve.news()).count(reason) == 1
     assert reason in await bob.ask("+roll/log Eve")
 
 
@@ -189,3 +191,25 @@ async def test_only_god_can_guard_the_commands_on_tinymux_and_install_says_so(ow
     assert "as #1" in await stock.shell("uninstall", "--wizard", "Wiz", fails=True, **as_wiz)
     await stock.shell("uninstall", "--wizard", stock.wizard_name)
     assert await stock.wizard.think("[get(me/STARTUP)]") == "think hi"
+
+
+@ensureDeferred
+async def test_a_listener_learns_nothing_of_a_blind_roll_from_the_objects_registers(game):
+    eve, _ = await pair(game)
+    registers = "".join(f"%q{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")
+    peek, here = f"{registers} [itext(0)] [itext(1)] [itext(2)]", await eve.think("%l")
+    listening = f"&HEAR THING=^*Dice*:&GOT me=[setunion(v(GOT),heard {peek})]", "@set THING=monitor"
+    locked = f"&PEEK THING=[null(set(me,GOT:[setunion(v(GOT),looked {peek})]))]1"
+    await game.wizard.run(["@set *Eve=!wanderer", f"&AFTER {BRIDGE}=@remit %7=Dice were rolled."])
+    bug = await game.thing("Bug", "Eve", here, *listening)
+    tap = await game.thing(
+        "Tap", "Eve", here, *listening, locked, "@set THING=sidefx", "@lock/use THING=PEEK/1"
+    )
+    await eve.run(["@set me=audible", f"@forwardlist me={bug} {tap}"])
+    await eve.run(["+roll 6", "+roll/blind 6 # hush", "+roll 6"])
+    await until(lambda: len(eve.results()) == 2)
+    await pause(1)
+    learnt = await game.wizard.think(f"[get({bug}/GOT)] [get({tap}/GOT)]")
+    assert "heard" in learnt
+    assert "looked" in learnt
+    assert not re.search(r"hush|success|#\d|NOTES", learnt), learnt
