@@ -65,6 +65,12 @@ def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
     once(parsed.difficulty, "difficulties")
     if any(part.term.handful for part in parts):
         raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
+    unsure = (p.term.stat and not (p.term.minus or p.word or p.bracketed) for p in parts[1:])
+    if not parts[0].term.stat and any(unsure):
+        raise Refusal(
+            "That stat could be added to the pool or to the difficulty. For the pool, put it "
+            "first, as in dex+brawl@6; for the difficulty, use brackets, as in dex@(3+wits)."
+        )
     if not any(part.word for part in parts):
         return replace(parsed, difficulty=total(terms_of(parts)))
     difficulty, *added = parts

@@ -103,9 +103,9 @@ class _Reader:
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
         while rest := self._skip():
             if self._take(_DIFFICULTY):
-                parsed = with_difficulty(parsed, self._sum("a difficulty"))
+                parsed = with_difficulty(parsed, self._difficulty())
             elif lead := self._take(_NUMBER_FOLLOWS):
-                parts = self._sum("a difficulty")
+                parts = self._difficulty()
                 parsed = (with_difficulty if lead[0] == "=" else versus)(parsed, parts)
             elif opponent := self._take(_OPPONENT):
                 once(parsed.opponent, "opponents")
@@ -121,6 +121,14 @@ class _Reader:
                 raise _leftover(rest)
         return parsed
 
+    def _difficulty(self) -> list[Part]:
+        if self._skip().startswith("+"):
+            raise Refusal(
+                "'+' there could mean that much harder than usual. Give the difficulty itself, as "
+                "in 6@8."
+            )
+        return self._sum("a difficulty")
+
     def _opposing(self, name: str) -> Sum | None:
         if not self._take(_SLASH):
             return None
@@ -133,7 +141,7 @@ class _Reader:
         signed = _SIGN.match(self._skip().lstrip("( "))
         parts = self._sum(what)
         dice, minus = parts[0].term.handful, parts[0].term.minus
-        if signed and dice and (minus or (dice.count, dice.sides) == (1, 20)):
+        if signed and dice and ((dice.count, dice.sides) == (1, 20) or (minus and len(parts) == 1)):
             raise Refusal(
                 "Elsewhere a sign before the dice means advantage or disadvantage. Here, write "
                 "2d20kh1 or 2d20kl1; or to subtract dice, put a number first, as in 20-1d6."
@@ -153,7 +161,7 @@ class _Reader:
                 minus ^= last.lower() in ("-", "minus")
                 if last == "(":
                     brackets.append(minus)
-            if last != "(" and any(part.term.handful for part in parts):
+            if last != "(" and any(p.term.handful and p.term.handful.count > 1 for p in parts):
                 self._refuse_drop(minus)
             term, word, bracketed = self._term(what), "", len(brackets) > 1
             while (filler := self._take(_FILLER)) or (len(brackets) > 1 and self._close(brackets)):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mushbridge.config import Limits
 from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.systems.totals import RollOver
 from mushbridge.errors import Refusal
 from mushbridge.grammar import orders
 from mushbridge.grammar.orders import Order, Side, check_matched
@@ -62,11 +63,7 @@ class OrderReader:
             difficulty = parsed.difficulty
         options = tuple(name for name in switches if name in OPTIONS)
         side = self._side(ruleset, self._modified(parsed.terms), difficulty, options)
-        if parsed.adds_dice and side.attempt.handfuls:
-            raise Refusal(
-                "That adds dice without saying which. Write them out, as in 2d6+1d6; "
-                "or for a pool, leave out the d10, as in 7+2@8."
-            )
+        _check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         basics = ruleset, side, reason, _audience(switches, parsed.names), parsed.names
         throws = self._throws(switches, parsed, ruleset)
         if parsed.opponent and parsed.opposing:
@@ -138,6 +135,32 @@ class OrderReader:
 def check_length(text: str, limits: Limits) -> None:
     if len(text) > limits.characters:
         raise Refusal(f"That is {len(text):,} characters long; the limit is {limits.characters}.")
+
+
+def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bool) -> None:
+    """Plain dice replace the ruleset's own, so refuse them where that may not have been meant."""
+    system, handfuls = ruleset.system, side.attempt.handfuls
+    if not handfuls:
+        return
+    if parsed.adds_dice:
+        raise Refusal(
+            "That adds dice without saying which. Write them out, as in 2d6+1d6; "
+            "or for a pool, leave out the d10, as in 7+2@8."
+        )
+    contested = side.attempt.difficulty is not None or parsed.opponent
+    if isinstance(system, RollOver) and contested and not side.terms[0].handful:
+        own = f"{system.count}d{system.sides}"
+        if all(dice.sides != system.sides for dice in handfuls):
+            raise Refusal(
+                f"That could add to the {own} or replace it. Put all the dice first, as in "
+                f"{own}+1d4+3 vs 15."
+            )
+    d10s = all((dice.sides, dice.keep) == (10, None) for dice in handfuls)
+    if by_switch and system.pool and d10s and side.attempt.difficulty is None:
+        raise Refusal(
+            "That could be a pool or a total. For a pool, leave out the d10. For a total, leave "
+            f"out /{ruleset.name}."
+        )
 
 
 def _as_pool(terms: Sum) -> Sum:
