@@ -10,8 +10,8 @@ _MOST_LINES = 40
 class Refusal(Exception):
     """Something that cannot be done as asked. The message names the cause and is safe to show."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(abridged(message))
+    def __str__(self) -> str:
+        return abridged(super().__str__())
 
 
 def abridged(message: str) -> str:

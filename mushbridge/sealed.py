@@ -114,10 +114,13 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Place(Struct, frozen=True):
-    """Where a request was made: in a room or inside an object, and before how many others."""
+    """Where a roll was made: in a room or inside an object, and before how many besides its asker.
+
+    `others` is None for a challenge that was answered from somewhere else.
+    """
 
     in_object: bool
-    others: int
+    others: int | None
 
 
 class Roll(Struct, frozen=True, kw_only=True):

@@ -162,6 +162,7 @@ TAMPERING = {
     "the roll before removed": "DELETE FROM entries WHERE number = 4",
     "commitment": "UPDATE entries SET salt = 'x' WHERE position = 1",
     "seed": "UPDATE seeds SET seed = 'lost' WHERE retired AND public",
+    "seed kept back": "UPDATE seeds SET retired = 0, since = 'x'",
     "rules": "UPDATE rules SET snapshot = replace(snapshot, 'BONUS', 'BONUZ')",
     "rules cut short": "UPDATE rules SET snapshot = substr(snapshot, 1, 50)",
 }

@@ -13,7 +13,6 @@ from mushbridge.files import bounded_lines, encoding_of, naming
 from mushbridge.ledger import database
 from mushbridge.ledger import verify as proofs
 from mushbridge.ledger.check import NOT_PROVED
-from mushbridge.ledger.export import export
 from mushbridge.words import count
 
 _FAULTS_SHOWN = 50
@@ -43,7 +42,7 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
         config = load_config(config_path)
         with database.reading(config.ledger) as ledger:
             verdicts = {
-                chain.game: proofs.verify(export(chain, staff=True), noted)
+                chain.game: proofs.verify_ledger(chain, noted)
                 for chain in chains(ledger, config, game)
             }
     if noted and not any(verdict.has_noted for verdict in verdicts.values()):

@@ -12,7 +12,7 @@ from mushbridge.ledger.challenge import OpenChallenge, Pledge
 from mushbridge.messages import Message, Reply
 from mushbridge.render import wording
 from mushbridge.render.lines import audience_label
-from mushbridge.sealed import Player, Span
+from mushbridge.sealed import Place, Player, Span
 from mushbridge.words import count, listed
 
 
@@ -69,7 +69,9 @@ def answer(context: Context, typed: Typed) -> Reply:
     order.ruleset.settle(theirs.attempt)
     context.records.close_challenge(challenge.challenger.id, context.player.id)
     reason = " / ".join(filter(None, (challenge.reason, order.reason)))
-    place = request.place if request.room == challenge.room else challenge.place
+    # Whoever was there for the challenge may have gone since.
+    uncounted = challenge.place and Place(challenge.place.in_object, others=None)
+    place = request.place if request.room == challenge.room else uncounted
     occasion = Occasion(
         order.ruleset, challenge.audience, challenge.named, challenge.room, place, reason
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mushbridge.config import Game
+from mushbridge.errors import Refusal
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
@@ -83,6 +84,15 @@ class Context:
         if text is None:
             return []
         return names.players(text, self._look_up(names.candidates(text)).players)
+
+    def names_anyone(self, text: str) -> bool:
+        """Whether the text is a list of players, or would be but for a mistyped name."""
+        try:
+            known = self._look_up(names.candidates(text)).players
+            mistyped = any(names.player(name.strip(), known) for name in text.split(","))
+            return mistyped or bool(names.players(text, known))
+        except Refusal:
+            return False
 
     def absence(self, players: Iterable[Player], consequence: str) -> Message | None:
         """A warning for the asker, if the game has said that any of these is not connected."""

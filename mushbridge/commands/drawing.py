@@ -18,7 +18,7 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Audience, Kind, Outcome, Place, Player, Roll, Span, Throw
 
 _AUDIENCE_LAST = re.compile(
-    r"(?i)(?:(?<!\S)/(?:private|staff|blind)|= *([^\W\d_][\w ,.'-]{0,59}))$"
+    r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"
 )
 
 
@@ -51,11 +51,8 @@ def check_reason(context: Context, reason: str, but: str) -> None:
     """Refuse `6 # sneaking=Bob`: it was meant for Bob alone, and a roll cannot be taken back."""
     if not (ending := _AUDIENCE_LAST.search(reason)):
         return
-    try:
-        context.recipients(ending[1])
-    except Refusal:
-        return
-    raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
+    if not ending[1] or ending[1].lower() == "me" or context.names_anyone(ending[1]):
+        raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
 def make_roll(

@@ -12,8 +12,7 @@ from mushbridge.files import is_private
 from mushbridge.grammar.switches import RELEASE_1_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import Chain, games
-from mushbridge.ledger.export import export
-from mushbridge.ledger.verify import verify
+from mushbridge.ledger.verify import verify_ledger
 from mushbridge.words import count
 
 _ROOM_NEEDED = 20 * 1024 * 1024
@@ -72,7 +71,7 @@ def _ledger(path: Path) -> Iterator[Check]:
 def _records(path: Path) -> Check:
     with database.reading(path) as ledger:
         for game in games(ledger):
-            if faults := verify(export(Chain(ledger, game), staff=True)).faults:
+            if faults := verify_ledger(Chain(ledger, game)).faults:
                 mend = "mushbridge verify lists every fault. Only a backup can bring a record back."
                 return Check("ledger", f"{game}: {faults[0]}", mend)
     return Check("ledger", f"{path} is sound, and every chain in it is whole.")

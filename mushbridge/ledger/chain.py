@@ -76,7 +76,7 @@ class Chain:
 
     def head(self) -> tuple[int, str]:
         """The last roll number used or skipped, and the last link."""
-        query = "SELECT number, link FROM heads WHERE game = ?"
+        query = "SELECT CAST(number AS INTEGER), link FROM heads WHERE game = ?"
         head = self.database.execute(query, (self.game,)).fetchone()
         return (head[0], head[1]) if head else (0, proof.FIRST_LINK)
 
@@ -98,14 +98,11 @@ class Chain:
     def seeds(self, public: bool, most: int = -1) -> list[Seed]:
         """The newest first. Only a retired seed may be shown to anyone."""
         rows = self.database.execute(
-            "SELECT CAST(seed AS BLOB), since, retired FROM seeds WHERE game = ? AND public = ? "
-            "ORDER BY retired, rowid DESC LIMIT ?",
+            "SELECT CAST(seed AS BLOB), CAST(since AS INTEGER), retired FROM seeds "
+            "WHERE game = ? AND public = ? ORDER BY retired, rowid DESC LIMIT ?",
             (self.game, public, most),
         )
         return [Seed(secret, since, bool(retired)) for secret, since, retired in rows]
-
-    def seed_for(self, commitment: str, public: bool) -> Seed | None:
-        return next((seed for seed in self.seeds(public) if seed.commitment == commitment), None)
 
     def rotate(self, now: int) -> str:
         """Reveal the seeds in use and commit to new ones. Returns the public commitment."""
@@ -126,9 +123,8 @@ class Chain:
         return self.rotate(now) if abs(now - self._seed(True).since) >= SEED_SECONDS else None
 
     def _seed(self, public: bool) -> Seed:
-        query = "SELECT seed, since FROM seeds WHERE game = ? AND public = ? AND retired = 0"
-        secret, since = self.database.execute(query, (self.game, public)).fetchone()
-        return Seed(secret, since, retired=False)
+        (in_use,) = (seed for seed in self.seeds(public, most=1) if not seed.retired)
+        return in_use
 
     def resume_above(self, highest: int, now: int) -> range:
         """Skip the numbers that the game has seen and a restored ledger has not. Returns them."""
@@ -192,6 +188,22 @@ class Chain:
             (self.game, player, most),
         )
         return self._readable(rows.fetchall())
+
+    def misfiled(self, most: int) -> list[int]:
+        """Rolls that a search by date or player would miss, though their records may be sound."""
+        rows = self.database.execute(
+            """
+            SELECT number FROM entries AS e WHERE game = ? AND number IS NOT NULL
+            AND CASE WHEN json_valid(record) THEN
+                time IS NOT json_extract(record, '$.time') OR NOT EXISTS (
+                    SELECT 1 FROM rollers AS r WHERE (r.game, r.player, r.number)
+                    = (e.game, json_extract(record, '$.player.id'), e.number)
+                )
+            END LIMIT ?
+            """,
+            (self.game, most),
+        )
+        return [number for (number,) in rows]
 
     def not_yet_shown(self) -> set[int]:
         """The numbers of rolls that their audiences have yet to see. Nobody may look those up."""

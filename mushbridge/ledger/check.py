@@ -158,7 +158,8 @@ class Evidence:
         if not (entry := chain.entry(number)):
             return None
         roll, commit = read_roll(entry.record), chain.commit_before(entry)
-        seed = chain.seed_for(roll.commitment, roll.public) if roll else None
+        seeds = chain.seeds(roll.public) if roll else []
+        seed = next((each for each in seeds if roll and each.commitment == roll.commitment), None)
         return cls(
             number=number,
             entry=entry,
@@ -170,7 +171,7 @@ class Evidence:
             commit_previous_link=chain.link_before(commit) if commit else "",
             snapshots=chain.snapshots(roll.rules) if roll else {},
             seed=seed.secret if seed and seed.retired else None,
-            seed_in_use=bool(seed and not seed.retired),
+            seed_in_use=bool(seed and not seed.retired and seed is seeds[0]),
         )
 
     @property

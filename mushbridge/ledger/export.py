@@ -23,8 +23,12 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         (chain.game,),
     )
     for kind, number, salt, text, link in rows:
-        record = None if kind == "private" and not staff else read_json(text, dict[str, Any])
-        if record is None:
+        record = read_json(text, dict[str, Any])
+        if record is None and number:
+            chain.damaged.append(number)
+        # Both must say that a roll is public, so that one edit or fault cannot publish it.
+        private = kind == "private" or (record or {}).get("audience", "room") != "room"
+        if record is None or (private and not staff):
             # A damaged record goes as a stub too. Its seal will not fit, so `verify` names it.
             yield _line(kind=kind, id=number, seal=proof.seal(salt, text), link=link)
             continue

@@ -9,7 +9,8 @@ from typing import Any
 from mushbridge.errors import Refusal
 from mushbridge.files import check_version
 from mushbridge.ledger import check, proof
-from mushbridge.ledger.export import VERSION
+from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.export import VERSION, export
 from mushbridge.rulebook.ruleset import Ruleset
 
 # A line may hold a whole table. The rest are what must be remembered while reading.
@@ -48,6 +49,16 @@ def verify(lines: Iterable[str], noted: str | None = None) -> Verdict:
     if not checker.ended:
         checker.fault(f"The export stops after roll {checker.last}: its end was removed.")
     return checker.verdict
+
+
+def verify_ledger(chain: Chain, noted: str | None = None) -> Verdict:
+    """The same for a ledger itself, which also has indexes that could hide a roll."""
+    verdict = verify(export(chain, staff=True), noted)
+    verdict.faults += [
+        f"Roll {number} is filed under another time or player than its record gives."
+        for number in chain.misfiled(MOST_FAULTS)
+    ]
+    return verdict
 
 
 class _Checker:
@@ -92,7 +103,8 @@ class _Checker:
                 self._snapshot_characters += len(entry["snapshot"])
             case "end":
                 self.ended = True
-                if not self._skips_to(entry["last"] + 1) and entry["link"] != self.verdict.link:
+                whole = (entry["last"], entry["link"]) == (self.last, self.verdict.link)
+                if not self._skips_to(entry["last"] + 1) and not whole:
                     self.fault("The last entries were altered or removed.")
             case "commit" | "gap" | "roll" | "private":
                 self._chained(entry)

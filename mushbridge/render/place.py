@@ -18,9 +18,12 @@ def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = Fal
         where += f" ({roll.room})"
     if reader_room and not here:
         where += " other than where you are"
-    if not place:
+    if not place or not roll.outcome:
         return f"Made {where}. Who was there was not recorded."
-    others = count(place.others, "other player") if place.others else "no other player"
+    asker = roll.outcome.asker.name
+    if place.others is None:
+        return f"Made {where}. {asker} answered from elsewhere, so who saw it is not known."
+    others = count(place.others, "player") if place.others else "nobody"
     if place.others >= MOST_COUNTED:
-        others = f"{MOST_COUNTED} or more other players"
-    return f"Made {where}, with {others} there to see it."
+        others = f"{MOST_COUNTED} or more players"
+    return f"Made {where}, with {others} there besides {asker}."

@@ -64,7 +64,29 @@ def test_a_record_that_cannot_be_read_is_named_and_the_rest_go_on(cli, room, tmp
     for said in (cli("log", fails=True), cli("fairness", fails=True), room.say("/log")):
         assert "Roll 5 is damaged" in said
         assert "roll 8)" in said or "7 public rolls" in said
+    if change != "no throws":
+        assert "Roll 5 is damaged" in cli("log", "--export", "public", fails=True)
     assert "damaged" not in room.say("/log Ann", "Bob")
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ("UPDATE entries SET time = 'x' WHERE number = 5", "Roll 5 is filed under another time"),
+        ("DELETE FROM rollers WHERE number = 5", "Roll 5 is filed under another time or player"),
+        ("UPDATE heads SET number = 'x'", "The last entries were altered"),
+    ],
+)
+def test_a_change_outside_the_records_is_found(cli, room, tmp_path, change, fault):
+    room.records.database.execute(change)
+    assert fault in cli("verify", fails=True)
+    assert fault in ledger_fault(tmp_path)
+
+
+def test_an_edit_to_its_kind_does_not_publish_a_private_roll(cli, room):
+    room.say("/private 6 # hush")
+    room.records.database.execute("UPDATE entries SET kind = 'roll' WHERE number = 9")
+    assert "hush" not in cli("log", "--export", "public") + room.say("/verify 9", "Bob")
 
 
 def relink(room, number, change, through):

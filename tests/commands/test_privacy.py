@@ -69,7 +69,9 @@ def test_a_typed_audience_replaces_a_saved_one(saved, typed, sent_to):
 
 
 @pytest.mark.parametrize("challenge", ["6 vs Bob", "6 vs Bob=Wiz"])
-@pytest.mark.parametrize("reason", ["psst=Carol", "psst /private"])
+@pytest.mark.parametrize(
+    "reason", ["psst=Carol", "psst /private", "a=Carol, Nobody", "a=me", "a/priv"]
+)
 def test_an_answer_whose_reason_names_an_audience_is_refused(challenge, reason):
     room = Room()
     room.say(challenge)
@@ -80,10 +82,10 @@ def test_an_answer_whose_reason_names_an_audience_is_refused(challenge, reason):
 @pytest.mark.parametrize(
     ("place", "who", "standing_in", "said"),
     [
-        (Place(False, 3), "Bob", "#7", "Made here, with 3 other players there"),
+        (Place(False, 3), "Bob", "#7", "Made here, with 3 players there besides Ann"),
         (Place(False, 10), "Bob", "#0", "in a room other than where you are, with 10 or more"),
-        (Place(True, 0), "Bob", "#0", "inside an object other than where you are, with no other"),
-        (Place(True, 1), "Wiz", "#0", "inside an object (#7) other than where you are, with 1 o"),
+        (Place(True, 0), "Bob", "#0", "inside an object other than where you are, with nobody"),
+        (Place(True, 1), "Wiz", "#0", "inside an object (#7) other than where you are, with 1 p"),
         (Place(True, 0), "Ann", "#0", "inside an object (#7)"),
         (None, "Bob", "#7", "Made here. Who was there was not recorded."),
     ],
@@ -103,3 +105,13 @@ def test_verify_says_that_no_room_saw_a_private_roll():
     room.say("/staff 6=Bob")
     assert "No room saw it. It was sent only to 2 players and staff." in room.say("/verify 1")
     assert (room.last().room, room.last().place) == ("", None)
+
+
+def test_a_contest_is_not_credited_with_onlookers_who_were_there_only_for_the_challenge():
+    room = Room()
+    for answered_in, said in (("#0", "with 1 player there besides Bob"), ("#9", "is not known")):
+        room.place = Place(False, 8)
+        room.say("6 vs Bob")
+        room.place, room.rooms["Bob"] = Place(False, 1), answered_in
+        room.say("/answer 4", "Bob")
+        assert said in room.say(f"/verify {room.last().id}", "Carol")

@@ -199,6 +199,9 @@ async def test_a_crowd_on_stock_quotas_is_answered_in_full(game):
         for player in players:
             player.sent.append(f"{player.name}-{len(player.sent)}")
             player.send(f"+roll/private 6@6 # {player.sent[-1]}")
+    # When this many type at once, TinyMUX 2.13 leaves some input unread until more comes.
+    for player in players:
+        await player.think("")
     answered = lambda p: sum("(private)" in line for line in p.lines) == 10  # noqa: E731
     await until(lambda: all(map(answered, players)), 60, lambda: game.daemon.log)
     recorded = [roll["reason"] for roll in await game.ledger()]
@@ -227,7 +230,8 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, fun
             player.send("+roll 6")
         for player in rollers[:40]:
             player.send("+roll/staff 6")
-        await rollers[-1].think("")
+        for player in rollers:
+            await player.think("")
         await pause(0.5)
         await wizard.run([f"@teleport *{player.name}={away}" for player in rollers[:80]])
         game.daemon.process.send_signal(signal.SIGCONT)

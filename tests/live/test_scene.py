@@ -307,16 +307,17 @@ async def test_verify_tells_a_roll_in_the_scene_from_one_alone_in_a_box(game):
     box = await game.thing("Box", "Ann", room)
     await game.wizard.run([f"@teleport *{player.name}={room}" for player in players])
     await ann.ask("+roll 6")
-    await game.wizard.run(["@set *Sam=royalty", "@set *Sam=dark"])
+    may_go_dark = "wizard" if game.dialect.key == "pennmush" else "royalty"
+    await game.wizard.run([f"@set *Sam={may_go_dark}", "@set *Sam=dark"])
     await ann.ask("+roll 6")
     await game.wizard.run([f"@teleport *Ann={box}"])
     await ann.ask("+roll 6")
-    assert "Made here, with 2 other players there" in await bob.ask("+roll/verify 1")
-    assert "Made here, with 1 other player there" in await bob.ask("+roll/verify 2")
+    assert "Made here, with 2 players there besides Ann" in await bob.ask("+roll/verify 1")
+    assert "Made here, with 1 player there besides Ann" in await bob.ask("+roll/verify 2")
     boxed = await bob.ask("+roll/verify 3")
-    assert "inside an object other than where you are, with no other player" in boxed
+    assert "inside an object other than where you are, with nobody" in boxed
     assert f"inside an object ({box})" in await sam.ask("+roll/verify 3")
-    await game.wizard.run([f"@teleport *Ann={room}"])
+    await game.wizard.run([f"@teleport *Ann={room}", f"@set *Sam=!{may_go_dark}"])
 
 
 @ensureDeferred

@@ -28,9 +28,11 @@ async def test_release_1s_softcode_is_served_and_then_upgraded(stock):
         assert "BOTCH" in await ann.ask("+roll/odds 6@6")
         return roll_number(line)
 
-    assert await play() == 43
+    # Release 1's softcode never rolled on TinyMUX 2.13.
+    worked = not stock.wizard.session.version.startswith("MUX 2.13")
+    assert not worked or await play() == 43
     await stock.install()
     assert "All is well" in await stock.shell("doctor")
-    assert await play() == 47
+    assert await play() == 43 + 4 * worked
     assert await stock.daemon.stop() == 0
-    assert "50 rolls recomputed" in await stock.shell("verify")
+    assert f"{46 + 4 * worked} rolls recomputed" in await stock.shell("verify")

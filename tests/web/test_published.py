@@ -128,7 +128,7 @@ def test_a_ledger_that_is_absent_damaged_or_altered(game, serve, tmp_path):
 
 def test_a_rolls_page_says_where_it_was_made_and_what_is_not_proved(game):
     *_, where, not_proved = game.get("/roll?id=1").notices
-    assert where == "Made in a room, with no other player there to see it."
+    assert where == "Made in a room, with nobody there besides Ann."
     assert not_proved.startswith("Not proved")
 
 
