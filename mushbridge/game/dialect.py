@@ -7,6 +7,8 @@ from typing import ClassVar
 # What players type, and the attributes that answer each.
 Commands = dict[str, list[str]]
 
+_EVALUATED = re.compile(r"[\\%\[\]{}()$]|#(?=[#@])")
+
 
 @dataclass(frozen=True)
 class Step:
@@ -94,7 +96,7 @@ class Dialect:
         $-command, even one flagged no_parse. So nothing may be left for it to evaluate. On TinyMUX
         2.14 that includes ## and #@.
         """
-        return re.sub(r"[\\%\[\]{}()$]|#(?=[#@])", r"\\\g<0>", text)
+        return _EVALUATED.sub(r"\\\g<0>", text)
 
     def unescape(self, text: str) -> str:
         """Text from the object as the player typed it."""

@@ -80,17 +80,19 @@ def begins_with_stat(text: str, sheet: Sheet) -> bool:
 class _Reader:
     def __init__(self, text: str, sheet: Sheet) -> None:
         self._text, self._sheet, self._place = text, sheet, 0
+        self._move_to(0)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        self._skip()
         if found := pattern.match(self._text, self._place):
-            self._place = found.end()
+            self._move_to(found.end())
         return found
 
-    def _skip(self) -> str:
-        """Pass stray punctuation, and return what is left."""
-        if stray := _STRAY.match(self._text, self._place):
-            self._place = stray.end()
+    def _move_to(self, place: int) -> None:
+        """Go on from here, past any stray punctuation."""
+        stray = _STRAY.match(self._text, place)
+        self._place = stray.end() if stray else place
+
+    def _rest(self) -> str:
         return self._text[self._place :]
 
     def roll(self) -> Parsed:
@@ -101,7 +103,7 @@ class _Reader:
             )
         pool = self._pool("a number, a stat or dice")
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
-        while rest := self._skip():
+        while rest := self._rest():
             if self._take(_DIFFICULTY):
                 parsed = with_difficulty(parsed, self._difficulty())
             elif lead := self._take(_NUMBER_FOLLOWS):
@@ -122,7 +124,7 @@ class _Reader:
         return parsed
 
     def _difficulty(self) -> list[Part]:
-        if self._skip().startswith("+"):
+        if self._rest().startswith("+"):
             raise Refusal(
                 "'+' there could mean that much harder than usual. Give the difficulty itself, as "
                 "in 6@8."
@@ -138,7 +140,7 @@ class _Reader:
 
     def _pool(self, what: str) -> list[Part]:
         """A sum that is rolled."""
-        signed = _SIGN.match(self._skip().lstrip("( "))
+        signed = _SIGN.match(self._rest().lstrip("( "))
         parts = self._sum(what)
         dice, minus = parts[0].term.handful, parts[0].term.minus
         if signed and dice and ((dice.count, dice.sides) == (1, 20) or (minus and len(parts) == 1)):
@@ -170,14 +172,14 @@ class _Reader:
             parts.append(Part(structs.replace(term, minus=minus), word, bracketed))
             if len(parts) > _MOST_TERMS:
                 raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
-            if not _SIGN.match(self._skip()):
+            if not _SIGN.match(self._rest()):
                 break
         if len(brackets) > 1:
             raise Refusal("A bracket is opened and not closed.")
         return parts
 
     def _refuse_drop(self, minus: bool) -> None:
-        if not (drop := _DROP.match(self._skip())):
+        if not (drop := _DROP.match(self._rest())):
             return
         whole = [] if self._sheet.cut else [n for n in self.names() if self._sheet.exact(n)]
         # A stat's whole name is plain enough, unless it is just such a word being subtracted.
@@ -207,12 +209,11 @@ class _Reader:
                 break
         if names:
             raise self._sheet.unknown(self._plain(names)[0])
-        rest = self._skip()
+        rest = self._rest()
         raise Refusal(f"Expected {what} {f'at {excerpt(rest)!r}' if rest else 'at the end'}.")
 
     def names(self) -> list[str]:
         """Each run of words from here that might be a stat's name, the longest first."""
-        self._skip()
         runs: list[str] = []
         place = self._place
         while len(runs) < _LONGEST_NAME and (word := _WORD.match(self._text, place)):
@@ -231,7 +232,7 @@ class _Reader:
         for name in names:
             short = name in self._plain(names) and not _FILLER.fullmatch(name)
             if stat := self._sheet.exact(name) or (self._sheet.by_prefix(name) if short else None):
-                self._place += len(name)
+                self._move_to(self._place + len(name))
                 return stat
         return None
 

@@ -123,8 +123,9 @@ class Chain:
         return self.rotate(now) if abs(now - self._seed(True).since) >= SEED_SECONDS else None
 
     def _seed(self, public: bool) -> Seed:
-        (in_use,) = (seed for seed in self.seeds(public, most=1) if not seed.retired)
-        return in_use
+        query = "SELECT seed, since FROM seeds WHERE game = ? AND public = ? AND retired = 0"
+        secret, since = self.database.execute(query, (self.game, public)).fetchone()
+        return Seed(secret, since, retired=False)
 
     def resume_above(self, highest: int, now: int) -> range:
         """Skip the numbers that the game has seen and a restored ledger has not. Returns them."""

@@ -9,6 +9,7 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Result, Span, Sum, Text, Throw
 
 _FACES_SHOWN = 40
+_FIELD = re.compile(r"\{(\w+)\}")
 
 
 def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
@@ -71,16 +72,21 @@ def dice(result: Result, share: int = 1) -> str:
 
 def fill(template: str, fields: dict[str, str | Text]) -> Text:
     """A game's line template. Field values are never read as part of it."""
-    pieces = re.split(r"\{(\w+)\}", template)
+    pieces = _FIELD.split(template)
     return join([fields[piece] if place % 2 else piece for place, piece in enumerate(pieces)])
 
 
 def join(pieces: Sequence[str | Text]) -> Text:
     spans: list[Span] = []
+    plain = ""
     for piece in pieces:
-        for span in (Span(piece),) if isinstance(piece, str) else piece:
-            if spans and spans[-1].colour == span.colour:
-                spans[-1] = Span(spans[-1].text + span.text, span.colour)
+        if isinstance(piece, str):
+            plain += piece
+            continue
+        for span in piece:
+            if span.colour == "none":
+                plain += span.text
             elif span.text:
-                spans.append(span)
-    return tuple(spans)
+                spans += [Span(plain), span] if plain else [span]
+                plain = ""
+    return (*spans, Span(plain)) if plain else tuple(spans)
