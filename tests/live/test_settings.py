@@ -149,6 +149,18 @@ async def test_penn_a_channel_that_would_swallow_the_command_is_named(game):
 
 
 @ensureDeferred
+async def test_penn_a_flood_halts_nothing_though_the_hooks_are_gone(game):
+    only_on(game, "pennmush")
+    await game.start()
+    eve, bob = await game.player("Eve"), await game.player("Bob")
+    await game.wizard.run([*game.dialect.unhook("+roll"), "&ONE *Eve=+roll 6;"])
+    await game.store("*Eve", "F", "[repeat(get(*Eve/ONE),900)]")
+    eve.send("@dolist lnum(9)=@trigger me/F")
+    await pause(3)
+    assert "Bob rolls" in await bob.ask("+roll 6")
+
+
+@ensureDeferred
 async def test_penn_the_guides_sheet_cannot_be_set_by_a_player(game):
     only_on(game, "pennmush")
     await game.start()
