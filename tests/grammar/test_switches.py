@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 from mushbridge.commands.dispatch import COMMANDS
+from mushbridge.config import Config
+from mushbridge.doctor.files import check_files
 from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import ALIASES, ROLL_SWITCHES, read_switches
-from tests.support import ruleset, shipped_rules
+from tests.support import edited_ruleset, ruleset, shipped_rules
 
 # As commit 3cffb1a had them.
 COMMANDS_THEN = "help odds answer decline save saved forget sheet prove verify log luck seeds for"
@@ -60,3 +62,10 @@ def test_a_later_name_works_where_it_is_in_nobodys_way():
 def test_a_ruleset_cannot_be_given_a_switchs_name(cli, tmp_path, name):
     assert f"/{name} is a switch" in cli("rulesets", "copy", "zodiac", name, fails=True)
     assert not (tmp_path / "rulesets").exists()
+
+
+def test_doctor_names_a_ruleset_file_that_a_switch_hides(tmp_path):
+    edited_ruleset(tmp_path, "zodiac", "dice = 12", "dice = 8", called="luck")
+    (tmp_path / "mushbridge.toml").write_text("[games.main]\n")
+    mends = [check.mend for check in check_files(Config.load(tmp_path / "mushbridge.toml"))]
+    assert "Rename luck.toml." in mends

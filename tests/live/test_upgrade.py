@@ -1,8 +1,9 @@
 """Today's daemon on a game that release 1 set up, before and after install is run again."""
 
+import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE
+from tests.live.harness import BRIDGE, pause
 from tests.support import RELEASE_1, copy_release, roll_number
 
 
@@ -36,3 +37,27 @@ async def test_release_1s_softcode_is_served_and_then_upgraded(stock):
     assert await play() == 43 + 4 * worked
     assert await stock.daemon.stop() == 0
     assert f"{46 + 4 * worked} rolls recomputed" in await stock.shell("verify")
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+@ensureDeferred
+async def test_requests_that_the_daemon_refuses_share_one_notice_on_either_softcode(
+    stock, upgraded
+):
+    if not upgraded and stock.wizard.session.version.startswith("MUX 2.13"):
+        pytest.skip("release 1's softcode never rolled on TinyMUX 2.13")
+    copy_release(stock.folder)
+    await stock.paste((RELEASE_1 / f"{stock.dialect.key}.mush").read_text())
+    stock.configure(port=stock.port)
+    if upgraded:
+        await stock.install()
+    await stock.start(limits={"burst": 6, "per_second": 0.01})
+    await stock.wizard.run([f"&SHEET {BRIDGE}=[iter(lnum(1,400),Skill[itext(0)]:1,%b,|)]"])
+    ann = await stock.player("Ann")
+    # The object has room for five more, but the long answer has used up the daemon's allowance.
+    await ann.ask("+roll/sheet")
+    await ann.run(["+roll 6"] * 5)
+    await ann.sees("Too many requests")
+    await pause(1)
+    assert (await stock.notes(), ann.results()) == (0, [])
+    assert (await ann.news()).count("<Dice>") <= 2
