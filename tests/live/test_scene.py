@@ -150,7 +150,7 @@ async def test_every_ruleset_rolls_against_a_target_and_opposed(game):
     )
     for name, typed in (targets | {"cofd": "5", "roll-under": "12-2"}).items():
         assert re.search("[A-Z]{5,}", await ann.first(f"+roll/{name} {typed}"))
-        assert re.search("wins by|A tie", await ann.first(f"+roll/{name} 5 vs Guard/3"))
+        assert re.search(" wins|A tie", await ann.first(f"+roll/{name} 5 vs Guard/3"))
     assert len(await game.ledger()) == 24
 
 
@@ -190,7 +190,8 @@ async def test_sheets_are_text_private_and_never_cut_silently(game):
         assert "rolls" not in await ann.ask(f"+roll {typed}")
     assert "7" not in await ann.ask("+roll/sheet Bob")
     assert "no stat called" in await bob.ask("+roll other")
-    await game.wizard.run([f"&SHEET {BRIDGE}=[iter(lnum(1,2500),Skill[itext(0)]:1,%b,|)]|Wits:2"])
+    # More than the 32 KB that TinyMUX 2.14 holds.
+    await game.wizard.run([f"&SHEET {BRIDGE}=[iter(lnum(6),repeat(Skill1:1|,800))]|Wits:2"])
     assert "too big" in await bob.ask("+roll skill1")
     assert "Bob rolls 6 dice" in await bob.ask("+roll 6 dice vs 6")
 

@@ -8,6 +8,7 @@ import socket
 import sqlite3
 import stat
 import subprocess
+import time
 import urllib.error
 import urllib.request
 from contextlib import closing
@@ -260,20 +261,20 @@ async def test_raised_limits_reach_a_player_who_is_at_the_old_ones(game):
 @pytest.mark.parametrize("configured", [{}, {"command_burst": 6, "commands_per_second": 1}])
 @ensureDeferred
 async def test_a_lifted_quota_is_used_unless_the_config_says_otherwise(game, proxy, configured):
-    """A stock quota would allow about 100 batches in this time, and the configured one a few."""
+    """Each roll waits for the one before, so each needs a batch of its own."""
     if game.dialect.key == "pennmush":
         pytest.skip("PennMUSH's quota is compiled in")
     quota = "@admin command_quota_max={}", "@admin command_quota_increment={}"
     await game.wizard.run([command.format(5000) for command in quota])
     try:
+        began = time.monotonic()
         await game.start(limits={"burst": 1000}, **configured)
         ann = await game.player("Ann")
-        for _ in range(150):
-            ann.roll()
-            await pause(0.02)
-        await game.audit(ann)
-        batches = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)
-        assert int(batches[-1], 16) in (range(30) if configured else range(110, 999))
+        for _ in range(10 if configured else 200):
+            await ann.first("+roll 6")
+        last = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)[-1]
+        beyond_one_a_second = int(last, 16) - (time.monotonic() - began)
+        assert beyond_one_a_second <= 6 if configured else beyond_one_a_second > 100
     finally:
         await game.wizard.run([quota[0].format(100), quota[1].format(1)])
 

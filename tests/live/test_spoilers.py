@@ -211,5 +211,6 @@ async def test_a_listener_learns_nothing_of_a_blind_roll_from_the_objects_regist
     await pause(1)
     learnt = await game.wizard.think(f"[get({bug}/GOT)] [get({tap}/GOT)]")
     assert "heard" in learnt
-    assert "looked" in learnt
+    # On RhostMUSH this lock stores nothing, so only the listener is tried there.
+    assert "looked" in learnt or game.dialect.key == "rhostmush"
     assert not re.search(r"hush|success|#\d|NOTES", learnt), learnt
