@@ -47,8 +47,8 @@ class _Connection:
     pace: Pace
     batches: int = 0
     flight: _Flight | None = None
+    # Longer than ACK_SECONDS only while the last batch has gone unacknowledged.
     patience: float = ACK_SECONDS
-    ignored: bool = False
     ack: wire.Ack | None = None
     acked_at: float = -math.inf
     rival_acks: int = 0
@@ -133,7 +133,7 @@ class Delivery:
                 self._complain(self.trouble or wire.SILENT_OBJECT)
                 self._move(Cause.IGNORED)
                 self._exchange.outbox.put_back(link.flight.parcels)
-                link.flight, link.ignored = None, True
+                link.flight = None
                 link.patience = min(2 * link.patience, _MOST_ACK_SECONDS)
             case events.Resumed() if link.ack and event.highest == link.ack.highest:
                 self._resumed(event.unshown, link.ack.time, now)
@@ -194,7 +194,7 @@ class Delivery:
         if flight.online == "yes" and link.online == "same" and not self._is_rival(ack):
             self._actions.append(Log("ready for rolls."))
         link.ack, link.acked_at, link.online = ack, now, flight.online
-        link.flight, link.patience, link.ignored = None, ACK_SECONDS, False
+        link.flight, link.patience = None, ACK_SECONDS
         done = len(flight.parcels) if ack.done is None else ack.done
         self._exchange.delivered(flight.parcels, done, now)
         if self._is_rival(ack):
@@ -239,7 +239,7 @@ class Delivery:
             return self._watch(link, link.flight, now)
         online, outbox = ONLINE.get(self.state, "same"), self._exchange.outbox
         pace = self._untold_pace(link)
-        news = online != link.online or bool(pace) or link.ignored
+        news = online != link.online or bool(pace) or link.patience > ACK_SECONDS
         hurried, waiting = (outbox.hurried, len(outbox)) if self.state in ONLINE else (0, 0)
         if (delay := link.pace.delay(now, hurried + news, waiting + news)) > 0:
             return now + delay

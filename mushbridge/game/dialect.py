@@ -146,3 +146,11 @@ def power(target: str, names: str, what: str) -> Step:
 def _granted(command: str, test: str, target: str, names: str, what: str) -> Step:
     tests = [f"eq({test}({target},{n.lstrip('!')}),{int(n[0] != '!')})" for n in names.split()]
     return Step(what, f"cand({','.join(tests)},1)", (f"{command} {target}={names}",))
+
+
+# For servers where these flags would let a player read the secret, or take the object.
+PRIVACY = flag(
+    "{bridge}",
+    "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
+    "the object's privacy",
+)

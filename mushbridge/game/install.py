@@ -63,7 +63,8 @@ class Installer:
         if rival := await self._rival(PROVE):
             self._plan = replace(plan, prove=False)
             self._say(f"The game keeps its own {PROVE} ({rival}); ours is {plan.command}/prove.")
-        await self._require(self._plan.needs())
+        # Only now is it known whether +prove is ours.
+        await self._require(plan.dialect.needs(self._plan.commands))
         self._dropped = [old_command] if old_command and old_command != plan.command else []
         if not self._plan.prove and await self._ask("hasattr({bridge},ON.PROVE)") == ["1"]:
             self._dropped.append(PROVE)

@@ -109,15 +109,16 @@ def assess(
 ) -> Fairness:
     """`counts` picks throws, such as one side of an opposed roll. `budget` bounds the report."""
     scores: dict[tuple[str, Attempt], Counter[int]] = {}
-    rulesets: dict[str, Ruleset | None] = {}
+    rulesets: dict[str, Ruleset] = {}
     report = Fairness()
 
     @cache
     def is_sound(digest: str, attempt: Attempt) -> bool:
-        if digest not in rulesets:
-            rulesets[digest] = rules_for(digest, snapshots)
+        if not (ruleset := rulesets.get(digest) or rules_for(digest, snapshots)):
+            return False
+        rulesets[digest] = ruleset
         try:
-            return (ruleset := rulesets[digest]) is not None and ruleset.settle(attempt) == attempt
+            return ruleset.settle(attempt) == attempt
         except Refusal:
             return False
 
@@ -131,8 +132,7 @@ def assess(
     ties = Random(0)
     for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
         try:
-            if ruleset := rulesets[digest]:
-                _add(report, ruleset, attempt, seen, ties, budget)
+            _add(report, rulesets[digest], attempt, seen, ties, budget)
         except Refusal:
             report.skipped += seen.total()
     return report

@@ -2,7 +2,7 @@
 
 import re
 
-from mushbridge.game.dialect import QUEUE_LIMIT, USER_LOCK, Dialect, Need, Step, flag
+from mushbridge.game.dialect import PRIVACY, QUEUE_LIMIT, USER_LOCK, Dialect, Need, Step, flag
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
 
@@ -28,11 +28,7 @@ class RhostMUSH(Dialect):
         flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
         flag("{bridge}", "inherit sidefx", "the object's flags"),
         # A game may give new objects any flag. These would leak the secret or garble the wire.
-        flag(
-            "{bridge}",
-            "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
-            "the object's privacy",
-        ),
+        PRIVACY,
         flag("{bot}", "!nospoof !jump_ok !enter_ok", "the bot's flags"),
         flag("{room}", "!jump_ok !abode !link_ok !chown_ok", "the room's flags"),
         USER_LOCK,

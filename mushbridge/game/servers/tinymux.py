@@ -1,6 +1,7 @@
 """TinyMUX 2."""
 
 from mushbridge.game.dialect import (
+    PRIVACY,
     QUEUE_LIMIT,
     USER_LOCK,
     Commands,
@@ -32,11 +33,7 @@ class TinyMUX(Dialect):
         flag("{bridge}", "royalty", "the object's ROYALTY flag"),
         power("{bridge}", "long_fingers", "the object's long_fingers power"),
         # A game may give new objects any flag. These would leak the secret or garble the wire.
-        flag(
-            "{bridge}",
-            "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
-            "the object's privacy",
-        ),
+        PRIVACY,
         flag("{bot}", "unicode !nospoof !html !ascii !jump_ok !enter_ok", "the bot's flags"),
         flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
         USER_LOCK,
