@@ -17,6 +17,7 @@ from mushbridge.game.dialect import Dialect
 from mushbridge.game.install import Installer
 from mushbridge.game.plan import Plan, new_secret
 from mushbridge.game.servers import DIALECTS
+from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
 from mushbridge.words import listed
 
@@ -55,7 +56,18 @@ class Setup:
 
     def plan(self, dialect: Dialect) -> Plan:
         game, secrets = self.game, self.credentials
-        return Plan(dialect, game.bot, secrets.password, secrets.secret, game.command, game.prefix)
+        return Plan(
+            dialect, game.bot, secrets.password, secrets.secret, game.command, game.prefix,
+            self._table(),
+        )  # fmt: skip
+
+    def _table(self) -> TableCopy | None:
+        """A fault in the rules need not stop a game from being set up or repaired."""
+        try:
+            return TableCopy.live(self.config, self.name)
+        except Refusal as refusal:
+            click.echo(f"Note: the table is not copied to the game. {refusal}", err=True)
+            return None
 
     def save(self) -> None:
         write_text(self.path.resolve(), self._text, mode=0o600)

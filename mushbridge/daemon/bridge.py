@@ -21,9 +21,11 @@ from mushbridge.delivery import events, jobs
 from mushbridge.delivery.machine import Delivery
 from mushbridge.delivery.states import State
 from mushbridge.game import wire
+from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger.records import Records
 from mushbridge.messages import Find, Reply
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.rulebook.ruleset import Ruleset
 
 T = TypeVar("T")
 
@@ -67,6 +69,7 @@ class Bridge:
         self._seeded = False
         self._shown: list[str] = []
         self._marking: Timer | None = None
+        self._copied: tuple[Game, Ruleset] | None = None
 
     @property
     def serving(self) -> bool:
@@ -82,6 +85,7 @@ class Bridge:
         session.listener = lambda line: self._heard(line, session)
         self._sieve()
         self._feed(events.Connected(session.dialect, session.mark))
+        self._follow_table()
         try:
             return await session.ended()
         finally:
@@ -92,6 +96,7 @@ class Bridge:
         self.settings = settings
         self._sieve()
         self._feed(events.Reconfigured(settings.game))
+        self._follow_table()
 
     def leave(self) -> None:
         """Have the game say offline, while what is already asked gets its answer."""
@@ -204,6 +209,20 @@ class Bridge:
             _log.failure("{game}: a request failed.", game=self.name)
             content = Reply.to(request.player, _BROKEN)
         self._feed(events.Answered(request, content))
+        # Staff can change the table from inside the game.
+        if request.staff:
+            self._follow_table()
+
+    def _follow_table(self) -> None:
+        game = self.settings.game
+        ruleset = self.settings.rules.current[game.ruleset]
+        if not self._copied or self._copied[0] is not game or self._copied[1] is not ruleset:
+            self._copied = game, ruleset
+            _start(self._copy_table(game, ruleset))
+
+    async def _copy_table(self, game: Game, ruleset: Ruleset) -> None:
+        copy = await self._workers.slowly(lambda: TableCopy.of(ruleset))
+        self._feed(events.TableChanged(copy))
 
     def _mark_shown(self) -> None:
         self._marking = None

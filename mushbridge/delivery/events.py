@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mushbridge.config import Game
 from mushbridge.game import wire
 from mushbridge.game.dialect import Dialect
+from mushbridge.game.tablecopy import TableCopy
 from mushbridge.messages import Find, Reply, Request
 
 # A reply that was recorded and never acknowledged, after its ticket and the game's time.
@@ -41,6 +42,13 @@ class Reconfigured:
 
 
 @dataclass(frozen=True)
+class TableChanged:
+    """The game should now hold this copy."""
+
+    copy: TableCopy
+
+
+@dataclass(frozen=True)
 class Resumed:
     """The outcome of a `Resume`. `unshown` is None if the ledger could not be written."""
 
@@ -57,7 +65,16 @@ class Answered:
 
 
 Event = (
-    wire.Line | Connected | Disconnected | Tick | Ponged | Leave | Reconfigured | Resumed | Answered
+    wire.Line
+    | Connected
+    | Disconnected
+    | Tick
+    | Ponged
+    | Leave
+    | Reconfigured
+    | TableChanged
+    | Resumed
+    | Answered
 )
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from msgspec.structs import replace
 
 from mushbridge.config import Game
-from mushbridge.delivery.events import Action, Answer, MarkShown, Unshown
+from mushbridge.delivery.copier import Copier
+from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.throttle import Throttle
 from mushbridge.delivery.tickets import Tickets
@@ -25,6 +26,10 @@ _MOST_REPORT_BYTES = 16_000
 # Clears a request's note, and shows nothing.
 _SILENCE = Reply(Message((), ()))
 _OUT_OF_CALLS = "The game ran out of function calls"
+_NOT_COPIED = (
+    "the game would not take a new copy of the table, so its code may be rolling on an old one. "
+    "Run: mushbridge doctor"
+)
 
 
 class Exchange:
@@ -35,6 +40,7 @@ class Exchange:
     def __init__(self, game: Game, counts: Counter[str], actions: list[Action]) -> None:
         self.game, self._counts, self._actions = game, counts, actions
         self.tickets, self.outbox, self.throttle = Tickets(), Outbox(), Throttle(game.limits)
+        self.copier = Copier()
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
@@ -101,6 +107,14 @@ class Exchange:
             elif self.tickets.open(ticket, time):
                 self.outbox.put(self._parcel(ticket, time, "", reply, late=True))
 
+    def copy_table(self, held: str | None, now: float) -> None:
+        """Start on a new copy of the table, if one is needed. `held` is the game's own mark."""
+        pieces = self.copier.due(held, now)
+        if pieces and self.copier.failing:
+            self._actions.append(Log(_NOT_COPIED, fault=True))
+        for piece in pieces:
+            self.outbox.put(Parcel("", 0, "the table", piece, batch.copy(piece, self.dialect)))
+
     def mark_late(self) -> None:
         """The connection has ended, so all that is waiting will be late."""
         for parcel in (parcels := self.outbox.take(lambda parcel: True)):
@@ -108,7 +122,7 @@ class Exchange:
         self.outbox.put_back(parcels)
 
     def _make_late(self, parcel: Parcel) -> None:
-        if not parcel.late:
+        if not parcel.late and not isinstance(parcel.content, batch.Piece):
             parcel.late, parcel.item = True, self._item(parcel.ticket, parcel.content, late=True)
 
     def take(self, now: float) -> list[Parcel]:
@@ -140,6 +154,8 @@ class Exchange:
             if isinstance(parcel.content, Reply):
                 self.tickets.close(parcel.ticket)
                 shown.append(parcel.ticket)
+            elif isinstance(parcel.content, batch.Piece):
+                self.copier.on_the_way -= 1
             elif self._looking_up.get(parcel.ticket) is parcel:
                 # The game's answer comes before its acknowledgement, so this one was lost.
                 del self._looking_up[parcel.ticket]
@@ -154,7 +170,7 @@ class Exchange:
             if self._looking_up.pop(parcel.ticket, None) and parcel.request:
                 said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
                 self.answered(parcel.request, Reply.to(parcel.request.player, said), now)
-        elif parcel.stand_in:
+        elif parcel.stand_in or isinstance(content, batch.Piece):
             self._finish([parcel])
         else:
             told = (content.aside or content.message).people

@@ -104,6 +104,8 @@ class Delivery:
                 self._disconnected()
             case events.Reconfigured():
                 self._reconfigured(event.game, now)
+            case events.TableChanged():
+                exchange.copier.want(event.copy)
             case events.Leave():
                 self._move(Cause.TOLD_TO_LEAVE)
                 if self.trouble:
@@ -238,6 +240,8 @@ class Delivery:
         if link.flight:
             return self._watch(link, link.flight, now)
         online, outbox = ONLINE.get(self.state, "same"), self._exchange.outbox
+        if self.state is State.SERVING and link.ack:
+            self._exchange.copy_table(link.ack.table, now)
         pace = self._untold_pace(link)
         news = online != link.online or bool(pace) or link.patience > ACK_SECONDS
         hurried, waiting = (outbox.hurried, len(outbox)) if self.state in ONLINE else (0, 0)

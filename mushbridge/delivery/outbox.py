@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
 
-from mushbridge.game.batch import Item
+from mushbridge.game.batch import Item, Piece
 from mushbridge.messages import Find, Reply, Request
 
 # A report goes first once this many batches in a row have had room only for rolls.
@@ -24,13 +24,14 @@ _CALLS_A_BYTE = 3
 class Parcel:
     """One item on its way to the game. `time` is when its request was made, by the game's clock.
 
-    `queue` is whose turn it waits for. `request` is None for a reply from before a restart.
+    `queue` is whose turn it waits for. `request` is None for a reply from before a restart, and
+    for a piece of the table, which has no ticket either.
     """
 
     ticket: str
     time: int
     queue: str
-    content: Reply | Find
+    content: Reply | Find | Piece
     item: Item
     request: Request | None = None
     late: bool = False

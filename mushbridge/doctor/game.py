@@ -6,6 +6,7 @@ nothing and leave the game's idea of "online" alone, and its probe draws no dice
 
 import secrets
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any
 
 from mushbridge.config import Config, Credentials, Game
@@ -15,9 +16,10 @@ from mushbridge.errors import Refusal
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Need
 from mushbridge.game.plan import FUNCTION_LIMIT, Plan
+from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
 from mushbridge.messages import Request
-from mushbridge.words import count
+from mushbridge.words import count, excerpt
 
 _ANSWER_SECONDS = 5
 _RELOAD = "Run mushbridge reload, then read the daemon's log."
@@ -40,7 +42,7 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
         return
     yield Check("login", f"{game.bot} logged in to {session.version}.")
     try:
-        visit = _Visit(session, game, credentials, reinstall)
+        visit = _Visit(session, game, credentials, reinstall, _table(config, name))
         running, ours = bool(lock.daemon(config.ledger)), lock.identity(config.ledger, name)
         async for check in visit.checks(running, ours):
             yield check
@@ -50,13 +52,25 @@ async def check_game(reactor: Any, config: Config, name: str) -> AsyncIterator[C
         session.close()
 
 
+def _table(config: Config, name: str) -> TableCopy | None:
+    """What the game should hold, unless the files have a fault, which is reported with them."""
+    with suppress(Refusal):
+        return TableCopy.live(config, name)
+    return None
+
+
 class _Visit:
     def __init__(
-        self, session: Session, game: Game, credentials: Credentials, reinstall: str
+        self,
+        session: Session,
+        game: Game,
+        credentials: Credentials,
+        reinstall: str,
+        table: TableCopy | None,
     ) -> None:
         self._session, self._game, self._reinstall = session, game, reinstall
         self._secret = credentials.secret
-        self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix)
+        self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix, table)
 
     async def checks(self, running: bool, ours: str) -> AsyncIterator[Check]:
         session, name = self._session, secrets.token_hex(6)
@@ -85,6 +99,8 @@ class _Visit:
         )
         for check in self._health(report) if report else ():
             yield check
+        if same and report and isinstance(last, wire.Ack) and self._plan.table:
+            yield await self._table_copy(self._plan.table, last.table, report.rows, running)
         serving = last.daemon if isinstance(last, wire.Ack) else wire.NO_DAEMON
         if serving not in (ours, wire.NO_DAEMON):
             found = "The game is served by a daemon on another ledger, or under another name."
@@ -116,6 +132,29 @@ class _Visit:
             )
         if not report.can_act:
             yield _failed(self._plan.side_effects())
+
+    async def _table_copy(
+        self, table: TableCopy, mark: str | None, rows: str | None, running: bool
+    ) -> Check:
+        subject = "table copy"
+        if mark != table.mark:
+            found = f"The game's copy is {mark or 'missing'}, but the files give {table.mark}."
+            return Check(
+                subject, found, _RELOAD if running else "Start the daemon, which sends it."
+            )
+        if rows != table.checksum:
+            return Check(subject, "The game's copy of the table was edited.", self._reinstall)
+        if not table.pools:
+            return Check(subject, f"There is none: {table.words[2:].lower()}.")
+        # The bot is a mortal, so this is what any code in the game would get.
+        asked = f"[u([v(MUSHBRIDGE.OBJECT)]/SUCCESSES,{min(table.pools)},6,1)]"
+        answer = await self._session.think(asked, _ANSWER_SECONDS)
+        return self._judge(
+            subject,
+            answer.removeprefix("-").isdecimal(),
+            f"The game's copy and the files both give {mark}.",
+            f"The game's own code cannot use SUCCESSES: it gives '{excerpt(answer)}'.",
+        )
 
     async def _lacking(self, needs: list[Need]) -> list[Check]:
         asked = "|".join(f"[{need.check}]" for need in needs)

@@ -37,7 +37,15 @@ class Item:
         return len(self.text.encode()) + 1
 
 
-HEALTH = Item("r^0.0", 1000)
+@dataclass(frozen=True)
+class Piece:
+    """Part of a new copy of the table. `calls` is as for an item."""
+
+    fields: tuple[str, ...]
+    calls: int
+
+
+HEALTH = Item("r^0.0", 1500)
 
 
 def line(
@@ -91,6 +99,15 @@ def pace(burst: int, per_second: float) -> Item:
     """Tells the object how fast one player may ask. Its clock shows only whole seconds."""
     cost = math.floor(1000 / per_second) / 1000
     return Item(f"p^0.0^{cost:.3f} {cost * (max(burst, per_second) - 0.5):.3f}", 30)
+
+
+def copy(piece: Piece, dialect: Dialect) -> Item:
+    return Item(dialect.escape("^".join(("t", "0.0", *piece.fields))), piece.calls)
+
+
+def as_word(text: str) -> str:
+    """Text with no space or separator in it, which the object's PLAIN turns back."""
+    return _encode(text).replace(" ", "~s")
 
 
 def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:

@@ -57,6 +57,8 @@ class Dialect:
     privileges: ClassVar[tuple[Step, ...]]
     # The attribute flags of a $-command that players type, with ! before any that must be off.
     command_flags: ClassVar[tuple[str, ...]] = ("no_parse", "!regexp")
+    # The attribute flags that let any code evaluate an attribute.
+    public_flags: ClassVar[tuple[str, ...]] = ("visual",)
     # The lock that keeps players from teleporting into a room.
     teleport_lock: ClassVar[str] = "tport"
     # The setting that names the room where new players start.

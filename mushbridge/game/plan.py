@@ -7,8 +7,9 @@ work whether they are sent or pasted.
 import secrets
 from dataclasses import dataclass
 
-from mushbridge.game import softcode, wire
+from mushbridge.game import batch, softcode, wire
 from mushbridge.game.dialect import Commands, Dialect, Need, Step, flag
+from mushbridge.game.tablecopy import TableCopy
 
 MASTER_ROOM = "#[edit(config(master_room),#,)]"
 _LINE_NEEDED = 7900
@@ -34,6 +35,8 @@ class Plan:
     secret: str
     command: str
     prefix: str
+    # Without one, the game gets its copy of the table from the daemon.
+    table: TableCopy | None = None
     prove: bool = True
     # Once known, the object's dbref shortens every check.
     dbref: str | None = None
@@ -179,6 +182,7 @@ class Plan:
                 "gt(strlen(get({bridge}/EPOCH)),0)",
                 ("think [u({bridge}/BEGIN)]",),
             ),
+            *([self._table_step(self.table)] if self.table else []),
             Step(
                 "the object's place in the master room",
                 f"strmatch(loc({{bridge}}),{MASTER_ROOM})",
@@ -211,6 +215,22 @@ class Plan:
             Step("an empty room", None, (f"@dolist {strangers}=@teleport ##={start}",)),
         ]
 
+    def _table_step(self, table: TableCopy) -> Step:
+        """The same pieces that the daemon sends, as many to a command as fit."""
+        commands = ["think "]
+        for piece in table.pieces():
+            item = batch.copy(piece, self.dialect).text.replace(",", r"\,")
+            call = f"[u({{bridge}}/COPY,{item})]"
+            if len(self.fill(commands[-1] + call).encode()) > self.dialect.line_bytes:
+                commands.append("think ")
+            commands[-1] += call
+        live = "get({bridge}/TABLE)"
+        check = (
+            f"cand(strmatch({live},? {table.mark} *),"
+            f"strmatch(u({{bridge}}/CHECKSUM,first({live})),{table.checksum}))"
+        )
+        return Step("the game's copy of the table", check, tuple(commands))
+
     def code_digest(self) -> str:
         """What the object's report gives when its code is this release's."""
         return softcode.digest(" ".join(map(softcode.digest, self._checked().values())))
@@ -224,8 +244,10 @@ class Plan:
     def _attribute(self, name: str, text: str) -> Step:
         commands = [f"&{name} {{bridge}}={text}"]
         check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)[:12]}*)"
+        names = self.dialect.public_flags if name in softcode.PUBLIC else ()
         if name.startswith(("ON.ROLL", "ON.PROVE")):
-            flags = [flag(f"{{bridge}}/{name}", each, "") for each in self.dialect.command_flags]
+            names = self.dialect.command_flags
+        if flags := [flag(f"{{bridge}}/{name}", each, "") for each in names]:
             commands += [command for step in flags for command in step.commands]
             check = f"cand({','.join([check, *(str(step.check) for step in flags)])})"
         return Step(f"the {name} attribute", check, tuple(commands))

@@ -8,14 +8,19 @@ from importlib.resources import files
 from mushbridge.game.dialect import Dialect
 
 PROVE = "+prove"
+# The files that every server shares.
+PARTS = ("bridge", "sheets", "table")
+# The attributes that any code in the game may evaluate.
+PUBLIC = ("SUCCESSES", "CATEGORY")
 
-_OPENING = re.compile(r"(&[A-Z.]+|\{\{[a-z ]+\}\}) =(.*)")
-_SNIPPET = re.compile(r"\{\{[a-z ]+\}\}")
+_OPENING = re.compile(r"(&[A-Z0-9.]+|\{\{[a-z0-9 ]+\}\}) =(.*)")
+_SNIPPET = re.compile(r"\{\{[a-z0-9 ]+\}\}")
 
 
 def attributes(dialect: Dialect, command: str, prove: bool) -> dict[str, str]:
     """Every attribute of code, by name. `prove` is False where the game has its own +prove."""
-    source = _read("bridge") | _read(dialect.key) | {"{{side effects}}": dialect.side_effects}
+    source = {name: text for part in (*PARTS, dialect.key) for name, text in _read(part).items()}
+    source["{{side effects}}"] = dialect.side_effects
     for name, typed in (("command", command), ("prove", PROVE)):
         source[f"{{{{{name}}}}}"] = typed
         # A character class needs no backslash, which some servers would evaluate.

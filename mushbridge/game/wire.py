@@ -54,7 +54,8 @@ class Ack:
     """The object has dealt with a batch, and says how the game stands.
 
     `highest` is the highest roll number that it has seen, and `daemon` the one that it heeds.
-    `done` counts the items that it got through. Version 1 gives neither that nor `quota`.
+    `done` counts the items that it got through, and `table` is the mark of its copy of the table.
+    Version 1 gives neither of those, nor `quota`.
     """
 
     batch: str
@@ -65,6 +66,7 @@ class Ack:
     function_limit: int = LEAST_FUNCTION_LIMIT
     done: int | None = None
     quota: Quota | None = None
+    table: str | None = None
 
     @property
     def tagged(self) -> bool:
@@ -83,7 +85,8 @@ class People:
 
 @dataclass(frozen=True)
 class Health:
-    """The object's report on itself, for doctor. `code` is a digest of its softcode."""
+    """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
+    of its copy of the table."""
 
     code: str
     can_reach: bool
@@ -91,6 +94,7 @@ class Health:
     notes: int
     can_act: bool = True
     private: bool = True
+    rows: str | None = None
 
 
 @dataclass(frozen=True)
@@ -141,14 +145,18 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
                 batch, int(time), int(highest), daemon, int(connected),
                 int(limit) if limit.isdecimal() else LEAST_FUNCTION_LIMIT,
                 int(more[0]) if more else None, _quota(more[1:]),
+                names.removeprefix("table:") if names else None,
             )  # fmt: skip
         case ["people", ticket, *ids]:
             pairs = zip(ids, names.split("|"), strict=True)
             players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
             return People(ticket, players, sheet, frozenset((text or "").split()))
         case ["report", code, reach, queue, notes, *more]:
-            sound = (word == "1" for word in more[:2])
-            return Health(code.lower(), reach == "1", queue == "1", int(notes), *sound)
+            act, private, rows = [*more, *("1", "1", "")[len(more) :]][:3]
+            return Health(
+                code.lower(), reach == "1", queue == "1", int(notes), act == "1", private == "1",
+                rows or None,
+            )  # fmt: skip
     return None
 
 

@@ -7,7 +7,9 @@ from mushbridge.config import Limits
 from mushbridge.delivery import events
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
 from mushbridge.game import wire
+from mushbridge.game.tablecopy import TableCopy
 from tests.delivery.world import World
+from tests.support import ruleset
 
 SHEET = "|".join(f"Skill{n}x:2" for n in range(400))
 UNLIMITED = Limits(burst=100_000, per_second=100_000)
@@ -228,3 +230,19 @@ def test_the_quota_is_the_configs_or_else_the_games(quota, configured, waits):
         world.run(0.01)
     world.run(3)
     assert (asked.waited > 0) == waits
+
+
+def test_the_table_is_copied_once_and_a_game_that_will_not_take_it_is_not_pestered():
+    world, copy = World().connect().run(1), TableCopy.of(ruleset("newdice"))
+    game = world.game
+    world.feed(events.TableChanged(copy))
+    assert world.run(20).game.pieces == [], "softcode that keeps no copy was sent one"
+    game.table = ""
+    world.run(20)
+    assert (game.table, game.pieces) == (copy.mark, ["clear", *map(str, range(1, 41)), "live"])
+    game.table, game.pieces, game.takes_copies = "from an older save", [], False
+    world.run(100)
+    assert game.pieces.count("live") == 3
+    assert "would not take a new copy" in world.log[-1]
+    game.takes_copies = True
+    assert world.run(70).game.table == copy.mark

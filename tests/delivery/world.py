@@ -51,6 +51,8 @@ class ModelGame:
         self.heeded, self.halted, self.quota, self.pace = US, False, None, None
         # The most items that it gets through in one batch.
         self.stamina = math.inf
+        # The mark of its copy of the table, and the pieces of the next.
+        self.table, self.pieces, self.takes_copies = None, [], True
         self.batches = []
 
     def secs(self):
@@ -97,12 +99,18 @@ class ModelGame:
             if online != "same":
                 self.beat, self.heeded = (self.secs() if online == "yes" else 0), daemon
         heeded = self.heeded if self.secs() - self.beat < 30 else "0"
-        ack = wire.Ack(name, self.secs(), self.highest, heeded, 10, 25_000, done, self.quota)
+        ack = wire.Ack(
+            name, self.secs(), self.highest, heeded, 10, 25_000, done, self.quota, self.table
+        )
         self.world.down.append(ack)
 
     def _item(self, kind, ticket, *fields):
         if kind == "p":
             self.pace = fields[0]
+        elif kind == "t":
+            self.pieces.append(fields[0])
+            if fields[0] == "live" and self.takes_copies:
+                self.table = fields[2].split()[0]
         elif kind == "f" and ticket in self.notes:
             found = tuple(Player(f"#{name}:1", name) for name in fields[1:])
             self.world.down.append(wire.People(ticket, found, SheetText()))

@@ -16,7 +16,7 @@ FORGET = re.compile(r"(?:\[setq\(\w,\)\]){20,}|\[unsetq\(\)\]")
 @pytest.mark.parametrize("dialect", DIALECTS.values())
 def test_each_servers_softcode_is_whole(dialect):
     code = softcode.attributes(dialect, "+roll", prove=True)
-    called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z.]+)[,)]", text)}
+    called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z0-9.]+)[,)]", text)}
     assert called <= code.keys()
     for name, text in code.items():
         if not name.startswith("ON."):
@@ -30,13 +30,13 @@ def headed(name):
     """Each attribute in a file, with the comment that stands above it."""
     text = (SOURCE / f"{name}.mush").read_text()
     for comment, code in re.findall(r"((?:^#.*\n)+)((?:^[& ].*\n)+)", text, re.MULTILINE):
-        for attribute in re.findall(r"^&([A-Z.]+) =", code, re.MULTILINE):
+        for attribute in re.findall(r"^&([A-Z0-9.]+) =", code, re.MULTILINE):
             yield attribute, comment.replace("\n#", " ")
 
 
 @pytest.mark.parametrize("dialect", DIALECTS.values())
 def test_each_attribute_says_what_it_takes_reads_and_sets(dialect):
-    comments = dict(headed("bridge")) | dict(headed(dialect.key))
+    comments = dict(each for part in (*softcode.PARTS, dialect.key) for each in headed(part))
     table = (SOURCE / "bridge.mush").read_text().split("# REGISTERS")[1].split("# WHAT THE")[0]
     for name, text in softcode.attributes(dialect, "+roll", prove=True).items():
         comment = comments[name]

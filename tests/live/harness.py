@@ -192,6 +192,16 @@ class Game:
         await self.wizard.run([*(c.replace("THING", dbref) for c in commands), *placing])
         return dbref
 
+    async def bridge(self):
+        return await self.wizard.think(BRIDGE)
+
+    async def calls(self, softcode, client=None):
+        """How many functions some softcode calls, by the server's own count."""
+        counter = "fcount()" if self.dialect.key == "tinymux" else "first(%?)"
+        think = (client or self.wizard).think
+        idle = int(await think(f"[null(x)][{counter}]"))
+        return int(await think(f"[null({softcode})][{counter}]")) - idle
+
     async def restart(self):
         """Restart the game in place, which keeps its connections."""
         epoch = await self.wizard.think(f"[get({BRIDGE}/EPOCH)]")

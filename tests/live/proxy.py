@@ -15,21 +15,25 @@ class _End(Protocol):
 
     def dataReceived(self, data):
         self.held += data
-        if self.peer and not self.frozen():
+        if self.peer and not self.frozen(self.held):
             self.peer.transport.write(self.held)
             self.passed, self.held = self.passed[-100_000:] + self.held, b""
 
     def connectionLost(self, reason):
         self.gone = True
-        if self.peer and not self.frozen():
+        if self.peer and not self.frozen(b""):
             self.peer.transport.loseConnection()
 
 
 class Proxy:
-    """`stuck` holds the directions that pass nothing, not even a hang-up: "up" is to the game."""
+    """`stuck` holds the directions that pass nothing, not even a hang-up: "up" is to the game.
+
+    That direction also sticks when the daemon sends the bytes in `stick_at`.
+    """
 
     def __init__(self, game_port, tls=None):
         self.stuck, self.pairs, self._game_port = set(), [], game_port
+        self.stick_at = None
         factory = Factory.forProtocol(self._accept)
         if tls:
             self._listener = reactor.listenSSL(0, factory, tls, interface="127.0.0.1")
@@ -37,15 +41,21 @@ class Proxy:
             self._listener = reactor.listenTCP(0, factory, interface="127.0.0.1")
         self.port = self._listener.getHost().port
 
+    def _sticks_up(self, held):
+        if self.stick_at and self.stick_at in held:
+            self.stuck.add("up")
+            self.stick_at = None
+        return "up" in self.stuck
+
     def _accept(self):
-        daemon = _End(lambda: "up" in self.stuck)
+        daemon = _End(self._sticks_up)
 
         def joined(game):
             daemon.peer, game.peer = game, daemon
             self.pairs.append((daemon, game))
             daemon.dataReceived(b"")
 
-        creator = ClientCreator(reactor, _End, lambda: "down" in self.stuck)
+        creator = ClientCreator(reactor, _End, lambda held: "down" in self.stuck)
         creator.connectTCP("127.0.0.1", self._game_port).addCallbacks(
             joined, lambda _: daemon.transport.loseConnection()
         )

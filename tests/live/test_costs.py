@@ -4,6 +4,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch, wire
+from mushbridge.game.tablecopy import TableCopy
 from mushbridge.messages import STAFF, Find, Message, Reply
 from mushbridge.sealed import Span
 from tests.live.harness import BRIDGE
@@ -12,12 +13,11 @@ from tests.support import RELEASE_1
 
 async def calls(game, attribute, *arguments):
     """How many functions one of the object's attributes calls, with ticket 1.1 pending."""
-    counter = "fcount()" if game.dialect.key == "tinymux" else "first(%?)"
     note = f"1.1/{await game.wizard.think(f'[u({BRIDGE}/ID,%#)]')}/0/0"
     typed = [f"&ARGUMENT{n} me={argument}" for n, argument in enumerate(arguments)]
     await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", *typed])
     given = ",".join(f"v(ARGUMENT{n})" for n in range(len(arguments)))
-    return int(await game.wizard.think(f"[null(u({BRIDGE}/{attribute},{given}))][{counter}]"))
+    return await game.calls(f"u({BRIDGE}/{attribute},{given})")
 
 
 @pytest.mark.parametrize("softcode", ["today's", "release 1's"])
@@ -48,7 +48,11 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
     items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
-    items += [batch.pace(20, 1)] if softcode == "today's" else []
+    if softcode == "today's":
+        clear, first, live = TableCopy({1: "2/1000"}, "1 1 1").pieces()
+        items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
+        await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
+        await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])
     header = "x^0^0^same^0^99999"
     empty = await calls(stock, "BATCH", header, "x^1.1")
     assert empty <= overhead - 6 * len(ids)

@@ -34,6 +34,7 @@ class PennMUSH(Dialect):
         ),
     )
     command_flags = ("regexp",)
+    public_flags = ("visual", "public")
     teleport_lock = "teleport"
     start_room = "player_start"
     # Penn keeps an attribute that is set to nothing.
