@@ -19,6 +19,7 @@ bench: .venv/test.done
 	$(BIN)/python -m tests.bench.odds
 	$(BIN)/python -m tests.bench.bridge
 	$(BIN)/python -m tests.bench.spoilers
+	$(BIN)/python -m tests.bench.softcode
 
 soak: .venv/test.done
 	$(BIN)/python -m tests.bench.soak

@@ -97,6 +97,7 @@ class Game(Address, frozen=True, kw_only=True):
     line: Annotated[str, Meta(max_length=200)] = "{name} rolls {roll}: {result} ({dice}, roll {id})"
     command_burst: _Positive | None = None
     commands_per_second: _Rate | None = None
+    offline_rolls: bool = False
     publish_rolls: bool = False
     limits: Limits = Limits()
 

@@ -1,11 +1,11 @@
 """What a game asks and what it is told, in terms that suit any server."""
 
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mushbridge.sealed import Place, Player, Span, Text
+from mushbridge.sealed import Attempt, Place, Player, Result, Span, Text
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
@@ -39,10 +39,29 @@ Question = Find
 GameAnswer = Found
 
 
+# Why a call was not rolled, as its callback is told.
+Setback = Literal["refused", "offline", "lost"]
+
+
+class OfflineRoll(Struct, frozen=True):
+    """What the game drew and showed by itself. `table` and `rules` are the starts of digests."""
+
+    time: int
+    attempt: Attempt
+    result: Result
+    category: str
+    ruleset: str
+    table: str
+    rules: str
+
+
 class Request(Struct, frozen=True):
     """One `+roll`. `text` is what followed the command, or None if the server cut it short.
 
     `daemon` names the one daemon that may answer it. `answers` are the game's, to its questions.
+
+    The game's code asks in the same form, as the `caller`. So does the game when it hands over an
+    `offline` roll to be recorded; `text` is then the reason.
     """
 
     ticket: str
@@ -57,6 +76,19 @@ class Request(Struct, frozen=True):
     daemon: str = ""
     place: Place | None = None
     answers: tuple[tuple[Question, GameAnswer], ...] = ()
+    caller: Player | None = None
+    offline: OfflineRoll | None = None
+
+    @property
+    def typed(self) -> bool:
+        """Whether a player typed it, and is waiting to be told something."""
+        return not (self.caller or self.offline)
+
+    def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
+        """The reply that says why nothing was done, to whoever asked."""
+        if self.typed:
+            return Reply.to(self.player, why)
+        return Reply(NOBODY, answer=(setback, "", "", "", why))
 
     def knowing(self, question: Question, answer: GameAnswer) -> Self:
         return replace(self, answers=(*self.answers, (question, answer)))
@@ -74,17 +106,22 @@ class Message(Struct, frozen=True):
     room: str = ""
 
 
+NOBODY = Message((), ())
+
+
 class Reply(Struct, frozen=True):
     """The one answer to a request. `aside` tells other people something different.
 
     `roll` is the number of the roll that it shows, and `hook` holds the fields for the game's
-    after-roll hook.
+    after-roll hook. `answer` is for a request that no player typed: `ok` or a `Setback`, then for
+    a call the rest of its callback's fields.
     """
 
     message: Message
     aside: Message | None = None
     roll: int = 0
     hook: tuple[str, ...] = ()
+    answer: tuple[str, ...] = ()
 
     @classmethod
     def to(cls, player: Player, text: str | Text) -> Self:

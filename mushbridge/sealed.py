@@ -8,12 +8,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Audience = Literal["room", "named", "private", "staff", "blind"]
+Audience = Literal["room", "named", "private", "staff", "blind", "code"]
 Kind = Literal["single", "repeated", "extended", "opposed"]
 Stop = Literal["botch", "target", "limit"]
 
 # The most onlookers that the game counts.
 MOST_COUNTED = 10
+# How the nonce of a call's roll starts, and that of an offline one.
+CALL_NONCE, OFFLINE_NONCE = "call.", "offline."
 
 
 class Player(Struct, frozen=True):
@@ -98,6 +100,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     `terms` has the sum that each side rolled, and `most` is how many throws each could make.
     In a contest or an extended roll, `counted` is what each throw counted for. `winner` is a
     throw's place, or None for a tie. `margin` is None where one of the `tags` decided instead.
+    `called` is set where the `asker` is an object whose code used CALL.
     """
 
     kind: Kind
@@ -111,6 +114,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     winner: int | None = None
     margin: int | None = None
     tags: tuple[str, ...] = ()
+    called: bool = False
 
 
 class Place(Struct, frozen=True):
@@ -128,6 +132,8 @@ class Roll(Struct, frozen=True, kw_only=True):
 
     `readers` may see it besides staff; anyone may see a roll to the room.
     `line` is how it was shown. Release 1 recorded no `named`, `place` or `outcome`.
+    An `offline` roll was drawn by the game, so it has no `commitment`. Nor has it `rules`, if the
+    ledger never saw those that the game held.
     """
 
     id: int
@@ -149,10 +155,16 @@ class Roll(Struct, frozen=True, kw_only=True):
     named: tuple[Player, ...] = ()
     place: Place | None = None
     outcome: Outcome | None = None
+    offline: bool = False
 
     @property
     def public(self) -> bool:
         return self.audience == "room"
+
+    @property
+    def caller(self) -> Player | None:
+        """The object whose code asked for it, if one did."""
+        return self.outcome.asker if self.outcome and self.outcome.called else None
 
     def visible_to(self, player: Player, staff: bool) -> bool:
         return staff or self.public or player.id in self.readers

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
@@ -95,12 +96,14 @@ class Room:
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
         self.records.rotate(self.now)
 
-    def reply(self, text, who="Ann"):
+    def reply(self, text, who="Ann", **more):
+        """`more` replaces fields of the request."""
         nonce = next(self._nonces)
         request = Request(
             nonce, nonce, 0, self.players[who], self.rooms.get(who, "#0"), text, who == "Wiz",
             self.sheet, hooked=True, place=self.place,
         )  # fmt: skip
+        request = structs.replace(request, **more)
         rules = self.rules or shipped_rules(self.game.ruleset)
         return converse(Context(request, self.game, rules, self.records, self.now), self._find)
 

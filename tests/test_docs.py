@@ -81,3 +81,7 @@ def test_the_reference_lists_every_subcommand_flag_and_ruleset():
         flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
         assert set(re.findall("--[a-z-]+", rows[name])) == flags - {"--config", "--game"}, name
     assert all(f"`{name}`" in page("staff") for name in Library().files())
+
+
+def test_the_demos_craft_is_the_coders_guides():
+    assert (ROOT / "conf/softcode/demo-craft.txt").read_text() in blocks("coders", "mush")

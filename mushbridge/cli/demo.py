@@ -1,10 +1,12 @@
 """`mushbridge demo`."""
 
 import os
+import re
 import signal
 import sys
 import tempfile
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -36,8 +38,10 @@ You are {name}. Try these; QUIT ends the demo and removes the game.
     +roll 6@6
     +roll coord + glassmaking vs 7 # a crystal goblet
     +roll/odds 6@6
+    make goblet
     +roll/help
 """
+_CRAFTED = re.compile("You (make a goblet|keep your sand)|The goblet shatters|A goblet takes|Huh")
 
 
 @click.command()
@@ -77,13 +81,15 @@ async def _host(reactor: Any, folder: Path, port: int) -> None:
     await first.run([f"@password {sandbox.STOCK_PASSWORD}={wizard_password}"])
     first.close()
     wizard = await WizardLogin.open(reactor, setup.game, sandbox.WIZARD, wizard_password)
-    installer = Installer(wizard, setup.plan(wizard.session.dialect), lambda news: None)
+    plan = setup.plan(wizard.session.dialect)
+    installer = Installer(wizard, plan, lambda news: None)
     await installer.survey()
     await installer.install()
     for name in (SAMPLE_NAME, "Bob"):
         await wizard.run([f"@pcreate {name}={password}", f"@set *{name}=unicode ansi"])
         stats = (f"[set(*{name},_STAT.{s.replace(' ', '_')}:{n})]" for s, n in SAMPLE_STATS.items())
-        await wizard.think("".join(stats))
+        await wizard.think("".join(stats) + f"[set(*{name},_SAND:20)]")
+    await wizard.run(_craft(await wizard.think(plan.fill("{bridge}"))))
     wizard.session.close()
     service = Service(reactor, setup.config, open_for_writing(setup.config.ledger))
     service.start({setup.name: load_settings(setup.config, setup.name)})
@@ -97,6 +103,12 @@ async def _host(reactor: Any, folder: Path, port: int) -> None:
         await _play(reactor, player, setup.game.prefix)
     finally:
         await service.stop()
+
+
+def _craft(bridge: str) -> list[str]:
+    """The commands of the craft in docs/coders.md, as they stand there."""
+    typed = (files("mushbridge.conf") / "softcode" / "demo-craft.txt").read_text(encoding="utf-8")
+    return typed.replace("#14", bridge).splitlines()
 
 
 async def _play(reactor: Any, player: Session, prefix: str) -> None:
@@ -121,6 +133,8 @@ async def _play(reactor: Any, player: Session, prefix: str) -> None:
             # Wait for the answer, so that piped commands and their results stay in order.
             if line.lower().startswith(("+roll", "+prove")):
                 await player.expect(lambda heard: heard.startswith((prefix, "Huh?")), 20)
+            elif line.lower() == "make goblet":
+                await player.expect(lambda heard: bool(_CRAFTED.match(heard)), 20)
             await player.think("")
     player.close()
 

@@ -45,8 +45,9 @@ class Setup:
         with naming(path):
             document = tomlkit.parse(read_text(path, TOML_BYTES) if path.exists() else _OPENING)
             games = document.setdefault("games", tomlkit.table(is_super_table=True))
+            is_new = self.name not in games
             section = games.setdefault(self.name, tomlkit.table())
-            section.update(given)
+            section.update(given | ({"offline_rolls": True} if is_new else {}))
             for key in ("password", "secret"):
                 section[key] = section.get(key) or new_secret()
             self._text = tomlkit.dumps(document)

@@ -23,6 +23,7 @@ _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",
     "score", "category", "d1000", "faces", "reason", "line",
     "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin",
+    "caller", "offline",
 )  # fmt: skip
 _OUTCOME_KEYS = (
     "kind", "asker", "terms", "most", "target", "total", "stopped", "winner", "margin", "tags",
@@ -88,6 +89,8 @@ def _as_data(roll: Roll) -> dict[str, Any]:
         "reason": roll.reason,
         "line": plain(roll.line),
         **_outcome_data(roll),
+        "caller": roll.caller and roll.caller.dbref,
+        "offline": roll.offline,
     }
 
 

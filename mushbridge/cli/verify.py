@@ -61,6 +61,8 @@ def _report(name: str, verdict: proofs.Verdict) -> list[str]:
     lines = [f"{name}: {count(verdict.recomputed, 'roll')} recomputed from revealed seeds."]
     if verdict.waiting:
         lines.append(f"In the chain, but with a seed that is still secret: {verdict.waiting}.")
+    if verdict.offline:
+        lines.append(f"In the chain, but drawn by the game and so not proved: {verdict.offline}.")
     if verdict.stubs:
         lines.append(f"Private, so checked only as links in the chain: {verdict.stubs}.")
     lines += [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from mushbridge.commands import challenges, history, odds, roll, saved, staff, stats
+from mushbridge.commands import calls, challenges, history, odds, offline, roll, saved, staff, stats
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
 from mushbridge.errors import Refusal
@@ -56,7 +56,20 @@ _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|rebuild|rollback
 
 
 def answer(context: Context) -> Reply | Question | SlowWork:
-    """Whatever the player typed, this never raises a refusal: it becomes the reply."""
+    """Whatever was asked, this never raises a refusal: it becomes the reply."""
+    request = context.request
+    try:
+        if request.offline:
+            return offline.record(context, request.offline)
+        return calls.call(context) if request.caller else _command(context)
+    except Refusal as refusal:
+        return request.turned_down(str(refusal))
+    except Unanswered as unanswered:
+        return unanswered.question
+
+
+def _command(context: Context) -> Reply | SlowWork:
+    """What a player typed. A refusal comes with a form that works."""
     command, ruleset = _ROLL, None
     switches: Switches = {}
 
@@ -93,8 +106,6 @@ def answer(context: Context) -> Reply | Question | SlowWork:
             made = command.run(context, Typed(switches, ruleset, body))
     except Refusal as refusal:
         return refuse(refusal)
-    except Unanswered as unanswered:
-        return unanswered.question
     if isinstance(made, Reply):
         return made
 

@@ -11,7 +11,7 @@ from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import Die
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Side
-from mushbridge.messages import STAFF, Message, Reply
+from mushbridge.messages import NOBODY, STAFF, Message, Reply
 from mushbridge.render import lines
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
@@ -35,7 +35,7 @@ class Roller:
 class Occasion:
     """Under what rules a roll is made, where, for whom and why.
 
-    `by` is the staffer who rolls on someone's behalf.
+    `by` is the staffer or the object that rolls on someone's behalf.
     """
 
     ruleset: Ruleset
@@ -67,7 +67,8 @@ def make_roll(
     ruleset, audience, request = occasion.ruleset, occasion.audience, context.request
     public = audience == "room"
     terms = tuple(roller.side.terms for roller in rollers)
-    asked = Outcome(kind=kind, asker=context.player, terms=terms, most=most, target=target)
+    asker, called = request.caller or context.player, bool(request.caller)
+    asked = Outcome(kind=kind, asker=asker, terms=terms, most=most, target=target, called=called)
     draw = context.records.draw(request.nonce, public)
     throws: list[Throw] = []
     for roller in cycle(rollers):
@@ -75,8 +76,8 @@ def make_roll(
         if judging.stop(asked, ruleset, throws):
             break
     players = [roller.player for roller in rollers if roller.player]
-    present = [player.id for player in (occasion.by, *players) if player]
-    readers = () if audience == "blind" else (*present, *(p.id for p in occasion.named))
+    present = [player.id for player in (None if called else occasion.by, *players) if player]
+    readers = () if audience in ("blind", "code") else (*present, *(p.id for p in occasion.named))
     roll = Roll(
         id=draw.number,
         game=context.records.game,
@@ -100,7 +101,10 @@ def make_roll(
     )
     roll = replace(roll, line=lines.line(roll, ruleset, context.game))
     context.records.record(roll, ruleset)
-    return _addressed(context, roll, present)
+    reply = (
+        Reply(NOBODY, roll=roll.id) if audience == "code" else _addressed(context, roll, present)
+    )
+    return replace(reply, answer=("ok", *lines.callback_fields(roll))) if called else reply
 
 
 def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
@@ -114,6 +118,8 @@ def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
 def _addressed(context: Context, roll: Roll, present: list[str]) -> Reply:
     people = (*roll.readers, STAFF) if roll.audience in ("staff", "blind") else roll.readers
     aside = context.absence([roll.player, *roll.named], "can find it later in the log")
+    # The player asked for nothing, so the warning would mean nothing to them.
+    aside = None if context.request.caller else aside
     if roll.audience == "blind":
         told = f"Roll {roll.id} was made blind: only staff can see its result."
         unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)

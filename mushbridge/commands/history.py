@@ -49,14 +49,18 @@ def _verified(context: Context, evidence: Evidence) -> Text:
         return (Span(str(finding), "red"),)
     table = f", table {roll.table[:12]}" if roll.table else ""
     may_know = context.request.staff or context.player.id in roll.readers
+    seed = "" if roll.offline else f"Seed commitment {roll.commitment[:16]}, nonce {roll.nonce}, "
+    caller = ""
+    if roll.caller:
+        dbref = f" ({roll.caller.dbref})" if context.request.staff else ""
+        caller = f", for the code on {roll.caller.name}{dbref}"
     return wording.join(
         [
-            f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}:\n  ",
+            f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}{caller}:\n  ",
             roll.line,
             f"\n  {whereabouts(roll, context.request.room, may_know)}\n  ",
             (Span(str(finding), "red" if finding.fault else "none"),),
-            f"\n  Seed commitment {roll.commitment[:16]}, nonce {roll.nonce}, "
-            f"link {evidence.entry.link[:16]}\n  {NOT_PROVED}",
+            f"\n  {seed}{'link' if seed else 'Link'} {evidence.entry.link[:16]}\n  {NOT_PROVED}",
         ]
     )
 

@@ -13,7 +13,7 @@ from mushbridge.sealed import Player
 
 
 def roll(context: Context, typed: Typed) -> Reply:
-    return _roll(context, context.reader().read(typed), context.player, by=None)
+    return carry_out(context, context.reader().read(typed), context.player, by=None)
 
 
 def roll_for(context: Context, typed: Typed) -> Reply:
@@ -24,10 +24,11 @@ def roll_for(context: Context, typed: Typed) -> Reply:
     order = context.reader(player, sheet).read(replace(typed, body=body.strip()))
     if isinstance(order, Challenge):
         raise Refusal("A challenge needs both players' consent, so it cannot be made for someone.")
-    return _roll(context, order, player, by=context.player)
+    return carry_out(context, order, player, by=context.player)
 
 
-def _roll(context: Context, order: Order, player: Player, by: Player | None) -> Reply:
+def carry_out(context: Context, order: Order, player: Player, by: Player | None) -> Reply:
+    """Roll an order for a player. `by` is the staffer or the object that asked, if they did not."""
     if order.audience == "room":
         check_reason(
             context,

@@ -204,10 +204,10 @@ class Bridge:
             content = await self._workers.slowly(made) if callable(made) else made
         except LedgerFault:
             self.counts["unrecorded"] += 1
-            content = Reply.to(request.player, _UNWRITABLE)
+            content = request.turned_down(_UNWRITABLE, "offline")
         except Exception:
             _log.failure("{game}: a request failed.", game=self.name)
-            content = Reply.to(request.player, _BROKEN)
+            content = request.turned_down(_BROKEN, "offline")
         self._feed(events.Answered(request, content))
         # Staff can change the table from inside the game.
         if request.staff:
@@ -221,7 +221,11 @@ class Bridge:
             _start(self._copy_table(game, ruleset))
 
     async def _copy_table(self, game: Game, ruleset: Ruleset) -> None:
-        copy = await self._workers.slowly(lambda: TableCopy.of(ruleset))
+        copy = await self._workers.slowly(lambda: TableCopy.of(ruleset, game))
+        if game.offline_rolls and ruleset.table:
+            # The game may roll on these long after the files have changed.
+            with suppress(LedgerFault):
+                await self._in_ledger(lambda records: records.keep_rules(ruleset))
         self._feed(events.TableChanged(copy))
 
     def _mark_shown(self) -> None:

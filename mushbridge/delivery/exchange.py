@@ -12,7 +12,7 @@ from mushbridge.delivery.throttle import Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import STAFF, Find, Found, Message, Reply, Request
+from mushbridge.messages import NOBODY, STAFF, Find, Found, Message, Reply, Request
 from mushbridge.sealed import Span
 
 STALE_SECONDS = 10
@@ -24,7 +24,7 @@ _UNSHOWN_SECONDS = 24 * 60 * 60
 # A player with two batches of reports waiting is refused until those have gone.
 _MOST_REPORT_BYTES = 16_000
 # Clears a request's note, and shows nothing.
-_SILENCE = Reply(Message((), ()))
+_SILENCE = Reply(NOBODY)
 _OUT_OF_CALLS = "The game ran out of function calls"
 _NOT_COPIED = (
     "the game would not take a new copy of the table, so its code may be rolling on an old one. "
@@ -54,7 +54,11 @@ class Exchange:
         if wire.is_probe(request, self.game.bot):
             self.answered(request, wire.echo(request), now)
         elif self.tickets.is_settled(request.time):
-            self.answered(request, Reply.to(request.player, TOO_SLOW), now)
+            self.answered(request, request.turned_down(TOO_SLOW, "lost"), now)
+        elif not request.typed:
+            # The game sends only a few of these at once, so they are slowed and never refused.
+            self.throttle.admit(_share(request), now)
+            self._ask_ledger(request)
         elif has_room and self.throttle.admit(player, now):
             self._ask_ledger(request)
         else:
@@ -78,10 +82,10 @@ class Exchange:
         if content is None:
             self.tickets.close(request.ticket)
             return
-        player = request.player.id
-        parcel = self._parcel(request.ticket, request.time, player, content, late)
-        self.throttle.charge(player, parcel.item.size, now)
-        parcel.request, parcel.unhurried = request, self.throttle.is_heavy(player, now)
+        share = _share(request)
+        parcel = self._parcel(request.ticket, request.time, share, content, late)
+        self.throttle.charge(share, parcel.item.size, now)
+        parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
         if isinstance(content, Find):
             self._looking_up[request.ticket] = parcel
         elif content.roll:
@@ -169,7 +173,7 @@ class Exchange:
         if isinstance(content, Find):
             if self._looking_up.pop(parcel.ticket, None) and parcel.request:
                 said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
-                self.answered(parcel.request, Reply.to(parcel.request.player, said), now)
+                self.answered(parcel.request, parcel.request.turned_down(said), now)
         elif parcel.stand_in or isinstance(content, batch.Piece):
             self._finish([parcel])
         else:
@@ -177,7 +181,9 @@ class Exchange:
             recorded = f" It is recorded as roll {content.roll}." if content.roll else ""
             text = (Span(f"{_OUT_OF_CALLS} while showing an answer.{recorded} Tell staff."),)
             reply = Reply(
-                Message(text, tuple(p for p in told if p != STAFF)[:2]), roll=content.roll
+                Message(text, tuple(p for p in told if p != STAFF)[:2]),
+                roll=content.roll,
+                answer=content.answer,
             )
             stand_in = self._parcel(parcel.ticket, parcel.time, parcel.queue, reply)
             stand_in.stand_in = True
@@ -200,6 +206,13 @@ class Exchange:
         # Colour is most of the cost.
         colourless = _reworded(content, tuple(Span(span.text) for span in content.message.text))
         return batch.show(ticket, colourless, self.game.prefix, self.dialect)
+
+
+def _share(request: Request) -> str:
+    """Whose share of the dice a request uses. Code that rolls for a player leaves theirs alone."""
+    if request.caller:
+        return f"{request.caller.id} for {request.player.id}"
+    return "offline rolls" if request.offline else request.player.id
 
 
 def _reworded(reply: Reply, text: tuple[Span, ...]) -> Reply:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from mushbridge.delivery.events import Answer, Unshown
 from mushbridge.delivery.exchange import TOO_SLOW
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Reply
+from mushbridge.messages import NOBODY, Reply
 
 T = TypeVar("T")
 
@@ -36,9 +36,10 @@ def answer_once(
     """
     request = job.request
     if records.has_drawn(request.nonce):
-        return None
-    if now > job.fresh_until:
-        return Reply.to(request.player, TOO_SLOW)
+        # The game sends an offline roll again, under a new ticket, until it hears this.
+        return Reply(NOBODY, answer=("ok",)) if request.offline else None
+    if now > job.fresh_until and not request.offline:
+        return request.turned_down(TOO_SLOW, "lost")
     changes = records.database.total_changes
     content = respond()
     if isinstance(content, Reply) and records.database.total_changes > changes:

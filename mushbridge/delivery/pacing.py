@@ -13,6 +13,9 @@ _SPARE_COMMANDS = 5
 _SAFE_RATE = 0.98
 # Shares of the burst: above the first nothing waits, and the second is kept for full batches.
 _PLENTY, _RESERVE = 0.7, 0.2
+# Answers to code that calls in a loop wait a moment for company. Those that have it may use the
+# burst until players' results are held back by a sixth of a second.
+_GATHER_SECONDS, _HALF_BATCH, _BULK_SCARCITY = 0.03, FULL_BATCH // 2, 0.4
 
 
 class Pace:
@@ -44,8 +47,10 @@ class Pace:
         scarcity = min(max((_PLENTY - left / allowance.burst) / (_PLENTY - _RESERVE), 0), 1)
         if not waiting:
             gap = HEARTBEAT_SECONDS
-        elif not scarcity or hurried >= FULL_BATCH:
-            gap = 0.0
+        elif hurried:
+            gap = 0 if hurried >= FULL_BATCH else scarcity**2 / allowance.per_second
+        elif waiting >= _HALF_BATCH:
+            gap = 0 if scarcity < _BULK_SCARCITY else 1 / allowance.per_second + _GATHER_SECONDS
         else:
-            gap = scarcity**2 / allowance.per_second if hurried else UNHURRIED_SECONDS
+            gap = _GATHER_SECONDS if scarcity < _BULK_SCARCITY / 2 else UNHURRIED_SECONDS
         return max(self._sent_at + gap - now, (1 - left) / allowance.per_second, 0)

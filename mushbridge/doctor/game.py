@@ -130,6 +130,9 @@ class _Visit:
                 "can get into the master room or the bot's room, or something else is in that.",
                 self._reinstall,
             )
+        if not report.can_call_back:
+            found = "The object cannot run callbacks, so CALL refuses. Its wizard may have retired."
+            yield Check("callbacks", found, self._reinstall)
         if not report.can_act:
             yield _failed(self._plan.side_effects())
 
@@ -145,7 +148,7 @@ class _Visit:
         if rows != table.checksum:
             return Check(subject, "The game's copy of the table was edited.", self._reinstall)
         if not table.pools:
-            return Check(subject, f"There is none: {table.words[2:].lower()}.")
+            return Check(subject, f"There is none: {table.why_none}.")
         # The bot is a mortal, so this is what any code in the game would get.
         asked = f"[u([v(MUSHBRIDGE.OBJECT)]/SUCCESSES,{min(table.pools)},6,1)]"
         answer = await self._session.think(asked, _ANSWER_SECONDS)

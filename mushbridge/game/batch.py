@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
-from mushbridge.game.wire import NO_DAEMON, Ack
+from mushbridge.game.wire import CODES, NO_DAEMON, Ack
 from mushbridge.messages import STAFF, Find, Message, Reply
 from mushbridge.sealed import Span, Text
 
 COMMAND = "mushbridge-reply"
 
 _HEADER_BYTES = 80
-_CODES = str.maketrans({"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"})
+_HOOK_FIELDS = 7
+_CODES = str.maketrans(CODES)
 _SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 _COLOURS = {name: f"h{name[0]}" for name in COLOURS if name != "none"}
@@ -105,6 +106,11 @@ def copy(piece: Piece, dialect: Dialect) -> Item:
     return Item(dialect.escape("^".join(("t", "0.0", *piece.fields))), piece.calls)
 
 
+def colour(name: str) -> str:
+    """A category's colour, as ansi() takes it."""
+    return _COLOURS.get(name, "n")
+
+
 def as_word(text: str) -> str:
     """Text with no space or separator in it, which the object's PLAIN turns back."""
     return _encode(text).replace(" ", "~s")
@@ -121,12 +127,13 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
     keep: int | None = None
     while True:
         fields = ["s", ticket, reply.message.room, *_message(reply.message, prefix, keep)]
-        if reply.aside or reply.hook:
-            fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
-            fields += [_encode(field[:keep]) for field in reply.hook]
-        text = dialect.escape("^".join(fields))
+        fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
+        fields += [_encode(field[:keep]) for field in reply.hook or [""] * _HOOK_FIELDS]
+        fields += ["`".join(_encode(field[:keep]) for field in reply.answer)]
+        text = dialect.escape("^".join(fields).rstrip("^"))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
-            return Item(text, _calls(reply.message) + (_calls(reply.aside) if reply.aside else 0))
+            messages = filter(None, (reply.message, reply.aside))
+            return Item(text, sum(map(_calls, messages)) + 70 * bool(reply.answer))
         keep = (len(text) if keep is None else keep) * 9 // 10
 
 

@@ -134,6 +134,11 @@ QUEUE_LIMIT = Step(
     "gte(get({keeper}/queuemax),100000000)",
     ("@queuemax {keeper}=100000000",),
 )
+# For servers where the relay is an object of its own: its dbref, and whether that is still it.
+RELAY = "[get({bridge}/RELAY)]"
+HAS_RELAY = (
+    f"cand(isdbref({RELAY}),strmatch(loc({RELAY}),num({{keeper}})),not(hasflag({RELAY},going)))"
+)
 
 
 def flag(target: str, names: str, what: str) -> Step:

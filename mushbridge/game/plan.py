@@ -157,7 +157,8 @@ class Plan:
 
     def settings(self) -> list[Step]:
         names = " ".join(self._checked())
-        values = {"SECRET": self.secret, "TAG": wire.tag(self.secret), "PREFIX": self.prefix}
+        tag = wire.tag(self.secret)
+        values = {"SECRET": self.secret, "TAG": tag, "LISTEN": f"{tag} *", "PREFIX": self.prefix}
         return [
             Step(
                 "the removal of an earlier release's softcode",

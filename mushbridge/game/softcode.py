@@ -9,9 +9,9 @@ from mushbridge.game.dialect import Dialect
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = ("bridge", "sheets", "table")
+PARTS = ("bridge", "sheets", "table", "shelves", "calls", "offline")
 # The attributes that any code in the game may evaluate.
-PUBLIC = ("SUCCESSES", "CATEGORY")
+PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 
 _OPENING = re.compile(r"(&[A-Z0-9.]+|\{\{[a-z0-9 ]+\}\}) =(.*)")
 _SNIPPET = re.compile(r"\{\{[a-z0-9 ]+\}\}")

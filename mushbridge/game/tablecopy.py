@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from mushbridge.config import Config
+from mushbridge.config import Config, Game
 from mushbridge.dice.bands import Row
 from mushbridge.dice.categories import Category
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE
@@ -26,28 +26,40 @@ class TableCopy:
 
     pools: dict[int, str]
     words: str
+    why_none: str = ""
 
     @classmethod
     def live(cls, config: Config, name: str) -> Self:
         """What the files say that this game should hold."""
-        return cls.of(config.library(name).load_live(config.games[name].ruleset))
+        game = config.games[name]
+        return cls.of(config.library(name).load_live(game.ruleset), game)
 
     @classmethod
-    def of(cls, ruleset: Ruleset) -> Self:
+    def of(cls, ruleset: Ruleset, game: Game) -> Self:
         table, sizes = ruleset.table, ruleset.sizes
         if not table:
-            return cls({}, f"0 THE {ruleset.name.upper()} RULESET HAS NO TABLE")
+            return cls._none(f"the {ruleset.name} ruleset has no table")
         if table.pools < sizes[0]:
-            return cls({}, "0 THE TABLE STOPS SHORT OF THE SMALLEST POOL")
+            return cls._none("the table stops short of the smallest pool")
         tabled = min(table.pools, sizes[-1])
         pools = {
             pool: " ".join(_packed(table.rows[pool, each]) for each in DIFFICULTIES)
             for pool in range(sizes[0], tabled + 1)
         }
         if max(map(len, pools.values())) > _MOST_POOL_BYTES:
-            return cls({}, "0 THE TABLE HAS TOO MANY BANDS FOR THE GAME TO HOLD")
-        categories = _categories(ruleset.definition.categories[::-1])
-        return cls(pools, f"{sizes[0]} {sizes[-1]} {tabled} {categories}")
+            return cls._none("the table has too many bands for the game to hold")
+        offline = min(sizes[-1], game.limits.dice)
+        words = (
+            sizes[0], sizes[-1], tabled, _categories(ruleset.definition.categories[::-1]),
+            offline if game.offline_rolls and offline >= sizes[0] else 0,
+            ruleset.definition.default_difficulty, game.limits.reason,
+            ruleset.name, table.digest[:12], ruleset.digest[:12],
+        )  # fmt: skip
+        return cls(pools, " ".join(map(str, words)))
+
+    @classmethod
+    def _none(cls, why: str) -> Self:
+        return cls({}, f"0 {batch.as_word(why.upper())}", why)
 
     @property
     def checksum(self) -> str:
@@ -79,4 +91,5 @@ def _categories(worst_first: tuple[Category, ...]) -> str:
     tops = [(category.at_least or 0) - 1 for category in worst_first[1:]]
     bounded = (max(min(top, _ABOVE_ANY_SCORE), -_ABOVE_ANY_SCORE) for top in tops)
     words = "`".join(batch.as_word(category.word) for category in worst_first)
-    return f"{'/'.join(map(str, [*bounded, _ABOVE_ANY_SCORE]))} {words}"
+    colours = "/".join(batch.colour(category.colour) for category in worst_first)
+    return f"{'/'.join(map(str, [*bounded, _ABOVE_ANY_SCORE]))} {words} {colours}"

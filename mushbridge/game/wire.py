@@ -10,9 +10,20 @@ import re
 from dataclasses import dataclass
 from hashlib import sha1
 
+from msgspec.structs import replace
+
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import Reply, Request, SheetText
-from mushbridge.sealed import MOST_COUNTED, Place, Player
+from mushbridge.messages import OfflineRoll, Reply, Request, SheetText
+from mushbridge.sealed import (
+    CALL_NONCE,
+    MOST_COUNTED,
+    OFFLINE_NONCE,
+    Attempt,
+    Place,
+    Player,
+    Result,
+)
+from mushbridge.words import excerpt
 
 VERSION = 2
 # Version 1's lines carry no tag, so only this marks them out.
@@ -37,6 +48,10 @@ RIVAL_RUNNING = (
 # A NOSPOOF player sees the sender's name in brackets first.
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
+# How the daemon writes the separators in text that it sends.
+CODES = {"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"}
+_CODED = {code: letter for letter, code in CODES.items()} | {"~s": " "}
+_CODE = re.compile("|".join(_CODED))
 # What a preset, or a server that runs out of function calls, leaves in place of part of a sheet.
 _INCOMPLETE = ("!TOO BIG", "#-1 FUNCTION INVOCATION LIMIT")
 
@@ -95,6 +110,7 @@ class Health:
     can_act: bool = True
     private: bool = True
     rows: str | None = None
+    can_call_back: bool = True
 
 
 @dataclass(frozen=True)
@@ -140,6 +156,34 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
                 ticket, f"{ticket}.{nonce}", int(time), Player(who, names), room, text,
                 staff == "1", sheet, hooked == "1", daemon, _place(where),
             )  # fmt: skip
+        case ["call", *request, is_player, caller]:
+            roller, _, calling = names.partition("|")
+            # A thing's owner can give it any name, so it must not pass for a player.
+            roller = roller if is_player == "1" else f"{excerpt(roller)} (NPC)"
+            asked = _event(["roll", *request], roller, text, sheet)
+            if isinstance(asked, Request):
+                by = Player(caller, excerpt(calling))
+                return replace(asked, nonce=CALL_NONCE + asked.nonce, caller=by)
+        case [
+            "offline",
+            ticket,
+            time,
+            hooked,
+            daemon,
+            name,
+            then,
+            who,
+            room,
+            indoors,
+            others,
+            *dice,
+        ]:
+            category, _, roller = names.partition("|")
+            return Request(
+                ticket, OFFLINE_NONCE + name, int(time), Player(who, roller), room, text,
+                hooked=hooked == "1", daemon=daemon, place=_place([indoors, others]),
+                offline=_offline_roll(int(then), dice, category),
+            )  # fmt: skip
         case ["ack", batch, time, highest, daemon, connected, limit, *more]:
             return Ack(
                 batch, int(time), int(highest), daemon, int(connected),
@@ -152,12 +196,21 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
             return People(ticket, players, sheet, frozenset((text or "").split()))
         case ["report", code, reach, queue, notes, *more]:
-            act, private, rows = [*more, *("1", "1", "")[len(more) :]][:3]
+            act, private, rows, calls_back = [*more, *("1", "1", "", "1")[len(more) :]][:4]
             return Health(
                 code.lower(), reach == "1", queue == "1", int(notes), act == "1", private == "1",
-                rows or None,
+                rows or None, calls_back == "1",
             )  # fmt: skip
     return None
+
+
+def _offline_roll(time: int, words: list[str], category: str) -> OfflineRoll:
+    pool, difficulty, d1000, faces, score, ruleset, table, rules = words
+    result = Result(int(score), tuple(int(face) for face in faces.split("/") if face), int(d1000))
+    word = _CODE.sub(lambda code: _CODED[code[0]], category)
+    return OfflineRoll(
+        time, Attempt(int(pool), int(difficulty)), result, word, ruleset, table, rules
+    )
 
 
 def _place(words: list[str]) -> Place | None:
@@ -189,7 +242,11 @@ def mismatch(line: Unreadable) -> str:
 
 def is_probe(request: Request, bot: str) -> bool:
     """Doctor's round trip, which only the bot can type."""
-    return request.player.name.lower() == bot.lower() and (request.text or "").startswith(PROBE)
+    return (
+        request.typed
+        and request.player.name.lower() == bot.lower()
+        and (request.text or "").startswith(PROBE)
+    )
 
 
 def echo(probe: Request) -> Reply:

@@ -35,12 +35,16 @@ _CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
 
 @dataclass(frozen=True)
 class OrderReader:
-    """Reads orders for one player. `rulesets` has the default first."""
+    """Reads orders for one player. `rulesets` has the default first.
+
+    `audience` is who sees a roll that does not say.
+    """
 
     rulesets: Mapping[str, Ruleset]
     limits: Limits
     sheet: Sheet
     saved: Callable[[], Mapping[str, str]] = dict
+    audience: Audience = "room"
 
     def ruleset(self, name: str | None) -> Ruleset:
         if name is not None and name not in self.rulesets:
@@ -64,7 +68,13 @@ class OrderReader:
         options = tuple(name for name in switches if name in OPTIONS)
         side = self._side(ruleset, self._modified(parsed.terms), difficulty, options)
         _check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
-        basics = ruleset, side, reason, _audience(switches, parsed.names), parsed.names
+        basics = (
+            ruleset,
+            side,
+            reason,
+            _audience(switches, parsed.names, self.audience),
+            parsed.names,
+        )
         throws = self._throws(switches, parsed, ruleset)
         if parsed.opponent and parsed.opposing:
             opposing = self._side(ruleset, parsed.opposing, difficulty, ())
@@ -179,12 +189,14 @@ def _as_pool(terms: Sum) -> Sum:
     return terms
 
 
-def _audience(switches: Switches, names: str | None) -> Audience:
+def _audience(switches: Switches, names: str | None, usual: Audience) -> Audience:
     chosen = [audience for name, audience in AUDIENCES.items() if name in switches]
     if len(chosen) > 1:
-        raise Refusal("Choose one of /private, /staff and /blind.")
+        raise Refusal("Choose one of /room, /private, /staff and /blind.")
     if names and chosen == ["blind"]:
         raise Refusal("A blind roll goes to staff only, so it takes no names.")
+    if names and chosen == ["room"]:
+        raise Refusal("Choose /room or a list of names, not both.")
     if names and chosen != ["staff"]:
         return "named"
-    return chosen[0] if chosen else "room"
+    return chosen[0] if chosen else usual

@@ -57,10 +57,13 @@ def _pairs(text: str) -> list[Stat]:
 
 
 class Sheet:
-    """Read only when a stat is asked for, so that a bad sheet never stops `+roll 6`."""
+    """Read only when a stat is asked for, so that a bad sheet never stops `+roll 6`.
 
-    def __init__(self, text: SheetText | None = None) -> None:
-        self._text = text or SheetText()
+    Code reads it with `whole_names`, so that a stat which is missing never rolls a longer one.
+    """
+
+    def __init__(self, text: SheetText | None = None, whole_names: bool = False) -> None:
+        self._text, self._whole_names = text or SheetText(), whole_names
 
     @cached_property
     def stats(self) -> dict[str, list[Stat]]:
@@ -107,7 +110,7 @@ class Sheet:
         return [same[0].name for name, same in self.stats.items() if name.startswith(start)]
 
     def by_prefix(self, typed: str) -> Stat | None:
-        matches = self.starting(typed)
+        matches = [] if self._whole_names else self.starting(typed)
         if len(matches) > 1:
             some = [*matches[:8], "others"] if len(matches) > 8 else matches
             raise Refusal(f"'{excerpt(typed)}' could be {listed(some, 'or')}. Type more of it.")

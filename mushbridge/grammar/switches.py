@@ -17,7 +17,12 @@ from mushbridge.words import excerpt, listed
 
 Switches = dict[str, int | None]
 
-AUDIENCES: dict[str, Audience] = {"private": "private", "staff": "staff", "blind": "blind"}
+AUDIENCES: dict[str, Audience] = {
+    "private": "private",
+    "staff": "staff",
+    "blind": "blind",
+    "room": "room",
+}
 # Switches that need a number, each with an example.
 COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
 ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS)

@@ -23,10 +23,14 @@ def split_reason(text: str, most: int) -> tuple[str, str]:
         if opens and quote.end() < len(whole) and whole[-1] in _QUOTES:
             roll, reason = before, whole[quote.end() : -1]
             break
-    reason = _REORDERS.sub("", _BREAKS.sub(" ", reason)).strip()
+    reason = clean_reason(reason)
     if len(reason) > most:
         raise Refusal(f"The reason is {len(reason)} characters long; the limit is {most}.")
     return roll, reason
+
+
+def clean_reason(reason: str) -> str:
+    return _REORDERS.sub("", _BREAKS.sub(" ", reason)).strip()
 
 
 def tidy(text: str) -> str:

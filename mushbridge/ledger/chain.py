@@ -138,16 +138,24 @@ class Chain:
         query = "SELECT 1 FROM entries WHERE game = ? AND nonce = ?"
         return self.database.execute(query, (self.game, nonce)).fetchone() is not None
 
+    def has_nonce_starting(self, start: str) -> bool:
+        query = "SELECT 1 FROM entries WHERE game = ? AND nonce >= ? AND nonce < ?"
+        return self.database.execute(query, (self.game, start, f"{start}~")).fetchone() is not None
+
     def draw(self, nonce: str, public: bool) -> Draw:
         seed, number = self._seed(public), self.head()[0] + 1
         return Draw(number, seed.commitment, proof.dice_for(seed.secret, number, nonce))
 
-    def record(self, roll: Roll, ruleset: Ruleset) -> None:
+    def record(self, roll: Roll, ruleset: Ruleset | None) -> None:
         self._append("roll" if roll.public else "private", roll, roll.time, roll.id, roll.nonce)
         rollers = {throw.player for throw in roll.throws if throw.player}
         self.database.executemany(
             "INSERT INTO rollers VALUES (?, ?, ?)", [(self.game, who, roll.id) for who in rollers]
         )
+        if ruleset:
+            self.keep_rules(ruleset)
+
+    def keep_rules(self, ruleset: Ruleset) -> None:
         key = (self.game, ruleset.digest)
         query = "SELECT 1 FROM rules WHERE game = ? AND digest = ?"
         if not self.database.execute(query, key).fetchone():
@@ -220,10 +228,10 @@ class Chain:
         )
         return self._readable(rows)
 
-    def snapshots(self, only: str | None = None) -> dict[str, str]:
-        """The rules that have been rolled under, by digest."""
-        query = "SELECT digest, snapshot FROM rules WHERE game = ? AND digest = coalesce(?, digest)"
-        return dict(self.database.execute(query, (self.game, only)))
+    def snapshots(self, start: str = "") -> dict[str, str]:
+        """The rules that have been rolled under, by digest. `start` is how that must begin."""
+        query = "SELECT digest, snapshot FROM rules WHERE game = ? AND digest >= ? AND digest < ?"
+        return dict(self.database.execute(query, (self.game, start, f"{start}~")))
 
 
 def games(database: sqlite3.Connection) -> list[str]:

@@ -16,6 +16,7 @@ import msgspec
 from mushbridge.errors import Refusal
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, read_roll
+from mushbridge.messages import plain
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Roll
@@ -39,14 +40,20 @@ DAMAGE = (
 
 @dataclass(frozen=True)
 class Finding:
-    """With no `fault`, a roll is either `recomputed` or waiting for its seed to be revealed."""
+    """With no `fault`, a roll is `recomputed`, `offline`, or waiting for its seed."""
 
     fault: str = ""
     recomputed: bool = False
+    offline: bool = False
 
     def __str__(self) -> str:
         if self.fault:
             return f"NOT VERIFIED: {self.fault}"
+        if self.offline:
+            return (
+                "Not proved: the game drew this roll itself while the dice were offline, so no "
+                "seed gives its dice. Its record has been sealed into the chain unchanged since."
+            )
         if self.recomputed:
             return (
                 "Verified: this record is sealed into the chain unchanged, and its revealed seed "
@@ -92,6 +99,8 @@ def examine(
     """Check a roll whose link is sound. `committed` is the commit entry that was in force."""
     try:
         roll = msgspec.convert(record, Roll)
+        if roll.offline:
+            return _examine_offline(number, kind, roll, rules)
         promised = committed.get("public" if kind == "roll" else "private")
         if (roll.id, roll.public, roll.commitment) != (number, kind == "roll", promised):
             return Finding(f"Roll {number} does not use the seed that was committed for it.")
@@ -106,6 +115,22 @@ def examine(
     except DAMAGE:
         return Finding(f"Roll {number} is damaged.")
     return Finding(recomputed=True)
+
+
+def _examine_offline(
+    number: int, kind: str, roll: Roll, rules: Callable[[str], Ruleset | None]
+) -> Finding:
+    """Only a plain public roll can be made offline, so nothing else may use that excuse."""
+    shape = (roll.id, kind, roll.public, roll.commitment, len(roll.throws), roll.by)
+    if shape != (number, "roll", True, "", 1, None) or "offline)" not in plain(roll.line):
+        return Finding(f"Roll {number} is marked offline, but the game makes no such roll.")
+    if roll.rules:
+        (throw,), ruleset = roll.throws, rules(roll.rules)
+        if not ruleset:
+            return Finding(f"Roll {number} uses rules that were altered or removed.")
+        if not (ruleset.gives(throw.attempt, throw.result) and _adds_up(roll, ruleset)):
+            return Finding(f"Roll {number} was altered: its dice give another outcome.")
+    return Finding(offline=True)
 
 
 def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
@@ -169,7 +194,7 @@ class Evidence:
             last_link=chain.head()[1],
             commit=commit,
             commit_previous_link=chain.link_before(commit) if commit else "",
-            snapshots=chain.snapshots(roll.rules) if roll else {},
+            snapshots=chain.snapshots(roll.rules) if roll and roll.rules else {},
             seed=seed.secret if seed and seed.retired else None,
             seed_in_use=bool(seed and not seed.retired and seed is seeds[0]),
         )

@@ -6,13 +6,17 @@ from typing import Any
 
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, read_json
+from mushbridge.sealed import CALL_NONCE, OFFLINE_NONCE
 
-VERSION = 1
+# Version 2 may hold offline rolls and calls. Any other export is still written as version 1.
+VERSION = 2
 
 
 def export(chain: Chain, staff: bool) -> Iterator[str]:
     """Without `staff`, a private roll is a stub and the private seeds stay secret."""
-    yield _line(kind="export", version=VERSION, game=chain.game, staff=staff)
+    newer = (OFFLINE_NONCE, CALL_NONCE) if staff else (OFFLINE_NONCE,)
+    version = VERSION if any(map(chain.has_nonce_starting, newer)) else 1
+    yield _line(kind="export", version=version, game=chain.game, staff=staff)
     for public in (True, False) if staff else (True,):
         for seed in reversed(chain.seeds(public)):
             if seed.retired:

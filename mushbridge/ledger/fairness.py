@@ -123,6 +123,8 @@ def assess(
             return False
 
     for roll in rolls:
+        if roll.offline and not roll.rules:
+            continue
         if not all(is_sound(roll.rules, throw.attempt) for throw in roll.throws):
             report.damaged.append(roll.id)
             continue

@@ -26,6 +26,7 @@ class Verdict:
 
     recomputed: int = 0
     waiting: int = 0
+    offline: int = 0
     stubs: int = 0
     has_noted: bool = False
     link: str = proof.FIRST_LINK
@@ -170,6 +171,8 @@ class _Checker:
         found = check.examine(number, kind, record, self._committed, self._rules, self._seeds)
         if found.fault:
             self.fault(found.fault)
+        elif found.offline:
+            self.verdict.offline += 1
         elif found.recomputed:
             self.verdict.recomputed += 1
         else:

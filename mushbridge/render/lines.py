@@ -1,4 +1,4 @@
-"""A recorded roll as its result line, and as the fields of the game's AFTER hook."""
+"""A recorded roll as its result line, and as the fields of the game's AFTER hook and callbacks."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from mushbridge.messages import plain
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Audience, Outcome, Player, Roll, Text
-from mushbridge.words import count, listed
+from mushbridge.words import count, dice, listed
 
 
 def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
@@ -25,19 +25,59 @@ def audience_label(audience: Audience, named: Sequence[Player]) -> str:
     names = [player.name for player in named]
     if audience in ("named", "staff"):
         return f"(to {listed([*names, 'staff'] if audience == 'staff' else names)}) "
-    return "" if audience == "room" else f"({audience}) "
+    return {"room": "", "code": "(not shown) "}.get(audience, f"({audience}) ")
+
+
+def offline_line(roll: Roll, ruleset: Ruleset | None) -> Text:
+    """The line that conf/softcode/offline.mush showed."""
+    (throw,) = roll.throws
+    asked = f"{dice(throw.attempt.size)} at difficulty {throw.attempt.difficulty}"
+    return wording.join(
+        [
+            f"{throw.name} rolls {asked}: {count(throw.result.score, 'success', 'successes')}, ",
+            wording.category(ruleset, throw) if ruleset else throw.category or "",
+            f" ({wording.dice(throw.result)}, offline)",
+            f" - {roll.reason}" if roll.reason else "",
+        ]
+    )
 
 
 def hook_fields(roll: Roll) -> tuple[str, ...]:
+    who = (str(roll.id), roll.player.dbref, roll.player.name)
+    return (*who, *_scores_and_categories(roll), roll.reason, plain(roll.line))
+
+
+def callback_fields(roll: Roll) -> tuple[str, ...]:
+    """A callback's %3 to %9."""
+    assert roll.outcome is not None
+    attempt, said = roll.throws[0].attempt, plain(roll.line)
     return (
+        *_scores_and_categories(roll),
         str(roll.id),
-        roll.player.dbref,
-        roll.player.name,
+        # The code may show the line itself.
+        said.removeprefix(audience_label("code", ())),
+        str(attempt.size),
+        "" if attempt.difficulty is None else str(attempt.difficulty),
+        "|".join(_tags(roll.outcome)),
+    )
+
+
+def _scores_and_categories(roll: Roll) -> tuple[str, str]:
+    return (
         " ".join(str(throw.result.score) for throw in roll.throws),
         "|".join(throw.category for throw in roll.throws if throw.category),
-        roll.reason,
-        plain(roll.line),
     )
+
+
+def _tags(outcome: Outcome) -> list[str]:
+    """The outcome's own tags, then how a contest or an extended roll came out."""
+    tags = list(outcome.tags)
+    if outcome.kind == "opposed":
+        tags.append({0: "won", 1: "beaten", None: "tied"}[outcome.winner])
+        tags += [] if outcome.margin is None else [f"margin {outcome.margin}"]
+    if outcome.total is not None:
+        tags += [f"stopped by {outcome.stopped}", f"total {outcome.total}"]
+    return tags
 
 
 def ending(roll: Roll, outcome: Outcome, ruleset: Ruleset) -> str:
@@ -92,8 +132,8 @@ class _Teller:
         ]
         for place, throw in enumerate(throws):
             so_far = f", total {sum(outcome.counted[: place + 1])}" if extended else ""
-            dice = wording.dice(throw.result, len(throws))
-            pieces += ["; " * bool(place), self._verdict(place), f" ({dice}){so_far}"]
+            faces = wording.dice(throw.result, len(throws))
+            pieces += ["; " * bool(place), self._verdict(place), f" ({faces}){so_far}"]
         closing = f". {ending(self._roll, outcome, self._ruleset)}" if extended else ""
         return wording.join([*pieces, f"{closing} (roll {self._roll.id})"])
 
@@ -103,8 +143,8 @@ class _Teller:
             f"{self._name} rolls {ours} vs {roll.throws[1].name} with {theirs}{self._conditions}: "
         ]
         for place, throw in enumerate(roll.throws):
-            dice = wording.dice(throw.result, 2)
-            pieces += [f"{throw.name} ", self._verdict(place), f" ({dice}){';.'[place]} "]
+            faces = wording.dice(throw.result, 2)
+            pieces += [f"{throw.name} ", self._verdict(place), f" ({faces}){';.'[place]} "]
         closing = ending(roll, self._outcome, self._ruleset)
         return wording.join([*pieces, f"{closing} (roll {roll.id})"])
 

@@ -6,6 +6,8 @@ from mushbridge.words import count
 
 def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:
     """Anyone is told whether it was in `reader_room`, but its dbref only if they `may_know`."""
+    if roll.audience == "code":
+        return "Nobody was shown it. Its result went only to the code that asked for it."
     if not roll.public:
         readers = [count(len(roll.readers), "player")] if roll.readers else []
         staff = ["staff"] if roll.audience in ("staff", "blind") else []
@@ -20,7 +22,7 @@ def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = Fal
         where += " other than where you are"
     if not place or not roll.outcome:
         return f"Made {where}. Who was there was not recorded."
-    asker = roll.outcome.asker.name
+    asker = (roll.player if roll.outcome.called else roll.outcome.asker).name
     if place.others is None:
         return f"Made {where}. {asker} answered from elsewhere, so who saw it is not known."
     others = count(place.others, "player") if place.others else "nobody"

@@ -16,7 +16,12 @@ NATURAL_ONE = "natural 1"
 def judge(asked: Outcome, ruleset: Ruleset, throws: Sequence[Throw]) -> Outcome:
     """`asked` with every result filled in afresh."""
     plain = Outcome(
-        kind=asked.kind, asker=asked.asker, terms=asked.terms, most=asked.most, target=asked.target
+        kind=asked.kind,
+        asker=asked.asker,
+        terms=asked.terms,
+        most=asked.most,
+        target=asked.target,
+        called=asked.called,
     )
     if asked.kind not in ("extended", "opposed"):
         return plain

@@ -103,6 +103,16 @@ class Ruleset:
     def roll(self, attempt: Attempt, die: Die) -> Result:
         return self.system_for(attempt).roll(attempt, die)
 
+    def gives(self, attempt: Attempt, result: Result) -> bool:
+        """Whether the result's own dice come to its score."""
+        dice = iter(filter(None, (result.d1000, *result.faces)))
+        try:
+            return (
+                self.roll(self.settle(attempt), lambda sides: min(next(dice, 1), sides)) == result
+            )
+        except Refusal:
+            return False
+
     def odds(self, attempt: Attempt, budget: Budget | None = None) -> Distribution:
         budget = budget or Budget()
         odds = self.system_for(attempt).odds(attempt, budget)

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from mushbridge.config import Limits
+from mushbridge.config import Game, Limits
 from mushbridge.delivery import events
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
 from mushbridge.game import wire
@@ -233,7 +233,7 @@ def test_the_quota_is_the_configs_or_else_the_games(quota, configured, waits):
 
 
 def test_the_table_is_copied_once_and_a_game_that_will_not_take_it_is_not_pestered():
-    world, copy = World().connect().run(1), TableCopy.of(ruleset("newdice"))
+    world, copy = World().connect().run(1), TableCopy.of(ruleset("newdice"), Game())
     game = world.game
     world.feed(events.TableChanged(copy))
     assert world.run(20).game.pieces == [], "softcode that keeps no copy was sent one"

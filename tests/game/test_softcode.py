@@ -53,9 +53,9 @@ def test_each_attribute_says_what_it_takes_reads_and_sets(dialect):
 def test_no_register_is_left_for_a_listener_to_read(dialect):
     code = softcode.attributes(dialect, "+roll", prove=True)
     emitting = {name for name, text in code.items() if re.search(r"[po]emit\((?!#-1)", text)}
-    # SEND speaks only to the bot.
-    assert emitting == {"EMIT.TO", "EMIT.AROUND", "SEND"}
+    # SEND speaks only to the bot, and WAKE to the object itself.
+    assert emitting == {"EMIT.TO", "EMIT.AROUND", "SEND", "WAKE"}
     used = set(re.findall(r"setq\((\w)", "".join(code.values())))
-    for name in ("EMIT.TO", "EMIT.AROUND", "AFTER.ITEM"):
+    for name in ("EMIT.TO", "EMIT.AROUND", "AFTER.ITEM", "AMHEAR"):
         forgetting = FORGET.search(code[name])[0]
         assert "unsetq" in forgetting or set(re.findall(r"setq\((\w)", forgetting)) == used

@@ -17,7 +17,6 @@ from twisted.internet.defer import Deferred, gatherResults
 from mushbridge.config import Address
 from mushbridge.daemon.session import connect
 from mushbridge.game import sandbox
-from tests.support import roll_number
 
 PASSWORD = "Sample123pass"
 OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
@@ -189,8 +188,24 @@ class Game:
         self.things.append(dbref)
         placing = [f"@chown {dbref}=*{owner}", f"@set {dbref}=!halt !no_command"]
         placing += [f"@teleport {dbref}={room}"]
+        if self.dialect.key == "rhostmush":
+            placing[:0] = [f"@power/guild *{owner}=free_quota"]
         await self.wizard.run([*(c.replace("THING", dbref) for c in commands), *placing])
+        assert await self.wizard.think(f"[name(owner({dbref}))]") == owner
         return dbref
+
+    async def example(self, block):
+        """Paste an example from the coder's guide, changed as it says for each server."""
+        lines = block.replace("#14", await self.bridge()).splitlines()
+        if self.dialect.key == "pennmush":
+            lines = [line.replace("=inherit", "=wizard") for line in lines]
+        if lines[0].startswith("@create "):
+            name = lines.pop(0).removeprefix("@create ")
+            await self.wizard.run([f"@create {name}"])
+            self.things.append(await self.wizard.think(f"[num({name})]"))
+            lines[:0] = [f"@set {name}=sidefx"] * (self.dialect.key == "rhostmush")
+        await self.wizard.run(lines)
+        return self.things and self.things[-1]
 
     async def bridge(self):
         return await self.wizard.think(BRIDGE)
@@ -285,11 +300,16 @@ class Game:
         ]
 
     async def notes(self):
-        return int(
-            await self.wizard.think(
-                f"[words(iter(lattr({BRIDGE}/NOTES.*),get({BRIDGE}/[itext(0)])))]"
-            )
-        )
+        """How many requests, calls and offline rolls the object still holds."""
+        lists = f"[lattr({BRIDGE}/NOTES.*)] CALLS CALLS.ANSWERED KEPT KEPT.NEW"
+        return int(await self.wizard.think(f"[words(iter({lists},get({BRIDGE}/[itext(0)])))]"))
+
+    async def quiet(self):
+        for seconds in [0.25] * 8 + [1] * 45:
+            if not await self.notes():
+                return await pause(0.3)
+            await pause(seconds)
+        raise AssertionError(f"{await self.notes()} are still pending. {self.daemon.log}")
 
     async def audit(self, *players, flooders=()):
         """The first two promises, once the dust has settled. One notice may answer a flood."""
@@ -300,17 +320,12 @@ class Game:
                 str([(p.name, p.unanswered(), p.lines[-3:]) for p in players]) + self.daemon.log
             ),
         )
-        for _ in range(40):
-            if not (pending := await self.notes()):
-                break
-            await pause(1)
-        assert pending == 0
-        await pause(0.2)
+        await self.quiet()
         recorded = await self.ledger()
         assert max(Counter(roll["reason"] for roll in recorded).values()) == 1, "drawn twice"
         results = (line for player in (*players, *flooders) for line in player.results())
         shown = [line.replace("(late) ", "") for line in results]
-        assert sorted(shown, key=roll_number) == [f"<Dice> {roll['line']}" for roll in recorded]
+        assert sorted(shown) == sorted(f"<Dice> {roll['line']}" for roll in recorded)
         assert [player.unanswered() for player in players] == [0] * len(players)
         assert "The chain is whole" in await self.shell("verify")
 

@@ -13,9 +13,10 @@ from tests.support import RELEASE_1
 
 async def calls(game, attribute, *arguments):
     """How many functions one of the object's attributes calls, with ticket 1.1 pending."""
-    note = f"1.1/{await game.wizard.think(f'[u({BRIDGE}/ID,%#)]')}/0/0"
+    who = await game.wizard.think(f"[u({BRIDGE}/ID,%#)]")
+    note = f"1.1/{'!CALLS:1000#1' if '^ok`' in arguments[-1] else who}/0/0"
     typed = [f"&ARGUMENT{n} me={argument}" for n, argument in enumerate(arguments)]
-    await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", *typed])
+    await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", f"&CALLS.SENT {BRIDGE}=1000#1", *typed])
     given = ",".join(f"v(ARGUMENT{n})" for n in range(len(arguments)))
     return await game.calls(f"u({BRIDGE}/{attribute},{given})")
 
@@ -45,6 +46,8 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         Reply(Message(text(2), ids[:2], away)),
         Reply(Message(text(1), (STAFF,)), Message(text(0), ids[:2])),
     ]
+    if softcode == "today's":
+        replies.append(Reply(Message(text(1), ids[:1], here), answer=("ok", "a|b")))
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
     items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]

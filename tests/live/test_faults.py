@@ -287,7 +287,7 @@ async def test_a_daemon_on_a_copy_draws_nothing_reveals_nothing_and_stays_away(g
     assert '"seed"' not in await game.shell("log", "--export", "staff", "--config", copy)
     assert "on another ledger" in await game.shell("doctor", "--config", copy, fails=True)
     await first.stop()
-    assert "offline" in await players[0].ask("+roll 6")
+    assert "The dice are offline" in await players[0].ask("+roll 3d6")
     await second.reload()
     await second.ready()
     assert roll_number(await players[0].ask("+roll 6")) == 11

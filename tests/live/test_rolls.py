@@ -1,6 +1,5 @@
 """The main job: a player types +roll and the room sees a result."""
 
-import random
 import re
 import signal
 from collections import Counter
@@ -10,6 +9,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE, SET_OPTION, pause, until
+from tests.live.hostile import hostile_texts
 from tests.support import roll_number, ruleset
 
 # FiranMUX's published 6@6 row: each band's last number, from 7 successes down.
@@ -62,45 +62,21 @@ async def test_categories_are_coloured(game):
 
 @ensureDeferred
 async def test_with_the_daemon_away_the_game_says_so_at_once(game):
+    game.configure(offline_rolls=False)
+    await game.install()
     ann = await game.player("Ann")
-    assert "offline" in await ann.ask("+roll 6")
+    assert "The dice are offline" in await ann.ask("+roll 6")
     await game.start()
     assert "Ann rolls" in await ann.ask("+roll 6")
     assert await game.daemon.stop() == 0
-    assert "offline" in await ann.ask("+roll 6")
+    assert "The dice are offline" in await ann.ask("+roll 6")
     assert await game.notes() == 0
 
 
 @ensureDeferred
 async def test_hostile_reasons_come_back_as_typed_on_one_line(game):
     await game.start(limits=UNLIMITED)
-    pieces = [
-        *("[add(1,2)]", "%r", ";", "{a},b)", "##", "|", "\\", "\\\\", "é", "100% sure", "%#", "%0"),
-        *(
-            "#@",
-            "#$",
-            "$0",
-            "%cr",
-            "%xh",
-            "%b",
-            "%t",
-            "%q0",
-            "[",
-            "]",
-            "(",
-            "{",
-            "}",
-            ",",
-            "=",
-            "%",
-        ),
-        *("^", "`", "~", "~n", "~p", '"', "'", "a  b", "*", ":", "<Dice>", "%<u000A>", "%<065>"),
-        "[set(me,OWNED:1)]",
-    ]
-    if game.dialect.encoding == "utf-8":
-        pieces.append("é日本")
-    chance = random.Random(2)
-    reasons = pieces + ["".join(chance.choices(pieces, k=chance.randint(2, 9))) for _ in range(100)]
+    reasons = hostile_texts(game.dialect)
     players = [await game.player(name) for name in ("Ann", "Bob", "Carol")]
     watcher = await game.player("Dan")
     for place, reason in enumerate(reasons):

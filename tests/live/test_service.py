@@ -293,7 +293,10 @@ def demo(folder, lines, **environment):
 
 
 def test_the_demo_takes_piped_input_and_leaves_nothing(own_server, tinymux, tmp_path):
-    shown = demo(tmp_path, "+roll 6@6\nsay hello\n+roll coord + glassmaking vs 7 # é\n")
+    shown = demo(
+        tmp_path, "+roll 6@6\nsay hello\n+roll coord + glassmaking vs 7 # é\nmake goblet\n"
+    )
+    assert re.search(r"Ann \(rolled by Glass Furnace\).*\n(You make a|The) goblet", shown)
     assert shown.index("Ann rolls 6 dice") < shown.index("hello") < shown.index("Glassmaking 2")
     assert "potrzebie" not in shown
     port = int(shown.split("127.0.0.1:")[1].split(",")[0])

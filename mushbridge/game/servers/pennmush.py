@@ -1,6 +1,29 @@
 """PennMUSH 1.8."""
 
-from mushbridge.game.dialect import Commands, Dialect, Need, Step, flag, power
+from mushbridge.game.dialect import HAS_RELAY, RELAY, Commands, Dialect, Need, Step, flag, power
+
+# Running a callback takes a wizard. The relay shares the bridge object's owner and is LINK_OK, so
+# that object can trigger it without controlling it. Its link lock keeps exits from leading in.
+_TRIGGER = (
+    "@assert strmatch(%#,{bridge});@trigger/spoof/clearregs %0=%1,%2,%3,%4,%5,%6,%7,%8,%9,v(10)"
+)
+_NO_RELAY = (f"@switch/inline {HAS_RELAY}=1,{{@nuke {RELAY};@nuke {RELAY}}}",)
+_MAKE_RELAY = Step(
+    "the relay, which runs callbacks",
+    f"cand({HAS_RELAY},andlflags({RELAY},wizard link_ok !halt),"
+    f"hasattr({RELAY},MUSHBRIDGE.TRIGGER),strmatch(lock({RELAY}/link),#FALSE))",
+    (
+        *_NO_RELAY,
+        "@set {bridge}=RELAY:[create(Dice Relay)]",
+        f"&MUSHBRIDGE.TRIGGER {RELAY}={_TRIGGER}",
+        f"@lock/link {RELAY}=#false",
+        f"@set {RELAY}=wizard link_ok no_command !visual !chown_ok !destroy_ok !enter_ok",
+        f"@power {RELAY}=No_Pay Queue",
+        f"@chown/preserve {RELAY}={{keeper}}",
+        f"@set {RELAY}=!halt",
+        f"@teleport/inside {RELAY}={{keeper}}",
+    ),
+)
 
 
 class PennMUSH(Dialect):
@@ -27,6 +50,7 @@ class PennMUSH(Dialect):
             "strmatch(lock({bridge}/command),MAY.QUEUE/1)",
             ("@lock/command {bridge}=MAY.QUEUE/1",),
         ),
+        _MAKE_RELAY,
         Step(
             "the staff lock",
             "not(strmatch(lock({bridge}/user:staff),*UNLOCKED*))",
@@ -52,6 +76,7 @@ class PennMUSH(Dialect):
     # The first marks an object for destruction, and the second destroys it at once.
     destroy_thing = ("@nuke {target}", "@nuke {target}")
     destroy_player = destroy_thing
+    tidy = _NO_RELAY
     master_room_help = "add the line 'master_room N' to mush.cnf and @shutdown/reboot"
 
     def dig(self, name: str) -> tuple[tuple[str, ...], str]:

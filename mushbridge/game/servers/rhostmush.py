@@ -2,9 +2,40 @@
 
 import re
 
-from mushbridge.game.dialect import PRIVACY, QUEUE_LIMIT, USER_LOCK, Dialect, Need, Step, flag
+from mushbridge.game.dialect import (
+    HAS_RELAY,
+    PRIVACY,
+    QUEUE_LIMIT,
+    RELAY,
+    USER_LOCK,
+    Dialect,
+    Need,
+    Step,
+    flag,
+)
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
+# ROYALTY cannot trigger what an immortal owns, so the relay belongs to whoever installs. Its use
+# lock keeps it from hearing anyone but the bridge object.
+_ARGUMENTS = ",".join(f"u(%#/ARGUMENT,{place})" for place in range(10))
+_TRIGGER = f"^callback:@assert strmatch(%#,{{bridge}});@trigger/quiet %qh={_ARGUMENTS}"
+_NO_RELAY = (f"@switch/inline {HAS_RELAY}=1,{{@destroy/override {RELAY}}}",)
+_MAKE_RELAY = Step(
+    "the relay, which runs callbacks",
+    f"cand({HAS_RELAY},strmatch(owner({RELAY}),%#),hasflag({RELAY},inherit),"
+    f"hasflag({RELAY},monitor),not(hasflag({RELAY},halt)),gt(strlen(lock({RELAY}/use)),0),"
+    f"hasflag({RELAY}/MUSHBRIDGE.TRIGGER,visual))",
+    (
+        *_NO_RELAY,
+        "@create Dice Relay",
+        "@switch/inline 1=1,{@set {bridge}=RELAY:[lastcreate(me,t)]}",
+        f"&MUSHBRIDGE.TRIGGER {RELAY}={_TRIGGER}",
+        f"@set {RELAY}/MUSHBRIDGE.TRIGGER=visual",
+        f"@switch/inline 1=1,{{@lock/use {RELAY}=={{bridge}}}}",
+        f"@set {RELAY}=inherit monitor !no_command !visual !parent_ok !chown_ok !destroy_ok",
+        f"@teleport {RELAY}={{keeper}}",
+    ),
+)
 
 
 class RhostMUSH(Dialect):
@@ -32,6 +63,7 @@ class RhostMUSH(Dialect):
         flag("{bot}", "!nospoof !jump_ok !enter_ok", "the bot's flags"),
         flag("{room}", "!jump_ok !abode !link_ok !chown_ok", "the room's flags"),
         USER_LOCK,
+        _MAKE_RELAY,
     )
     side_effects = "eq(words(setinter(config(sideeffects_txt),SET PEMIT OEMIT)),3)"
     side_effects_help = "Add the line 'sideeffects SET PEMIT OEMIT' to netrhost.conf and @reboot."
@@ -48,6 +80,7 @@ class RhostMUSH(Dialect):
     wizard_rank = "an immortal"
     doomed_flag = "byeroom"
     destroy_thing = ("@destroy/override {target}",)
+    tidy = _NO_RELAY
     destroy_player = ("@set {target}=!royalty", "@nuke {target}")
     master_room_help = "add the line 'master_room N' to netrhost.conf and @reboot"
 

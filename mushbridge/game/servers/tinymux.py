@@ -16,6 +16,13 @@ from mushbridge.game.dialect import (
 _ADDER = "MUSHBRIDGE.COMMANDS"
 _RUN_ADDER = f"@trigger me/{_ADDER};"
 _QUOTA = "[config(command_quota_max)] [config(command_quota_increment)] [config(timeslice)]000"
+# Runs a callback, for the bridge object alone. The callback's name comes in a register, since all
+# ten arguments are taken.
+_TRIGGER = "[ifelse(strmatch(%@,{bridge}),trigger(%qh,%0,%1,%2,%3,%4,%5,%6,%7,%8,%9),)]"
+_TIDY_WIZARD = (
+    "think [iter(get({bridge}/RELAY),"
+    "[set(itext(0),MUSHBRIDGE.QUOTA:)][set(itext(0),MUSHBRIDGE.TRIGGER:)])]"
+)
 
 
 class TinyMUX(Dialect):
@@ -38,9 +45,15 @@ class TinyMUX(Dialect):
         flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
         USER_LOCK,
         Step(
-            "the reader of the game's quota",
-            "cand(strmatch(get({bridge}/WIZARD),%#),hasattr(me,MUSHBRIDGE.QUOTA))",
-            (f"&MUSHBRIDGE.QUOTA me={_QUOTA}", "think [set({bridge},WIZARD:%#)]"),
+            "the attributes that read the game's quota and run callbacks",
+            "cand(strmatch(get({bridge}/RELAY),%#),hasattr(me,MUSHBRIDGE.QUOTA),"
+            "strmatch(get(me/MUSHBRIDGE.TRIGGER),*{bridge}*))",
+            (
+                _TIDY_WIZARD,
+                f"&MUSHBRIDGE.QUOTA me={_QUOTA}",
+                f"&MUSHBRIDGE.TRIGGER me={_TRIGGER}",
+                "think [set({bridge},RELAY:%#)]",
+            ),
         ),
     )
     side_effects_help = "Remove the function_access lines for those functions from netmux.conf."
@@ -61,7 +74,7 @@ class TinyMUX(Dialect):
         ),
     )
     tidy = (
-        "think [set(get({bridge}/WIZARD),MUSHBRIDGE.QUOTA:)]",
+        _TIDY_WIZARD,
         f"think [ifelse(hasattr(me,{_ADDER}),"
         f"[set(me,STARTUP:[edit(get(me/STARTUP),{_RUN_ADDER},)])][set(me,{_ADDER}:)],)]",
     )

@@ -66,7 +66,7 @@ def _one(query: Query) -> Report:
         "Recorded": when(roll.time),
         "Ruleset": roll.ruleset,
         "Seed commitment": roll.commitment,
-        "Seed": seed.hex() if seed else "Not yet revealed",
+        "Seed": seed.hex() if seed else "" if roll.offline else "Not yet revealed",
         "Nonce": roll.nonce,
         "Rules digest": roll.rules,
         "Table digest": roll.table,
@@ -79,7 +79,7 @@ def _one(query: Query) -> Report:
         "the last whole multiple of the sides is skipped."
     )
     facts = [[name, value] for name, value in proof.items() if value]
-    tables = [Table("The proof", ["Item", "Value"], facts, how, wordy=True)]
+    tables = [Table("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)]
     charts: list[Bars] = []
     # The throws of an altered record may make no sense under its rules.
     if ruleset and not finding.fault:
@@ -132,7 +132,7 @@ ROLLS = Page(
 ROLL = Page(
     "roll",
     "",
-    "Its dice come from a seed that the game committed to before the roll was asked for.",
+    "Unless it is marked offline, its dice come from a seed that was committed to beforehand.",
     ("id",),
     _one,
     ledger=True,

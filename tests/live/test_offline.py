@@ -1,0 +1,156 @@
+"""Rolls that the game makes by itself while the daemon is away."""
+
+import re
+
+from pytest_twisted import ensureDeferred
+
+from tests.live.harness import BRIDGE, pause, until
+from tests.live.hostile import hostile_texts
+from tests.live.test_rolls import BANDS
+from tests.live.test_spoilers import BURN
+from tests.support import edited_ruleset
+
+
+async def unthrottled(game):
+    await game.wizard.run([f"&PACE {BRIDGE}=0 1"])
+
+
+@ensureDeferred
+async def test_the_room_sees_an_offline_roll_and_the_ledger_gets_it_later(game):
+    ann, bob = await game.player("Ann"), await game.player("Bob")
+    await game.wizard.run([f"&AFTER {BRIDGE}=@pemit *Bob=AFTER %0 %2 %5 %7"])
+    lines = [await ann.ask(f"+roll {typed}") for typed in ("6@6 # a leap", "6", " 6 @ 6#x")]
+    for line in lines:
+        shown = re.match(
+            r"<Dice> Ann rolls 6 dice at difficulty 6: (-?\d) success(?:es)?, [A-Z]+ "
+            r"\(d1000 (\d+), offline\)( - a leap| - x)?$",
+            line,
+        )
+        assert int(shown[1]) == 7 - sum(int(shown[2]) > last for last in BANDS)
+    assert await bob.news() == "\n".join(lines)
+    for typed, said in {
+        " dex+brawl": "+roll 5@7 # a reason", "/private 6": "whole room", " 6=Bob": "whole room",
+        " 3d6": "+roll 5@7", "": "+roll 5@7", " 41": "1 to 40", " 6@11": "1 to 10",
+        " 6 # psst=Bob": "Reword it", " 6 # psst /private": "Reword it",
+        " 6 # psst=bob, carol.": "Reword it", f" 6 # {'x' * 201}": "200 characters",
+    }.items():  # fmt: skip
+        assert said in await ann.ask(f"+roll{typed}"), typed
+    assert await bob.news() == ""
+
+    # The table changes before the daemon has ever seen the one that the game holds.
+    edited_ruleset(game.folder, "newdice", "bad_dice = 3", "bad_dice = 2")
+    await game.shell("tables", "build")
+    await game.start()
+    await bob.sees(f"AFTER 1 Ann a leap {await ann.think('%l')}")
+    await game.quiet()
+    assert [(f"<Dice> {r['line']}", r["offline"]) for r in await game.ledger()] == [
+        (line, True) for line in lines
+    ]
+    assert await ann.news() == ""
+    checked = await ann.ask("+roll/verify 1")
+    assert "Not proved: the game drew this roll itself" in checked
+    assert "Verified" not in checked
+    assert "not proved: 3" in await game.shell("verify")
+
+
+@ensureDeferred
+async def test_the_line_is_the_ledgers_for_any_table_and_words(game):
+    edited_ruleset(game.folder, "tinymux", '"BONUS"', '"A [b], 5%|^ é"')
+    await game.start(ruleset="tinymux", prefix="<Dice>")
+    await pause(1)
+    await game.daemon.stop()
+    ann = await game.player("Ann")
+    for typed in ("1@10", "1@1", "12@1", "51@2", "100@3"):
+        ann.sent.append(typed)
+        await ann.ask(f"+roll {typed} # {typed}")
+    assert re.search(
+        r"A \[b\], 5%\|\^ é \(d1000 \d+ then (\d+ ){40}and 49 more, off", ann.lines[-1]
+    )
+    game.configure(ruleset="newdice")
+    await game.start()
+    await game.audit(ann)
+    assert len({roll["table"] for roll in await game.ledger()}.pop()) == 64
+
+
+@ensureDeferred
+async def test_hostile_reasons_are_shown_and_recorded_as_typed(game):
+    await unthrottled(game)
+    reasons = [" ".join(reason.split()) for reason in hostile_texts(game.dialect)]
+    players = [await game.player(name) for name in ("Ann", "Bob", "Carol")]
+    for place, reason in enumerate(reasons):
+        players[place % 3].send(f"+roll 6 # {reason}")
+    await until(
+        lambda: sum(len(p.results()) for p in players) == len(reasons),
+        explain=lambda: players[0].lines,
+    )
+    for place, player in enumerate(players):
+        assert [line.split(") - ", 1)[1] for line in player.results()] == reasons[place::3]
+    assert len((await players[0].news()).split("\n")) == len(reasons)
+    await game.start()
+    await game.quiet()
+    assert sorted(roll["reason"] for roll in await game.ledger()) == sorted(reasons)
+    assert await game.wizard.think(f"[get({BRIDGE}/OWNED)]") == ""
+
+
+@ensureDeferred
+async def test_a_reason_cannot_start_a_line_or_turn_it_round(game):
+    ann = await game.player("Ann")
+    await ann.run(["@force me=+roll 6 # a%r<Dice> b", "+roll 6 # c\u202ed\u2028e"])
+    await until(lambda: len(ann.results()) == 2)
+    assert not any(line.startswith("<Dice> b") for line in ann.lines)
+    assert not re.search("[\u202e\u2028]", "".join(ann.lines))
+
+
+@ensureDeferred
+async def test_each_is_recorded_once_whatever_cuts_its_way_to_the_ledger(game, proxy):
+    await unthrottled(game)
+    players = [await game.player(name) for name in ("Ann", "Bob")]
+    for turn in range(100):
+        players[turn % 2].roll()
+    await until(lambda: sum(len(player.results()) for player in players) == 100)
+    for fault in ("kill", "cut", "kill"):
+        # The rolls are recorded, and the game is not told so.
+        proxy.stick_at = b"^ok"
+        if not game.daemons or game.daemon.process.poll() is not None:
+            game.launch()
+        await until(lambda: proxy.stuck, explain=lambda: game.daemon.log)
+        if fault == "kill":
+            game.daemon.kill()
+        proxy.cut()
+    await game.start()
+    await game.audit(*players)
+    assert len(await game.ledger()) == 100
+
+
+@ensureDeferred
+async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
+    await unthrottled(game)
+    eve, bob = await game.player("Eve"), await game.player("Bob")
+    await game.wizard.run([f"&FLOOD *Eve=+roll 6 # {'é' * 190};"])
+    await game.store("*Eve", "FLOOD", "[repeat(get(*Eve/FLOOD),4)]")
+    for _ in range(8):
+        await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
+        await pause(0.3)
+    await eve.sees("The dice are offline. Nothing was rolled")
+    assert 100 < len(eve.results()) < 330
+    await game.thing(
+        "Trap", "Eve", await eve.think("%l"), "@listen THING=*", f"&BURN THING={BURN}",
+        "@lock/use THING=BURN/1",
+    )  # fmt: skip
+    for _ in range(5):
+        await bob.sees(bob.roll())
+    assert len(bob.results()) == 5
+
+
+@ensureDeferred
+async def test_a_config_that_does_not_ask_for_them_refuses_until_it_does(game):
+    game.config.write_text(game.config.read_text().replace("offline_rolls = true", ""))
+    await game.install()
+    ann = await game.player("Ann")
+    assert "The dice are offline. Nothing was rolled" in await ann.ask("+roll 6")
+    await game.start()
+    game.configure(offline_rolls=True)
+    await game.daemon.reload()
+    await pause(1)
+    await game.daemon.stop()
+    assert ", offline)" in await ann.ask("+roll 6")
