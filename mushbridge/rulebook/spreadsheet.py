@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 
 from mushbridge.dice.bands import Band
 from mushbridge.errors import Refusal, suggestion
@@ -16,7 +18,8 @@ _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
 # If a "1.000" did mean 1, reading it as 1000 leaves a gap or an overlap, which is refused.
 _THOUSAND = re.compile(r"1[,.' ]000(?:[.,]0+)?")
-_WHOLE = re.compile(r"'?([+-]?\d{1,9})(?:[.,]0{1,2})?")
+_THREE_PLACES = re.compile(r"-?(?:[02-9]|\d{2,4})[.,]000")
+_NUMBER = re.compile(r"'?([+-]?\d{1,9}(?:[.,]\d{0,20})?(?:[eE][+-]?\d{1,2})?)")
 _MINUS = str.maketrans("−–", "--")
 
 
@@ -24,11 +27,23 @@ def parse(text: str) -> Table:
     separator, header_line, header = _find_header(text)
     places = _places(header, header_line)
     lines: dict[tuple[int, int], dict[Band, int]] = defaultdict(dict)
-    for number, cells in _records(text, separator):
-        if number <= header_line or not any(cells) or _folded(cells) == header:
+    records = [
+        (number, [*cells, *[""] * (len(header) - len(cells))])
+        for number, cells in _records(text, separator, after=header_line)
+        if _folded(cells) != header
+    ]
+    # Where other numbers are written like 2.000, a 1.000 is not a thousand.
+    decimal = {p for _, cells in records for p in places if _THREE_PLACES.fullmatch(cells[p])}
+    for number, cells in records:
+        # A line may hold only a remark.
+        if not any(cells[place] for place in places):
             continue
         try:
-            pool, difficulty, *band = _numbers(cells, places)
+            _check_strays(cells, header)
+            pool, difficulty, *band = (
+                _number(name, cells[place], place in decimal)
+                for name, place in zip(COLUMNS, places, strict=True)
+            )
         except Refusal as refusal:
             raise Refusal(f"line {number}: {refusal}") from None
         if earlier := lines[pool, difficulty].get(Band(*band)):
@@ -42,11 +57,13 @@ def parse(text: str) -> Table:
         raise Refusal(f"line {lines[bad.key][bad.band]}: {bad}") from None
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, separator: str, after: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """Each line past `after` that is not blank, with its number."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            yield reader.line_num, [_clean(cell) for cell in cells]
+            if reader.line_num > after and any(cells):
+                yield reader.line_num, [_clean(cell) for cell in cells]
     except csv.Error as error:
         raise Refusal(f"line {reader.line_num}: this is not CSV ({error}).") from None
 
@@ -75,37 +92,39 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
 
 
 def _places(header: list[str], line: int) -> list[int]:
-    for name in filter(None, header):
-        if name not in COLUMNS:
-            raise Refusal(
-                f"line {line}: unknown column '{excerpt(name)}'. "
-                f"The columns are {listed(COLUMNS)}.{suggestion(name, COLUMNS)}"
-            )
+    """Where each column is. Any other is taken for remarks."""
     for name in COLUMNS:
-        if header.count(name) != 1:
-            fault = "appears twice" if name in header else "is missing"
-            raise Refusal(f"line {line}: the column '{name}' {fault}.")
+        if header.count(name) > 1:
+            raise Refusal(f"line {line}: the column '{name}' appears twice.")
+        if name not in header:
+            near = next((each for each in header if suggestion(each, [name])), None)
+            hint = f" Is '{excerpt(near)}' meant to be that?" if near else ""
+            raise Refusal(
+                f"line {line}: the column '{name}' is missing. "
+                f"The columns are {listed(COLUMNS)}.{hint}"
+            )
     return [header.index(name) for name in COLUMNS]
 
 
-def _numbers(cells: list[str], places: list[int]) -> list[int]:
-    for place, cell in enumerate(cells):
-        if cell and place not in places:
-            raise Refusal(f"'{excerpt(cell)}' is in a column with no heading.")
-    cells = cells + [""] * (max(places) + 1 - len(cells))
-    return [_number(name, cells[place]) for name, place in zip(COLUMNS, places, strict=True)]
+def _check_strays(cells: list[str], header: list[str]) -> None:
+    """A number just past the table may have been pushed out of its column. Words are remarks."""
+    after = max(map(header.index, COLUMNS)) + 1
+    unheaded = not any(header[after : after + 1])
+    if unheaded and after < len(cells) and _NUMBER.fullmatch(cells[after]):
+        raise Refusal(f"'{excerpt(cells[after])}' is in a column with no heading.")
 
 
-def _number(column: str, cell: str) -> int:
+def _number(column: str, cell: str, three_places: bool) -> int:
     if not cell:
         raise Refusal(f"'{column}' is empty.")
     # Accountants' formats write -2 as (2).
     plain = re.sub(r"^\((\d.*)\)$", r"-\1", cell.translate(_MINUS))
     allowed = RANGES[column]
-    if _THOUSAND.fullmatch(plain) and 1000 in allowed:
+    if _THOUSAND.fullmatch(plain) and 1000 in allowed and not (three_places and len(plain) == 5):
         return 1000
-    if not (whole := _WHOLE.fullmatch(plain)):
+    written = _NUMBER.fullmatch(plain)
+    if not written or (value := Fraction(Decimal(written[1].replace(",", ".")))).denominator != 1:
         raise Refusal(f"'{column}' is '{excerpt(cell)}'. Write it as a plain whole number.")
-    if int(whole[1]) not in allowed:
-        raise Refusal(f"'{column}' is {whole[1]}, but must be {allowed[0]} to {allowed[-1]}.")
-    return int(whole[1])
+    if int(value) not in allowed:
+        raise Refusal(f"'{column}' is {excerpt(cell)}, but must be {allowed[0]} to {allowed[-1]}.")
+    return int(value)

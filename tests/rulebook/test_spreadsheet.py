@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from mushbridge.errors import Refusal
@@ -28,6 +30,14 @@ SAVED = {
     "empty columns": "\n".join(f",{x},," for x in CLEAN.split()).encode(),
     "thousands": CLEAN.replace("1000", '"1,000"').encode(),
     "decimals": CLEAN.replace("600", "600.0").replace("-1", "−1").encode(),
+    "remarks": CLEAN.replace("to\n", "to,Notes\n").replace(",600\n", ',600,"ok, 5"\n').encode(),
+    "remarks with no heading": CLEAN.replace(",999\n", ",999,see rows 3, 4\n").encode(),
+    "remarks first": ("why," + CLEAN.replace("\n", "\n,") + ",,,,\nask Sam,,,,,\n").encode(),
+    "exponents": re.sub(r"-?\d+", lambda n: f"{int(n[0]):.2E}", CLEAN).encode(),
+    "short exponents": re.sub(r"\b1(000)?\b", lambda n: f"{int(n[0]):.0E}", CLEAN).encode(),
+    "one place": re.sub(r"\d+", r"\g<0>.0", CLEAN).encode(),
+    "three places": re.sub(r"\d+", r"\g<0>.000", CLEAN).encode(),
+    "decimal commas": re.sub(r"\d+", r"\g<0>,000", CLEAN.replace(",", ";")).encode(),
 }
 
 
@@ -55,13 +65,15 @@ def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, form):
         ("1,2,0,601", "1,2,,601", "line 6: 'successes' is empty"),
         ("1,2,0,601", "1,2,=A1,601", "line 6: 'successes' is '=A1'"),
         ("1,2,0,601,999", "1,2,0,601,999,7", "line 6: '7' is in a column with no heading"),
-        ("successes", "sucesses", "line 1: unknown column 'sucesses'.*Did you mean successes"),
+        ("successes", "sucesses", "line 1: the column 'successes' is missing.*Is 'sucesses' meant"),
+        ("1,2,0,601", "1,2,0,6.015E+02", "line 6: 'from' is '6.015E.02'"),
+        ("1,2,0,601", "1,2,0,1E+99", "line 6: 'from' is 1E.99, but must be"),
         ("from,to", "from,from", "line 1: the column 'from' appears twice"),
         (HEADER, "", "no header"),
         ("".join(LINES), "", "the table has no rows"),
         ("dice", "PK\3\4\0", "this is not a text file"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_fault_is_refused_with_the_file_the_line_and_the_cause(tmp_path, old, new, cause):
     with pytest.raises(Refusal, match=f"t.csv: {cause}"):
