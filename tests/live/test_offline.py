@@ -128,9 +128,10 @@ async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
     eve, bob = await game.player("Eve"), await game.player("Bob")
     await game.wizard.run([f"&FLOOD *Eve=+roll 6 # {'é' * 190};"])
     await game.store("*Eve", "FLOOD", "[repeat(get(*Eve/FLOOD),4)]")
-    for _ in range(8):
-        await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
-        await pause(0.3)
+    for _ in range(20):
+        if not any("Nothing was rolled" in line for line in eve.lines):
+            await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
+            await pause(0.3)
     await eve.sees("The dice are offline. Nothing was rolled")
     assert 100 < len(eve.results()) < 330
     await game.thing(
