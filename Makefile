@@ -35,5 +35,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/test.done: setup.cfg | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test,tls,metrics,web]' </dev/null
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test,tls,metrics,web,design]' </dev/null
 	@touch $@ .venv/run.done

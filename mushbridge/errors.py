@@ -1,6 +1,7 @@
 """The one error that is meant for people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _LONGEST_LINE = 1000
@@ -28,3 +29,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spelled = {name.casefold(): name for name in known}
     close = get_close_matches(word[:100].casefold(), spelled, n=1, cutoff=0.7)
     return f" Did you mean {spelled[close[0]]}?" if close else ""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Wraps an import of code whose libraries are optional."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        raise Refusal(
+            f"This needs the {extra} extra ({missing.name} is not installed). "
+            f"From the project's folder, run: pip install '.[{extra}]'"
+        ) from None

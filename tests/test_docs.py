@@ -48,14 +48,22 @@ def test_every_command_in_a_guide_is_understood(guide, who):
         assert not re.search("Try: |Only staff|no such|challenges with", answer), text
 
 
-def test_the_staff_guides_shell_examples_run_in_order(tmp_path):
+@pytest.mark.parametrize(
+    ("guide", "shown"),
+    [
+        ("staff", ["0.046 successes", "0.313 successes", "Wrote repair.svg"]),
+        ("tables", ["6@6  7: 1  6: 2-13", blocks("tables", "")[0], "at the shell: Too kind"]),
+    ],
+    ids=["staff", "tables"],
+)
+def test_a_guides_shell_examples_run_in_order(tmp_path, guide, shown):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = "".join(blocks("staff", "sh"))
+    script = "".join(blocks(guide, "sh"))
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
     )
     assert done.returncode == 0, done.stderr
-    assert b"6@6  7: 1  6: 2-13" in done.stdout
+    assert [text for text in shown if text not in done.stdout.decode()] == []
 
 
 def test_the_python_example():

@@ -6,9 +6,8 @@ from urllib.parse import urlencode
 import click
 
 from mushbridge.cli.options import config_option, game_option, optional_config
-from mushbridge.errors import Refusal
+from mushbridge.errors import Refusal, needing_extra
 from mushbridge.files import write_text
-from mushbridge.web import needing_extra
 from mushbridge.words import excerpt
 
 
@@ -38,7 +37,7 @@ def chart(
     """
     if str(output) != "-" and output.suffix.lower() != ".svg":
         raise Refusal(f"A chart is an SVG file, so its name must end in .svg, unlike {output}.")
-    with needing_extra():
+    with needing_extra("web"):
         from mushbridge.web.site import Site
         from mushbridge.web.source import Source
 

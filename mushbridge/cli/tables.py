@@ -1,16 +1,28 @@
 """`mushbridge tables`."""
 
+import getpass
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from mushbridge.cli.options import config_option, game_option, game_rules
+from mushbridge.cli.design import fit, repair
+from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
+from mushbridge.cli.selection import warn_of_damage
 from mushbridge.dice.system import MOST_DICE
+from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal
-from mushbridge.files import naming, write_text
+from mushbridge.files import write_text
+from mushbridge.ledger import database
+from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.replay import replay
 from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
-from mushbridge.rulebook.library import Library, read_table
+from mushbridge.rulebook.journal import Author
+from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv, row_name, span
 from mushbridge.rulebook.workshop import Change, Workshop
@@ -23,11 +35,25 @@ waive_option = click.option(
     multiple=True,
     help="Let the table go live although it breaks this property.",
 )
+note_option = click.option("--note", default="", metavar="TEXT", help="Why, for the history.")
 
 
 @click.group()
 def tables() -> None:
     """Build, read, check and change d1000 tables."""
+
+
+tables.add_command(fit)
+tables.add_command(repair)
+
+
+def _author(note: str) -> Author:
+    who = "someone"
+    # A container's user may have no name.
+    with suppress(KeyError, OSError):
+        who = os.environ.get("SUDO_USER") or getpass.getuser()
+    note = note.encode(errors="replace").decode().strip()
+    return Author(f"{who} at the shell", int(time.time()), note)
 
 
 def _find(subject: str | None, config_path: Path | None, game: str | None) -> Ruleset:
@@ -61,6 +87,7 @@ def _announce(change: Change, library: Library) -> None:
     help="Write here; change nothing live.",
 )
 @waive_option
+@note_option
 @config_option
 @game_option
 def build(
@@ -68,6 +95,7 @@ def build(
     pools: int | None,
     output: Path | None,
     waive: tuple[str, ...],
+    note: str,
     config_path: Path | None,
     game: str | None,
 ) -> None:
@@ -78,7 +106,7 @@ def build(
         write_text(output, tablefile.dump(table))
         click.echo(f"Wrote {output}, with digest {table.digest}.")
     else:
-        _announce(workshop.put_live(workshop.draft(pools), waive), library)
+        _announce(workshop.build(_author(note), pools, waive), library)
 
 
 @tables.command("import")
@@ -88,6 +116,7 @@ def build(
 )
 @click.option("--pools", type=click.IntRange(1, MOST_DICE), help="Accept a table that ends here.")
 @waive_option
+@note_option
 @config_option
 @game_option
 def import_(
@@ -95,29 +124,37 @@ def import_(
     ruleset: str | None,
     pools: int | None,
     waive: tuple[str, ...],
+    note: str,
     config_path: Path | None,
     game: str | None,
 ) -> None:
     """Check a CSV or table file, and put it live."""
     workshop, library = _workshop(ruleset, config_path, game)
-    table = read_table(file)
-    with naming(file):
-        workshop.check_whole(table, pools)
-        table = workshop.passed(table, waive)
-    _announce(workshop.put_live(table, waive), library)
+    _announce(workshop.import_(file, _author(note), pools, waive), library)
 
 
 @tables.command()
 @ruleset_argument
-@click.option("--to", metavar="DIGEST", help="Go to this kept table, by the start of its digest.")
+@click.option("--to", metavar="DIGEST", help="Go to this table from 'tables history'.")
+@note_option
 @config_option
 @game_option
 def rollback(
-    ruleset: str | None, to: str | None, config_path: Path | None, game: str | None
+    ruleset: str | None, to: str | None, note: str, config_path: Path | None, game: str | None
 ) -> None:
     """Put the previous table back."""
     workshop, library = _workshop(ruleset, config_path, game)
-    _announce(workshop.roll_back(to), library)
+    _announce(workshop.roll_back(_author(note), to), library)
+
+
+@tables.command()
+@ruleset_argument
+@config_option
+@game_option
+def history(ruleset: str | None, config_path: Path | None, game: str | None) -> None:
+    """List each table that has been live: when, who put it there, how and why."""
+    workshop, _ = _workshop(ruleset, config_path, game)
+    click.echo("\n  ".join(workshop.history()))
 
 
 @tables.command()
@@ -165,15 +202,48 @@ def check(subject: str | None, config_path: Path | None, game: str | None) -> No
     click.echo("\n".join(map(str, findings)))
     broken = sum(bool(finding.faults) for finding in findings)
     click.echo(f"{ruleset.name} {f'fails {broken} of these' if broken else 'is sound'}.")
+    if broken and ruleset.system.pool:
+        click.echo(checks.repair_advice(ruleset.name))
     raise SystemExit(1 if broken else 0)
 
 
 @tables.command()
-@click.argument("old", metavar="A")
-@click.argument("new", metavar="B")
+@click.argument("old", metavar="[A]")
+@click.argument("new", metavar="B", required=False)
+@click.option("--rolled", is_flag=True, help="Also replay the ledger's own d1000s on B.")
 @config_option
 @game_option
-def diff(old: str, new: str, config_path: Path | None, game: str | None) -> None:
-    """Show what changes for players, going from ruleset or file A to B."""
-    library, _ = game_rules(config_path, game)
-    click.echo("\n".join(compare(library.find(old), library.find(new)).report()))
+def diff(
+    old: str, new: str | None, rolled: bool, config_path: Path | None, game: str | None
+) -> None:
+    """Show what changes for players, going from ruleset or file A to B.
+
+    With no A, that is the game's own ruleset.
+    """
+    config = optional_config(config_path)
+    game = config.pick(game)
+    library, own = config.library(game), config.game(game).ruleset
+    old, new = (old, new) if new else (own, old)
+    named = next((each for each in (old.lower(), new.lower()) if _has_table(library, each)), own)
+    before, after = (_with_words_of(named, each, library) for each in (old, new))
+    click.echo("\n".join(compare(before, after).report()))
+    if rolled:
+        with database.reading(config.ledger) as ledger:
+            chain = Chain(ledger, game)
+            rolls = (roll for roll in chain.rolls() if roll.ruleset == named)
+            click.echo("\n".join(["", *replay(rolls, before, after).report(named, old)]))
+            warn_of_damage(chain)
+
+
+def _has_table(library: Library, name: str) -> bool:
+    return name in library.files() and isinstance(library.definition(name).parameters, Newdice)
+
+
+def _with_words_of(name: str, subject: str, library: Library) -> Ruleset:
+    """A table file has no categories, so it takes those of the ruleset that it would serve."""
+    found = library.find(subject)
+    is_ruleset = subject.lower() in library.files() or subject.lower().endswith(".toml")
+    if is_ruleset or not _has_table(library, name):
+        return found
+    served = library.definition(name)
+    return replace(found, definition=served)

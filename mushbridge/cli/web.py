@@ -8,7 +8,7 @@ import click
 
 from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.config import check_shape
-from mushbridge.web import needing_extra
+from mushbridge.errors import needing_extra
 
 
 @click.command()
@@ -20,7 +20,7 @@ from mushbridge.web import needing_extra
 @game_option
 def web(port: int, host: str, config_path: Path | None, game: str | None) -> None:
     """Serve the odds site. It needs no game, and changes nothing."""
-    with needing_extra():
+    with needing_extra("web"):
         from mushbridge.cli.reactor import first_signal, react
         from mushbridge.web.server import Server
         from mushbridge.web.site import Site

@@ -52,7 +52,7 @@ COMMANDS = {
 }
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 # By MUSH habit, /tables check is also typed /tables/check.
-_ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|rebuild|rollback|rotate)")
+_ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|rollback|rotate)")
 
 
 def answer(context: Context) -> Reply | Question | SlowWork:

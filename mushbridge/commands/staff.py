@@ -3,10 +3,14 @@
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.text import split_reason
 from mushbridge.messages import Reply
-from mushbridge.rulebook.checks import check
+from mushbridge.rulebook.checks import check, repair_advice
+from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.words import excerpt, listed, when
+
+_HISTORY_SHOWN = 12
 
 
 def status(context: Context, typed: Typed) -> Reply:
@@ -20,21 +24,33 @@ def status(context: Context, typed: Typed) -> Reply:
 
 
 def tables(context: Context, typed: Typed) -> Reply | SlowWork:
-    action, _, named = " ".join(typed.body.lower().split()).partition(" ")
+    asked, note = split_reason(typed.body, NOTE_CHARACTERS)
+    action, _, named = " ".join(asked.lower().split()).partition(" ")
+    by = Author(f"{context.player.name} ({context.player.dbref}) in the game", context.now, note)
     name = named or typed.ruleset or context.game.ruleset
     if not action:
         live = [_described(ruleset) for ruleset in context.rulesets.values() if ruleset.table]
         return context.say("\n  ".join(["Live tables:", *(live or ["none"])]))
     if action == "rebuild":
-        return lambda: context.say(f"Rebuilt and live. {context.rules.rebuild(name)}")
+        return lambda: context.say(f"Rebuilt and live. {context.rules.rebuild(name, by)}")
     if action == "rollback":
-        return lambda: context.say(f"Rolled back. {context.rules.roll_back(name)}")
+        return lambda: context.say(f"Rolled back. {context.rules.roll_back(name, by)}")
+    if action == "history":
+        return lambda: context.say(
+            "\n  ".join(context.rules.workshop(name).history(_HISTORY_SHOWN))
+        )
     if action != "check":
-        raise Refusal(f"'{excerpt(action)}' is not check, rebuild or rollback.")
+        raise Refusal(f"'{excerpt(action)}' is not check, history, rebuild or rollback.")
     if name not in context.rulesets:
         raise Refusal(f"This game's rulesets are {listed(context.rulesets)}.")
-    ruleset = context.rulesets[name]
-    return lambda: context.say("\n  ".join([f"Checks on {name}:", *map(str, check(ruleset))]))
+    return lambda: context.say("\n  ".join(_checked(context.rulesets[name])))
+
+
+def _checked(ruleset: Ruleset) -> list[str]:
+    findings = check(ruleset)
+    mendable = ruleset.system.pool and any(finding.faults for finding in findings)
+    advice = [f"{repair_advice(ruleset.name)} (at the shell)"] if mendable else []
+    return [f"Checks on {ruleset.name}:", *map(str, findings), *advice]
 
 
 def _described(ruleset: Ruleset) -> str:

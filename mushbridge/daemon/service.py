@@ -29,7 +29,11 @@ _log = Logger()
 def load_settings(config: Config, name: str) -> Settings:
     """Reads files and checks tables, so it is slow."""
     game = config.games[name]
-    rules = LiveRules(config.library(name), game.ruleset, game.rulesets)
+
+    def log(news: str) -> None:
+        _log.info("{game}: {news}", game=name, news=news)
+
+    rules = LiveRules(config.library(name), game.ruleset, game.rulesets, log)
     return Settings(game, config.credentials(name), rules)
 
 

@@ -1,5 +1,6 @@
 """What a sound table obeys, proved or refuted over every roll in a ruleset's survey."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -188,14 +189,24 @@ def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> Finding
     return Finding(name, claim)
 
 
-def require_sound(ruleset: Ruleset, waived: Iterable[str]) -> tuple[str, ...]:
-    """Refuse a table that breaks a property not waived. Returns the waivers that were needed."""
+def repair_advice(source: str) -> str:
+    """`source` is the ruleset's name or the file, as it would be typed."""
+    command = f"mushbridge tables repair {shlex.quote(source)} --output repaired.table"
+    return f"For the nearest sound table, run: {command}"
+
+
+def require_sound(ruleset: Ruleset, waived: Iterable[str], source: str = "") -> tuple[str, ...]:
+    """Refuse a table that breaks a property not waived. Returns the waivers that were needed.
+
+    `source` is where the table came from, if staff could repair that.
+    """
     broken = [finding for finding in check(ruleset) if finding.faults]
     if unwaived := [finding for finding in broken if finding.name not in waived]:
         flags = " ".join(f"--waive {finding.name}" for finding in broken)
         lines = "\n".join(map(str, unwaived))
         raise Refusal(
             f"The {ruleset.name} table fails its checks, so it cannot go live.\n{lines}\n"
-            f"If that is what you want, build or import it at the shell with {flags}"
+            + (f"{repair_advice(source)}\n" if source else "")
+            + f"If you want it as it is, build or import it at the shell with {flags}"
         )
     return tuple(finding.name for finding in broken)

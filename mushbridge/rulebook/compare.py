@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.sealed import Attempt
 from mushbridge.words import count, percent
+
+# The pools that players mostly roll, and all that FiranMUX's own table had.
+COMMON_POOLS = range(1, 12)
 
 
 @dataclass(frozen=True)
@@ -22,26 +27,41 @@ class Shift:
 
 @dataclass(frozen=True)
 class Difference:
-    """`means` has every roll that the two share; `categories` only shifts, largest first."""
+    """`means` has every roll that the two share; `categories` only shifts, largest first.
+
+    `distances` says how many successes apart the two are on the same d1000, on average.
+    """
 
     changed: list[Attempt]
     added: list[Attempt]
     removed: list[Attempt]
     means: list[Shift]
     categories: dict[str, list[Shift]]
+    distances: dict[Attempt, Fraction]
 
     def headline(self) -> str:
         extras = [
-            f" {count(len(attempts), 'roll')} {verb}."
+            f" {count(len(attempts), 'roll')} {verb}: {_runs(attempts)}."
             for attempts, verb in ((self.added, "added"), (self.removed, "removed"))
             if attempts
         ]
         return f"{len(self.changed)} of {len(self.means)} rolls change.{''.join(extras)}"
 
+    def distance(self) -> str:
+        """The average distance in a sentence; or nothing, where no pool is shared."""
+        common = {roll: far for roll, far in self.distances.items() if roll.size in COMMON_POOLS}
+        spans = {
+            f"{float(sum(part.values()) / len(part)):.3f} successes over pools "
+            f"{min(roll.size for roll in part)} to {max(roll.size for roll in part)}": None
+            for part in (common, self.distances)
+            if part
+        }
+        return f"On the same d1000, they are apart by {', and by '.join(spans)}." if spans else ""
+
     def report(self, most: int = 3) -> list[str]:
         lines = [self.headline()]
-        groups = {"Changed": self.changed, "Added": self.added, "Removed": self.removed}
-        lines += [f"{title}: {_runs(attempts)}" for title, attempts in groups.items() if attempts]
+        if self.changed:
+            lines += filter(None, (f"Changed: {_runs(self.changed)}", self.distance()))
         for word, shifts in self.categories.items():
             lines.append(f"Largest shifts in {word}:{'' if shifts else ' none'}")
             lines += [
@@ -51,13 +71,20 @@ class Difference:
             ]
         if moved := _largest(self.means):
             average = sum(shift.change for shift in self.means) / len(self.means)
-            lines.append(f"The mean moves by {float(average):+.3f} on average. Largest shifts:")
+            overall = f"{float(average):+.3f} on average{self._common_shift()}"
+            lines.append(f"The mean moves by {overall}. Largest shifts:")
             lines += [
                 f"  {attempt_name(s.attempt):>8}  {float(s.before):6.3f} -> {float(s.after):6.3f}"
                 f"  ({float(s.change):+.3f})"
                 for s in moved[:most]
             ]
         return lines
+
+    def _common_shift(self) -> str:
+        common = [shift.change for shift in self.means if shift.attempt.size in COMMON_POOLS]
+        if not (common and self.distances) or len(common) == len(self.means):
+            return ""
+        return f", and by {float(sum(common) / len(common)):+.3f} up to {COMMON_POOLS[-1]} dice"
 
 
 def compare(old: Ruleset, new: Ruleset) -> Difference:
@@ -66,10 +93,13 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
             f"{old.name} and {new.name} cannot be compared roll by roll: "
             "one rolls pools and the other skills."
         )
-    old_rolls, new_rolls = dict.fromkeys(old.survey()), dict.fromkeys(new.survey())
-    changed, means = [], []
+    old_rolls, new_rolls = _every_roll(old), _every_roll(new)
+    surveyed = {*old.survey(), *new.survey()}
+    changed, means, distances = [], [], {}
     shifts: dict[str, list[Shift]] = {}
-    for attempt in (attempt for attempt in old_rolls if attempt in new_rolls):
+    for attempt in (
+        attempt for attempt in old_rolls if attempt in new_rolls and attempt in surveyed
+    ):
         before, after = old.odds(attempt), new.odds(attempt)
         was, now = (
             {c.word: chance for c, chance in ruleset.category_chances(attempt, odds).items()}
@@ -78,6 +108,8 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         if was != now or before.chances() != after.chances():
             changed.append(attempt)
         means.append(Shift(attempt, before.mean, after.mean))
+        if old.system.pool:
+            distances[attempt] = _distance(before, after)
         for word in was | now:
             shift = Shift(attempt, was.get(word, Fraction(0)), now.get(word, Fraction(0)))
             shifts.setdefault(word, []).append(shift)
@@ -87,7 +119,24 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         [attempt for attempt in old_rolls if attempt not in new_rolls],
         means,
         {word: _largest(each) for word, each in shifts.items()} if changed else {},
+        distances,
     )
+
+
+def _every_roll(ruleset: Ruleset) -> dict[Attempt, None]:
+    """A survey leaves out high skills, but losing or gaining one of those still counts."""
+    return dict.fromkeys(ruleset.survey() if ruleset.system.pool else map(Attempt, ruleset.sizes))
+
+
+def _distance(one: Distribution, other: Distribution) -> Fraction:
+    """The sum, over every score, of the difference in the chance of that score or fewer."""
+    ours, theirs = dict(one.items()), dict(other.items())
+    our_total, their_total = one.total, other.total
+    lead = apart = 0
+    for score in range(min(one.lowest, other.lowest), max(one.highest, other.highest)):
+        lead += ours.get(score, 0) * their_total - theirs.get(score, 0) * our_total
+        apart += abs(lead)
+    return Fraction(apart, our_total * their_total)
 
 
 def _largest(shifts: list[Shift]) -> list[Shift]:
@@ -95,7 +144,10 @@ def _largest(shifts: list[Shift]) -> list[Shift]:
 
 
 def _runs(attempts: list[Attempt]) -> str:
-    """Rolls in few words, as '1@6 to 40@6, 3@7'."""
+    """Rolls in few words, as '1@6 to 40@6, 3@7' or 'pools 12 to 40'."""
+    pools = sorted({attempt.size for attempt in attempts})
+    if len(attempts) == len(DIFFICULTIES) * len(pools) and pools[-1] - pools[0] < len(pools):
+        return f"pools {pools[0]} to {pools[-1]}" if pools[1:] else f"pool {pools[0]}"
     runs: list[list[Attempt]] = []
     for attempt in sorted(attempts, key=lambda a: (a.difficulty or 0, a.size)):
         if runs and runs[-1][-1] == Attempt(attempt.size - 1, attempt.difficulty):

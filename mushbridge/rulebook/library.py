@@ -37,6 +37,17 @@ def read_table(path: Path) -> Table:
         return tablefile.parse(text) if sealed else spreadsheet.parse(text)
 
 
+def as_ruleset(name: str, table: Table) -> Ruleset:
+    """A table by itself, with the shipped newdice's limits and categories."""
+    pool = read_definition(_SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
+    return Ruleset(name, replace(pool, parameters=table.parameters or pool.parameters), table)
+
+
+def shipped_table(name: str) -> Path | None:
+    path = _SHIPPED_TABLES / f"{name}.table"
+    return path if path.exists() else None
+
+
 @dataclass(frozen=True)
 class Library:
     """One game's view of the rulesets. With no folders, it holds only what ships."""
@@ -83,11 +94,7 @@ class Library:
             (self.tables / f"{name}{suffix}").exists() for suffix in (".table", ".history")
         ):
             return self.tables / f"{name}.table"
-        if (_SHIPPED_RULESETS / f"{name}.toml").exists():
-            shipped = read_definition(_SHIPPED_RULESETS / f"{name}.toml")
-            if isinstance(shipped.parameters, Newdice):
-                return _SHIPPED_TABLES / f"{name}.table"
-        return None
+        return shipped_table(name)
 
     def load(self, name: str) -> Ruleset:
         """The ruleset with its live table, or with a draft if none has been built."""
@@ -124,8 +131,5 @@ class Library:
         if path.suffix.lower() == ".toml":
             return Ruleset.draft(name_or_file, read_definition(path))
         if path.suffix or len(path.parts) > 1 or path.is_file():
-            table = read_table(path)
-            pool = read_definition(_SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
-            built = replace(pool, parameters=table.parameters or pool.parameters)
-            return Ruleset(name_or_file, built, table)
+            return as_ruleset(name_or_file, read_table(path))
         return self.load(name_or_file)

@@ -103,15 +103,18 @@ class Ruleset:
     def roll(self, attempt: Attempt, die: Die) -> Result:
         return self.system_for(attempt).roll(attempt, die)
 
-    def gives(self, attempt: Attempt, result: Result) -> bool:
-        """Whether the result's own dice come to its score."""
+    def replay(self, attempt: Attempt, result: Result) -> Result | None:
+        """What another roll's dice come to here. None if this ruleset would not roll just those."""
         dice = iter(filter(None, (result.d1000, *result.faces)))
         try:
-            return (
-                self.roll(self.settle(attempt), lambda sides: min(next(dice, 1), sides)) == result
-            )
+            again = self.roll(self.settle(attempt), lambda sides: min(next(dice, 1), sides))
         except Refusal:
-            return False
+            return None
+        return again if (again.d1000, again.faces) == (result.d1000, result.faces) else None
+
+    def gives(self, attempt: Attempt, result: Result) -> bool:
+        """Whether the result's own dice come to its score."""
+        return self.replay(attempt, result) == result
 
     def odds(self, attempt: Attempt, budget: Budget | None = None) -> Distribution:
         budget = budget or Budget()

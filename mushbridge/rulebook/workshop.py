@@ -1,8 +1,9 @@
 """Changing a game's live table.
 
 In the game's folder, `NAME.table` is live, `kept/DIGEST.table` holds every table that ever was, and
-`NAME.history` lists the digests that rollback walks back through. The live file is replaced in
-one step, so a crash leaves the old table or the new one.
+`NAME.history` lists the digests that rollback walks back through. `NAME.journal` records each
+change for people to read. The live file is replaced in one step, so a crash leaves the old
+table or the new one.
 """
 
 import fcntl
@@ -14,13 +15,16 @@ from pathlib import Path
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal
 from mushbridge.files import naming, write_text
-from mushbridge.rulebook import tablefile
+from mushbridge.rulebook import journal, tablefile
 from mushbridge.rulebook.checks import require_sound
 from mushbridge.rulebook.compare import compare
-from mushbridge.rulebook.library import Library, read_table
+from mushbridge.rulebook.journal import Author, Entry
+from mushbridge.rulebook.library import Library, read_table, shipped_table
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
-from mushbridge.words import excerpt, listed
+from mushbridge.words import count, excerpt, listed
+
+_OFFERED = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Change:
 
     before: Ruleset | None
     after: Ruleset
+    entry: Entry
 
     def __str__(self) -> str:
         table = self.after.table
@@ -44,6 +49,7 @@ class Workshop:
         assert library.tables is not None
         self._library, self._name, self._folder = library, name, library.tables
         self._history = self._folder / f"{name}.history"
+        self._journal = self._folder / f"{name}.journal"
         self._definition = library.definition(name)
         if not isinstance(self._definition.parameters, Newdice):
             raise Refusal(f"{name} rolls real dice, so it has no table to change.")
@@ -55,7 +61,7 @@ class Workshop:
             raise Refusal(f"The {self._name} table's size is its plain_dice_after parameter.")
         return Table.build(self._formula, pools or self._definition.sizes[-1])
 
-    def check_whole(self, table: Table, pools: int | None) -> None:
+    def _check_whole(self, table: Table, pools: int | None) -> None:
         """A file cut between two pools is a sound table, so a smaller one must be asked for."""
         live = self._live()
         most = live.table.pools if live and live.table else self._formula.plain_dice_after
@@ -66,43 +72,91 @@ class Workshop:
                 f"If the file is whole, add --pools {table.pools}"
             )
 
-    def passed(self, table: Table, waive: Collection[str]) -> Table:
+    def passed(self, table: Table, waive: Collection[str], source: str = "") -> Table:
         """The table with the waivers that it needs, if staff gave them all."""
-        waived = require_sound(Ruleset(self._name, self._definition, table), waive)
+        waived = require_sound(Ruleset(self._name, self._definition, table), waive, source)
         return replace(table, waived=waived)
 
-    def put_live(self, table: Table, waive: Collection[str] = ()) -> Change:
-        table = self.passed(table, waive)
+    def build(self, by: Author, pools: int | None = None, waive: Collection[str] = ()) -> Change:
+        return self._put_live(self.passed(self.draft(pools), waive), "built", by)
+
+    def import_(
+        self, file: Path, by: Author, pools: int | None = None, waive: Collection[str] = ()
+    ) -> Change:
+        table = read_table(file)
+        with naming(file):
+            self._check_whole(table, pools)
+            table = self.passed(table, waive, str(file))
+        return self._put_live(table, f"imported from {file.name}", by)
+
+    def _put_live(self, table: Table, how: str, by: Author) -> Change:
         with self._locked():
             before = self._live()
-            history = self._digests(before)
+            history, unrecorded = self._digests(before), self._unrecorded(before)
             if before and before.table and not self._history.exists():
                 # The shipped table becomes the game's own first, so that it can always be had back.
                 self._switch(None, before.table, history)
             if history[-1:] != [table.digest]:
                 history.append(table.digest)
-            return self._switch(before, table, history)
+            self._switch(before, table, history)
+            return self._record(before, table, unrecorded, how, by)
 
-    def roll_back(self, to: str | None = None) -> Change:
-        """Go back one table, or to the kept table whose digest starts with `to`."""
+    def roll_back(self, by: Author, to: str | None = None) -> Change:
+        """Go back one table, or to the earlier table whose digest starts with `to`."""
         with self._locked():
             before = self._live()
-            history = self._digests(before)
+            history, unrecorded = self._digests(before), self._unrecorded(before)
             if to:
-                history.append(self._kept_digest(to))
+                history.append(self._earlier_digest(to))
             elif before:
                 history.pop()
             if not history:
                 raise Refusal(f"There is no earlier {self._name} table to go back to.")
-            table = read_table(self._kept(history[-1]))
-            return self._switch(before, self.passed(table, table.waived), history)
+            kept = read_table(self._kept(history[-1]))
+            table = self.passed(kept, kept.waived)
+            self._switch(before, table, history)
+            return self._record(before, table, unrecorded, "rolled back", by)
 
-    def _switch(self, before: Ruleset | None, table: Table, history: list[str]) -> Change:
+    def history(self, most: int | None = None) -> list[str]:
+        """Each table that has been live, in words, ending with the one that is."""
+        entries, damaged = journal.read(self._journal)
+        lines = [str(entry) for entry in entries + self._unrecorded(self._live())]
+        if not lines:
+            return [f"{self._name} has no table yet."]
+        title = f"The {self._name} tables, ending with the live one (times are UTC):"
+        if most and len(lines) > most:
+            lines = [f"... and {len(lines) - most} before these", *lines[-most:]]
+        lost = [f"Left out: {count(damaged, 'damaged line')} of its journal."] if damaged else []
+        return [title, *lines, *lost]
+
+    def _switch(self, before: Ruleset | None, table: Table, history: list[str]) -> None:
         for kept in filter(None, (before.table if before else None, table)):
             write_text(self._kept(kept.digest), tablefile.dump(kept))
         write_text(self._folder / f"{self._name}.table", tablefile.dump(table))
         write_text(self._history, "".join(f"{digest}\n" for digest in history))
-        return Change(before, Ruleset(self._name, self._definition, table))
+
+    def _record(
+        self, before: Ruleset | None, table: Table, unrecorded: list[Entry], how: str, by: Author
+    ) -> Change:
+        waived = f", waiving {listed(table.waived)}," if table.waived else ""
+        entry = Entry(table.digest, how + waived, by.time, by.who, by.note)
+        journal.append(self._journal, [*unrecorded, entry])
+        return Change(before, Ruleset(self._name, self._definition, table), entry)
+
+    def _unrecorded(self, live: Ruleset | None) -> list[Entry]:
+        """Tables that the journal lacks: from before it began, or copied in by hand."""
+        entries, _ = journal.read(self._journal)
+        digests = self._digests(live)
+        if entries:
+            digests = [digest for digest in digests[-1:] if digest != entries[-1].digest]
+        path = shipped_table(self._name)
+        shipped = read_table(path).digest if path and digests and not entries else None
+        return [
+            Entry(
+                digest, "shipped with mushbridge" if digest == shipped else "put live, unrecorded"
+            )
+            for digest in digests
+        ]
 
     def _live(self) -> Ruleset | None:
         # A damaged live table must not stand in the way of its own repair.
@@ -129,15 +183,25 @@ class Workshop:
     def _kept(self, digest: str) -> Path:
         return self._folder / "kept" / f"{digest}.table"
 
-    def _kept_digest(self, start: str) -> str:
+    def _earlier_digest(self, start: str) -> str:
+        """All of a game's rulesets keep their tables in one folder, so this checks whose it is."""
         kept = sorted(path.stem for path in self._folder.glob("kept/*.table"))
-        matching = [digest for digest in kept if digest.startswith(start.lower())]
-        if len(matching) != 1:
+        matching = [digest for digest in kept if digest.startswith(start.strip().lower())]
+        had = {path.stem: _ever_live(path) for path in self._folder.glob("*.history")}
+        ours = had.pop(self._name, set())
+        # Release 1 forgot a table that it rolled back from. With no other ruleset, it was ours.
+        if len(chosen := [digest for digest in matching if digest in ours or not had]) == 1:
+            return chosen[0]
+        if len(matching) == 1:
+            owners = [name for name, digests in had.items() if matching[0] in digests]
+            whose = f"is {listed(owners)}'s" if owners else "may be another ruleset's"
             raise Refusal(
-                f"'{excerpt(start)}' does not pick one kept table. "
-                f"Kept: {listed(digest[:12] for digest in kept)}."
+                f"Table {matching[0][:12]} {whose}, and is not known to have been {self._name}'s. "
+                f"If you do want it there, run: mushbridge tables import {self._kept(matching[0])} "
+                f"--ruleset {self._name}"
             )
-        return matching[0]
+        offered = "\n  ".join(self.history(_OFFERED))
+        raise Refusal(f"'{excerpt(start)}' does not pick one earlier table. {offered}")
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -148,3 +212,10 @@ class Workshop:
         with lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+
+def _ever_live(history: Path) -> set[str]:
+    """The digests of every table that a ruleset is known to have had."""
+    entries, _ = journal.read(history.with_suffix(".journal"))
+    with naming(history):
+        return {*history.read_text().split(), *(entry.digest for entry in entries)}

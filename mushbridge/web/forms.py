@@ -10,7 +10,7 @@ from mushbridge.web.report import Link
 
 @dataclass(frozen=True)
 class Field:
-    """`choices` are pairs of a value and its label."""
+    """`choices` are pairs of a value and its label. `about` explains it, and `fault` marks it."""
 
     kind: Literal["roll", "short", "number", "select", "ticks", "hidden"]
     name: str
@@ -18,23 +18,32 @@ class Field:
     values: Sequence[str]
     choices: Sequence[tuple[str, str]] = ()
     hint: str = ""
+    about: str = ""
+    fault: str = ""
 
 
 @dataclass(frozen=True)
 class Group:
     fields: Sequence[Field]
     legend: str = ""
+    about: str = ""
 
 
 @dataclass(frozen=True)
 class Form:
-    """`page` is where it is sent. `tabs` lead to other forms, and `tab` names this one."""
+    """`page` is where it is sent. `tabs` lead to other forms, and `tab` names this one.
+
+    `download` is a second button, which sends the same boxes elsewhere. `after` stands below.
+    """
 
     page: str
     groups: Sequence[Group]
     button: str = "Show"
     tabs: Sequence[Link] = ()
     tab: str = ""
+    title: str = ""
+    download: Link | None = None
+    after: str = ""
 
 
 def simple(page: str, *fields: Field, button: str = "Show") -> Form:

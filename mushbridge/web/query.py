@@ -27,18 +27,23 @@ def address(page: str, pairs: Pairs = ()) -> str:
 
 
 class Query:
-    """A blank parameter counts as left out, because that is how a form sends one."""
+    """A blank parameter counts as left out, because that is how a form sends one.
+
+    `blanks` names those, for a page whose boxes must not be empty.
+    """
 
     def __init__(self, source: Source, text: str) -> None:
         if len(text) > _MOST_CHARACTERS:
             raise Refusal(f"The address is over the limit of {_MOST_CHARACTERS:,} characters.")
         self.source = source
         self.budget = Budget(_PAGE_BUDGET)
-        self.pairs = [
+        given = [
             (name, value.strip())
-            for name, value in parse_qsl(text)
-            if value.strip() and not _TRACKER.fullmatch(name)
+            for name, value in parse_qsl(text, keep_blank_values=True)
+            if not _TRACKER.fullmatch(name)
         ]
+        self.pairs = [(name, value) for name, value in given if value]
+        self.blanks = {name for name, value in given if not value} - dict(self.pairs).keys()
 
     @cached_property
     def shelf(self) -> dict[str, Ruleset]:

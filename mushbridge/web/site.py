@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.web import svg
+from mushbridge.web.forms import Form
 from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
@@ -119,15 +120,15 @@ class Site:
     def _html(
         self, report: Report, path: str, page: Page | None, query: Query | None, cause: str = ""
     ) -> str:
-        form = None
+        forms: Form | list[Form] = []
         if page and page.form and query:
             # A form that depends on the very parameter at fault is left out.
             with suppress(Refusal):
-                form = page.form(query)
+                forms = page.form(query)
         return self._template.render(
             report=report,
             cause=cause,
-            form=form,
+            forms=forms if isinstance(forms, list) else [forms],
             page=page,
             pairs=query.pairs if query else [],
             menu=[each for each in self._pages.values() if each.menu],

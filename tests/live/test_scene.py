@@ -289,7 +289,9 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
     await game.shell("tables", "rollback", "--to", old[:8])
     await game.daemon.reload()
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("6@6"))
-    assert "Rolled back" in await sam.ask("+roll/tables rollback")
+    assert "Rolled back" in await sam.ask("+roll/tables rollback # 100% [sure]")
+    assert re.search(r"rolled back by Sam \(#\d+\) in the game: 100% \[sure]", game.daemon.log)
+    assert (await sam.ask("+roll/tables history")).endswith("in the game: 100% [sure]")
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("8@6"))
 
 

@@ -6,7 +6,7 @@ import tomllib
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"width": 360, "height": 740}
 
@@ -22,6 +22,12 @@ def visiting(**settings):
         browser.close()
 
 
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return tomllib.loads(download.value.path().read_text())["parameters"]
+
+
 def test_filling_in_the_workbench_without_javascript(site):
     with visiting(java_script_enabled=False) as page:
         page.goto(site.address)
@@ -29,23 +35,42 @@ def test_filling_in_the_workbench_without_javascript(site):
         page.get_by_label("Good at 7").fill("60%")
         page.get_by_role("button", name="Check the proposal").click()
         assert "fails botch-by-difficulty" in page.locator(".notice.bad").inner_text()
+        expect(page.get_by_text("Here, 1@6 botches")).to_be_in_viewport(ratio=1)
 
         page.get_by_label("Good at 7").fill("much")
         page.keyboard.press("Enter")
-        assert "good_7 cannot be 'much'" in page.get_by_role("alert").inner_text()
+        assert "Good at 7: 'much' is not a chance" in page.get_by_role("alert").inner_text()
+        assert page.get_by_label("Good at 7").get_attribute("aria-invalid") == "true"
 
         page.get_by_label("Good at 7").fill("1/3")
-        page.get_by_label("Bad dice").fill("2")
+        page.get_by_label("Bad dice", exact=True).fill("2")
         page.keyboard.press("Enter")
         assert "passes every check" in page.locator(".notice.good").inner_text()
         page.goto(page.url)
-        assert page.get_by_label("Bad dice").input_value() == "2"
+        assert page.get_by_label("Bad dice", exact=True).input_value() == "2"
         assert page.get_by_role("img", name="Botch chance at difficulty 6").is_visible()
 
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Download the ruleset file").click()
-        parameters = tomllib.loads(download.value.path().read_text())["parameters"]
-        assert (parameters["bad_dice"], parameters["good"][6]) == (2, "1/3")
+        # What is in the boxes now, though it was never checked.
+        page.get_by_label("Bonus dice").fill("4")
+        parameters = downloaded(page, "Download the ruleset file")
+        assert (parameters["bad_dice"], parameters["good"][6], parameters["bonus_dice"]) == (
+            2,
+            "1/3",
+            4,
+        )
+
+
+def test_asking_for_half_the_botches_on_a_phone(site):
+    with visiting(java_script_enabled=False, viewport=PHONE) as page:
+        page.goto(f"{site.address}/workbench")
+        page.get_by_label("Botches").select_option(label="half as often")
+        page.get_by_role("button", name="Meet these goals").click()
+        expect(page.get_by_text("Goal botch x 0.5: ")).to_be_in_viewport()
+        assert page.get_by_label("Botches").input_value() == "botch x 0.5"
+        assert page.get_by_text("mushbridge tables build newdice").count() == 2
+        fitted = downloaded(page, "Download a file that meets them")
+        assert downloaded(page, "Download the ruleset file") == fitted
+        assert 0.05 < float(fitted["bad"][5]) < 0.07
 
 
 def test_by_keyboard_on_a_phone_in_the_dark(game):

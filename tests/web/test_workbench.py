@@ -1,7 +1,10 @@
 import tomllib
+from urllib.parse import urlencode
 
 import icepool
 import pytest
+
+from tests.support import edited_ruleset, ruleset
 
 
 def test_an_untouched_ruleset_passes_and_changes_nothing(site):
@@ -13,6 +16,7 @@ def test_an_untouched_ruleset_passes_and_changes_nothing(site):
 def test_an_unsound_proposal_names_the_check_and_the_place(site):
     page = site.get("/workbench?ruleset=newdice&good_7=0.6")
     assert "fails botch-by-difficulty" in page.notices[0]
+    assert "Here, 1@6 botches" in page.notices[0]
     assert "40 of 400 rolls change" in page.notices[1]
     verdict, evidence = page.rows("Checks")["botch-by-difficulty"]
     assert verdict == "FAILS"
@@ -36,10 +40,76 @@ def test_zodiacs_top_skill_follows_its_dice(site, query, top):
     assert file["limits"] == {"min": 1, "max": top}
 
 
-def test_a_mistake_keeps_what_was_typed(site):
-    page = site.get("/workbench?good_3=lots&bad_dice=5")
-    typed = {a["name"]: a["value"] for tag, a in page.tags if tag == "input"}
-    assert (page.status, typed["good_3"], typed["bad_dice"]) == (400, "lots", "5")
+def boxes(page):
+    return {a["name"]: a for tag, a in page.tags if tag == "input"}
+
+
+def test_every_mistake_is_named_by_its_label_and_marked_and_kept(site):
+    page = site.get("/workbench?good_3=lots&bad_dice=21&good_6=&bad_2=40&good_5=0,45&bonus_dice=5")
+    assert page.status == 400
+    assert page.notices[0].split("\n") == [
+        "Bad dice: '21' is not a whole number from 0 to 20. It was 3.",
+        "Good at 3: 'lots' is not a chance from 0% to 100%. It was 62.875%.",
+        "Good at 6: It is empty. It was 40%.",
+        "Bad at 2: For 40 in a hundred, write 40%. It was 10.267%.",
+    ]
+    marked = {name: box["value"] for name, box in boxes(page).items() if "aria-invalid" in box}
+    assert marked == {"bad_dice": "21", "good_3": "lots", "good_6": "", "bad_2": "40"}
+    assert boxes(page)["bonus_dice"]["value"] == "5"
+    assert "Good at 5 = 45% (was 47.625%)" in site.get("/workbench?good_5=0,45").notices[1]
+    assert "at least 13 dice" in site.get("/workbench?ruleset=zodiac&a=6").notices[0]
+
+
+def test_sending_the_form_untouched_keeps_the_exact_chances_and_the_description(site):
+    sent = urlencode({name: box["value"] for name, box in boxes(site.get("/workbench")).items()})
+    assert "bad_1=10.067%25" in sent
+    assert site.get(f"/workbench?{sent}").notices[1] == "Changed: nothing. 0 of 400 rolls change."
+    file = tomllib.loads(
+        site.get(f"/workbench.toml?{sent.replace('bad_dice=3', 'bad_dice=2')}").body
+    )
+    assert (file["parameters"]["bad"][0], file["parameters"]["bad_dice"]) == ("151/1500", 2)
+    assert file["description"] == ruleset("newdice").definition.description
+
+
+def test_zodiac_says_which_skills_come_and_go(site):
+    more = site.get("/workbench?ruleset=zodiac&dice=30").notices
+    assert "18 rolls added: skill 11 to skill 28" in more[1]
+    fewer = site.get("/workbench?ruleset=zodiac&a=2").notices
+    assert fewer[2] == "Skills 9 to 10 could no longer be rolled."
+
+
+def test_the_workbench_starts_from_the_live_table_whatever_its_file_says(game, shell):
+    def notices():
+        return game.get("/workbench?ruleset=drift").notices[1:]
+
+    edited_ruleset(game.folder, "newdice", "max = 40", "max = 5", "drift")
+    shell(game.folder, "tables", "build", "drift")
+    path = game.folder / "rulesets/drift.toml"
+    path.write_text(path.read_text().replace("bad_dice = 3", "bad_dice = 2"))
+    changed, note = notices()
+    assert (changed, "has not been built" in note) == (
+        "Changed: nothing. 0 of 50 rolls change.",
+        True,
+    )
+    (theirs,) = [link for link in game.get("/workbench?ruleset=drift").links if "bad_dice" in link]
+    assert "Bad dice = 2 (was 3). 50 of 50" in game.get(f"/{theirs.split('#')[0]}").notices[1]
+    (game.folder / "t.csv").write_text(shell(game.folder, "tables", "export", "drift").stdout)
+    shell(game.folder, "tables", "import", "t.csv", "--ruleset", "drift")
+    (imported,) = notices()
+    assert imported.startswith("The live table was imported")
+    assert "nothing" not in imported
+
+
+def test_goals_at_fault_are_marked_and_the_work_is_bounded(site):
+    page = site.get("/workbench?goal=botch+5@7+%3D+2%25&goal=botch+6@7+%3D+3%25")
+    assert (page.status, "conflict" in page.notices[0]) == (400, True)
+    assert sum("aria-invalid" in attributes for _, attributes in page.tags) == 2
+    assert "Try: botch 5@7 = 2%" in site.get("/workbench?goal=botch+5@7+2%25").notices[0]
+    goals = "&".join(
+        f"goal=botch+{n}@7+%3C%3D+{n}%25&goal=botch+@{n}+%3E%3D+9%25" for n in (7, 8, 9)
+    )
+    assert "time that this site allows" in site.get(f"/workbench?bad_dice=20&{goals}").notices[0]
+    assert "limit here is 6" in site.get(f"/workbench?{goals}&goal=mean+x+2").notices[0]
 
 
 def test_a_download_can_go_live_and_the_site_sees_each_table(game, shell):

@@ -42,6 +42,15 @@ class Newdice(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
         bad = Distribution.coin(self.bad[difficulty - 1]).times(self.bad_dice, budget)
         return good.plus(bad.negated(), budget)
 
+    def pay_for_table(self, pools: int, budget: Budget) -> None:
+        """Building and checking a table take no budget of their own, so this pays for them."""
+        for good, bad in zip(self.good, self.bad, strict=True):
+            for count in range(1, (self.plain_dice_after or pools) + 1):
+                dice = count + self.bonus_dice
+                bits = dice * good.denominator.bit_length()
+                bits += self.bad_dice * bad.denominator.bit_length()
+                budget.spend(dice + self.bad_dice, bits, bits)
+
 
 class TableDice(System, frozen=True):
     """One d1000, looked up in the row for the pool and difficulty."""

@@ -1,4 +1,4 @@
-"""Trying a change of parameters: its checks, its effect on players, and its ruleset file."""
+"""Trying out goals or new parameters: the checks, the effect on players, and the ruleset file."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,12 @@ from mushbridge.errors import Refusal
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
-from mushbridge.web import proposal, sizes
+from mushbridge.web import parameters, proposal, sizes
 from mushbridge.web.charts import Chart
-from mushbridge.web.forms import Field, Form, Group
 from mushbridge.web.page import Page
-from mushbridge.web.pages import pools, skills
+from mushbridge.web.pages import pools, skills, workbench_forms
+from mushbridge.web.parameters import label, shown
+from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance, decimal, points
 from mushbridge.words import listed
@@ -21,43 +22,17 @@ _SHIFTS_EACH = 3
 _MEANS_SHOWN = 10
 
 
-def _offered(query: Query) -> list[str]:
-    return [name for name, ruleset in query.shelf.items() if proposal.adjustable(ruleset)]
-
-
-def _current(query: Query) -> Ruleset:
-    offered = _offered(query)
+def _proposal(query: Query) -> Proposal:
+    offered = workbench_forms.offered(query)
     (ruleset,) = query.rulesets(next(iter(offered), "newdice"), most=1)
     if not proposal.adjustable(ruleset):
         raise Refusal(f"The workbench takes {listed(offered, 'or')}, not {ruleset.name}.")
-    return ruleset
-
-
-def _form(query: Query) -> Form:
-    current = _current(query)
-    counts = [Field("hidden", "ruleset", "", [current.name])]
-    chances: dict[str, list[Field]] = {}
-    for name, now in proposal.settings(current.definition).items():
-        typed = [query.first(name, now)]
-        if name in proposal.COUNTS:
-            counts.append(Field("number", name, proposal.COUNTS[name], typed, hint=now))
-        else:
-            kind, _, difficulty = name.partition("_")
-            field = Field("short", name, f"{kind.title()} at {difficulty}", typed, hint=now)
-            chances.setdefault(proposal.CHANCES[kind], []).append(field)
-    return Form(
-        "workbench#result",
-        [Group(counts), *(Group(fields, legend) for legend, fields in chances.items())],
-        "Check the proposal",
-        [Link(name, address("workbench", [("ruleset", name)])) for name in _offered(query)],
-        current.name,
-    )
+    return proposal.read(query, ruleset)
 
 
 def _report(query: Query) -> Report:
-    current = _current(query)
-    changed = proposal.changes(query, current)
-    proposed = proposal.build(proposal.propose(current, changed))
+    asked = _proposal(query)
+    current, proposed = asked.live, proposal.build(asked)
     findings, difference = check(proposed), compare(current, proposed)
     charts, figures = _curves(query, {"current": current, "proposed": proposed}, difference)
     checks: list[list[Cell]] = [
@@ -66,34 +41,56 @@ def _report(query: Query) -> Report:
         else [found.name, Notice("holds", "good"), found.claim]
         for found in findings
     ]
-    was = proposal.settings(current.definition)
-    edits = listed(f"{name} = {value} (was {was[name]})" for name, value in changed.items())
-    notices = [
-        _verdict(findings, tabled=proposed.table is not None),
-        Notice(f"Changed: {edits}. {difference.headline()}"),
-        *sizes.cautions([current]),
+    notices = [*_verdict(findings, tabled=proposed.table is not None), *_changes(asked, difference)]
+    tables = [Table("Checks", ["Check", "Verdict", "What it means"], checks, wordy=True)]
+    links = []
+    if current.unbuilt():
+        notices.append(
+            Notice(
+                "These are the parameters of the live table. The ruleset's file has others, since "
+                "it has not been built or its table was rolled back."
+            )
+        )
+        settings = parameters.settings(current.definition).items()
+        known = parameters.settings(asked.base)
+        pairs = [("ruleset", current.name), *(pair for pair in settings if pair[0] in known)]
+        links.append(Link("Try the file's parameters", address("workbench", pairs) + "#result"))
+    title = f"Workbench: {current.name}"
+    return Report(title, charts, [*tables, *_shifts(difference), *figures], notices, links)
+
+
+def _verdict(findings: Sequence[Finding], tabled: bool) -> list[Notice]:
+    """Each failure comes with its worst case, which would otherwise be far down the page."""
+    if not (broken := [finding for finding in findings if finding.faults]):
+        return [Notice("This proposal passes every check.", "good")]
+    then = " It cannot go live unless staff waive what fails." if tabled else ""
+    cases = " ".join(f"{found.claim} Here, {found.worst}" for found in broken)
+    return [Notice(f"This proposal fails {listed(f.name for f in broken)}. {cases}{then}", "bad")]
+
+
+def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
+    edits = [
+        f"{label(name)} = {shown(name, new)} (was {shown(name, old)})"
+        for name, (old, new) in asked.changed().items()
     ]
-    if current.table and not current.table.parameters:
-        notices.append(Notice("The live table came from a spreadsheet, not from these parameters."))
-    file = address("workbench.toml", [("ruleset", current.name), *changed.items()])
-    return Report(
-        f"Workbench: {current.name}",
-        charts,
-        [
-            Table("Checks", ["Check", "Verdict", "What it means"], checks, wordy=True),
-            *_shifts(difference),
-            *figures,
-        ],
-        notices,
-        [Link("Download the ruleset file", file)],
-    )
-
-
-def _verdict(findings: Sequence[Finding], tabled: bool) -> Notice:
-    if broken := [finding.name for finding in findings if finding.faults]:
-        then = " It cannot go live unless staff waive what fails." if tabled else ""
-        return Notice(f"This proposal fails {listed(broken)}.{then}", "bad")
-    return Notice("This proposal passes every check.", "good")
+    if asked.reached and edits:
+        edits = ["the chances, as the boxes above now show"]
+    table, headline = asked.live.table, difference.headline()
+    said = f"Changed: {listed(edits)}. {headline}"
+    if table and not table.parameters:
+        said = (
+            "The live table was imported, so these parameters do not describe it. "
+            f"{f'Changed: {listed(edits)}. ' if edits else ''}Building from them, {headline}"
+        )
+    elif not edits and difference.added:
+        said = f"The ruleset's file asks for more pools than its live table has. {headline}"
+    notices = [Notice(f"Goal {r.goal}: {r.after} (was {r.before}).", "good") for r in asked.reached]
+    notices.append(Notice(said))
+    if lost := sorted({attempt.size for attempt in difference.removed}):
+        word = sizes.size_word(asked.live)
+        which = f"{word} {lost[0]}" if len(lost) == 1 else f"{word}s {lost[0]} to {lost[-1]}"
+        notices.append(Notice(f"{which} could no longer be rolled.", "bad"))
+    return notices
 
 
 def _curves(
@@ -140,19 +137,18 @@ def _shifts(difference: Difference) -> list[Table]:
 
 
 def _file(query: Query) -> tuple[str, str]:
-    current = _current(query)
-    definition = proposal.propose(current, proposal.changes(query, current))
-    return f"{current.name}.toml", tomlkit.dumps(definition.as_data())
+    """Made afresh, since the comments in a game's own file are not for the public."""
+    asked = _proposal(query)
+    return f"{asked.live.name}.toml", tomlkit.dumps(asked.accepted().as_data())
 
 
 WORKBENCH = Page(
     "workbench",
     "Workbench",
-    "Change the parameters and see what players would meet. Nothing here touches the game: the "
-    "address holds the whole proposal, so share it to discuss it. A chance is written 0.4, 40% "
-    "or 2/5.",
-    ("ruleset", *proposal.PARAMETERS),
+    "Say what you want, or change the parameters, and see what players would meet. Nothing here "
+    "touches the game. The address holds the whole proposal, so share it to discuss it.",
+    ("ruleset", "goal", *parameters.PARAMETERS),
     _report,
-    _form,
+    lambda query: workbench_forms.forms(query, _proposal(query)),
     ruleset_file=_file,
 )

@@ -1,0 +1,113 @@
+"""Turning goals into a formula, or saying which of them stand in the way."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mushbridge.design.goals import Goal, Reached
+from mushbridge.dice.budget import Budget
+from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.errors import Refusal, needing_extra
+from mushbridge.rulebook.checks import Finding, check
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.rulebook.table import Table
+from mushbridge.words import listed
+
+MOST_GOALS = 10
+
+# A constant and a slope are tried first, and curves only if those cannot meet the goals.
+_DEGREES = (1, 2, 3)
+# Room left for rounding: next to none, then enough for any row.
+_MARGINS = (0.0002, 0.0012)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A ruleset with a new formula and its table, which meets every goal and passes every check."""
+
+    ruleset: Ruleset
+    reached: list[Reached]
+    findings: list[Finding]
+
+
+class Unmet(Refusal):
+    """No sound table was found. `goals` are those to blame."""
+
+    def __init__(self, why: str, goals: Sequence[Goal]) -> None:
+        super().__init__(why)
+        self.goals = goals
+
+
+def formula_of(ruleset: Ruleset) -> Newdice:
+    """What the table was built from. For one from a spreadsheet, what the ruleset's file has."""
+    if not ruleset.table or not isinstance(written := ruleset.definition.parameters, Newdice):
+        raise Refusal(
+            f"{ruleset.name} rolls real dice, so it has no formula to fit. For the nearest sound "
+            f"table to it, run: mushbridge tables repair {ruleset.name}"
+        )
+    return ruleset.table.parameters or written
+
+
+def pools_to_build(ruleset: Ruleset) -> int:
+    """A new table goes as far as the live one, and as far as the ruleset's file asks."""
+    return max(ruleset.table.pools if ruleset.table else 0, ruleset.definition.sizes[-1])
+
+
+def fit(
+    start: Ruleset, goals: Sequence[Goal], formula: Newdice, budget: Budget | None = None
+) -> Fit:
+    """Move `formula` until it meets the goals, and otherwise plays as like `start` as it can."""
+    goals, budget = list(dict.fromkeys(goals)), budget or Budget(math.inf)
+    if len(goals) > MOST_GOALS:
+        raise Refusal(f"That is {len(goals)} goals; the limit is {MOST_GOALS}.")
+    found = _attempt(start, formula, goals, _DEGREES, budget)
+    if isinstance(found, Fit):
+        return found
+    # Drop each goal in turn. Those without which the rest can be met are the ones at fault.
+    for goal in goals.copy():
+        rest = [other for other in goals if other != goal]
+        if rest and not isinstance(
+            without := _attempt(start, formula, rest, _DEGREES[-1:], budget), Fit
+        ):
+            goals, found = rest, without
+    named = listed(f"'{goal}'" for goal in goals)
+    if len(goals) > 1:
+        raise Unmet(f"The goals {named} conflict: no sound table that was found meets them all. "
+                    f"Drop or loosen one.{found}", goals)  # fmt: skip
+    raise Unmet(f"The goal {named} cannot be met by a sound table.{found}", goals)
+
+
+def _attempt(
+    start: Ruleset, formula: Newdice, goals: Sequence[Goal], degrees: Sequence[int], budget: Budget
+) -> Fit | str:
+    """A fit, or any sentence that says how near it came."""
+    nearest = ""
+    with needing_extra("design"):
+        from mushbridge.design.curves import Search
+    if isinstance(as_it_is := _judge(start, formula, goals, budget), Fit):
+        return as_it_is
+    search = Search(start, formula, goals, budget)
+    limited = any(goal.relation in ("<=", ">=") for goal in goals)
+    for degree in degrees:
+        for margin in _MARGINS[: 1 + limited]:
+            proposed, close = search.run(degree, margin)
+            if not close and degree != degrees[-1]:
+                break
+            if isinstance(judged := _judge(start, proposed, goals, budget), Fit):
+                return judged
+            # Where the solver gave up on several goals, what it last tried says nothing.
+            nearest = nearest or (judged if close or len(goals) == 1 else "")
+    return nearest
+
+
+def _judge(start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budget) -> Fit | str:
+    definition, pools = replace(start.definition, parameters=formula), pools_to_build(start)
+    formula.pay_for_table(pools, budget)
+    fitted = Ruleset("proposed", definition, Table.build(formula, pools))
+    reached = [Reached.judge(goal, start, fitted) for goal in goals]
+    if missed := next((each for each in reached if not each.met), None):
+        return f" For '{missed.goal}', the nearest gives {missed.after}."
+    findings = check(fitted)
+    if broken := next((finding for finding in findings if finding.faults), None):
+        return f" The nearest fails {broken.name}: {broken.worst}"
+    return Fit(fitted, reached, findings)

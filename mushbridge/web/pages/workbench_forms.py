@@ -1,0 +1,118 @@
+"""The workbench's two forms: what staff want of a table, and the parameters themselves."""
+
+from dataclasses import replace
+
+from mushbridge.design.fit import pools_to_build
+from mushbridge.design.goals import MEAN, SUCCESS
+from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.web import parameters, proposal
+from mushbridge.web.forms import Field, Form, Group
+from mushbridge.web.parameters import CHANCES, COUNTS, label, shown
+from mushbridge.web.proposal import Proposal
+from mushbridge.web.query import Query, address
+from mushbridge.web.report import Link
+
+_MUCH = {
+    "0.25": "a quarter as often", "0.5": "half as often", "0.75": "a quarter less often",
+    "1.25": "a quarter more often", "1.5": "half as often again", "2": "twice as often",
+}  # fmt: skip
+_SLIGHTLY = {"0.9": "a tenth", "0.95": "a twentieth", "1.05": "a twentieth", "1.1": "a tenth"}
+_OWN_GOALS = 2
+
+
+def offered(query: Query) -> list[str]:
+    return [name for name, ruleset in query.shelf.items() if proposal.adjustable(ruleset)]
+
+
+def forms(query: Query, asked: Proposal) -> list[Form]:
+    first, *rest = ([_goals(query, asked)] if asked.live.table else []) + [_boxes(query, asked)]
+    tabs = [Link(name, address("workbench", [("ruleset", name)])) for name in offered(query)]
+    return [replace(first, tabs=tabs, tab=asked.live.name), *rest]
+
+
+def _goals(query: Query, asked: Proposal) -> Form:
+    best, *_, worst = asked.base.categories * 2
+    often, amount = _slightly("less often", "more often"), _slightly("fewer", "more")
+    menus = {
+        worst.word.casefold(): (_plural(worst.word), _MUCH),
+        best.word.casefold(): (_plural(best.word), _MUCH),
+        SUCCESS: ("One success or more", often),
+        MEAN: ("Successes on average", amount),
+    }
+    typed, fields = query.every("goal"), []
+    for subject, (name, factors) in menus.items():
+        choices = [(f"{subject} x {factor}", words) for factor, words in factors.items()]
+        chosen = next((goal for goal, _ in choices if goal in typed), "")
+        typed = [goal for goal in typed if goal != chosen]
+        fault = asked.faults.get(chosen, "")
+        fields.append(
+            Field("select", "goal", name, [chosen], [("", "as they fall"), *choices], fault=fault)
+        )
+    hints = [f"{worst.word.casefold()} 5@7 = 2%", f"{best.word.casefold()} 10@6 <= 50%"]
+    own = [
+        Field(
+            "roll", "goal", f"Your own goal {place}", [goal], hint=hints[place > 1],
+            fault=asked.faults.get(goal, ""),
+        )
+        for place, goal in enumerate((typed + [""] * _OWN_GOALS)[: max(len(typed), _OWN_GOALS)], 1)
+    ]  # fmt: skip
+    groups = [Group(fields + own)]
+    return _form(
+        query,
+        asked,
+        "What do you want?",
+        groups,
+        "Meet these goals",
+        "Download a file that meets them",
+    )
+
+
+def _slightly(down: str, up: str) -> dict[str, str]:
+    return {by: f"{share} {down if float(by) < 1 else up}" for by, share in _SLIGHTLY.items()}
+
+
+def _plural(word: str) -> str:
+    return word.capitalize() + ("es" if word.lower().endswith(("s", "ch", "sh", "x")) else "s")
+
+
+def _boxes(query: Query, asked: Proposal) -> Form:
+    """They show what was typed, so that a mistake can be mended; or what the goals came to."""
+    counts: list[Field] = []
+    chances: dict[str, list[Field]] = {kind: [] for kind in CHANCES}
+    fitted = parameters.settings(asked.definition)
+    for name, setting in parameters.settings(asked.base).items():
+        was = shown(name, setting)
+        typed = "" if name in query.blanks else query.first(name, was)
+        value = shown(name, fitted[name]) if asked.reached else typed
+        box = Field("short", name, label(name), [value], hint=was, fault=asked.faults.get(name, ""))
+        if name in COUNTS:
+            counts.append(replace(box, kind="number", about=COUNTS[name][1]))
+        else:
+            chances[name.partition("_")[0]].append(box)
+    groups = [
+        Group(counts),
+        *(Group(boxes, *CHANCES[kind]) for kind, boxes in chances.items() if boxes),
+    ]
+    return _form(
+        query, asked, "The parameters", groups, "Check the proposal", "Download the ruleset file"
+    )
+
+
+def _form(
+    query: Query, asked: Proposal, title: str, groups: list[Group], button: str, download: str
+) -> Form:
+    name, folder = asked.live.name, query.source.library.rulesets
+    commands = ["mushbridge reload"]
+    if isinstance(formula := asked.base.parameters, Newdice):
+        pools = pools_to_build(asked.live)
+        larger = not formula.plain_dice_after and pools > asked.base.sizes[-1]
+        commands.insert(0, f"mushbridge tables build {name}" + f" --pools {pools}" * larger)
+    after = (
+        f"Save it as {name}.toml in the game's {folder.name if folder else 'rulesets'} folder. "
+        f"To make it live, run “{'”, then “'.join(commands)}”."
+    )
+    hidden = Group([Field("hidden", "ruleset", "", [name])])
+    file = Link(download, "workbench.toml")
+    return Form(
+        "workbench#result", [hidden, *groups], button, title=title, download=file, after=after
+    )
