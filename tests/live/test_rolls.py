@@ -259,3 +259,13 @@ async def test_our_table_matches_the_servers_own_successes(own_server, stock):
             drift += sum((int(score) - mean) * times for score, times in seen.items())
             variance += samples * sum((score - mean) ** 2 * p for score, p in chances.items())
     assert abs(drift) < 6 * sqrt(variance)
+
+
+@ensureDeferred
+async def test_a_roll_in_a_list_of_commands_leaves_the_rest_and_its_registers_alone(game):
+    await game.start()
+    ann = await game.player("Ann")
+    await game.wizard.run(["&TWICE *Ann=think setq(s,mine);+roll 6;+roll 6;think AFTER %qs"])
+    await ann.run(["@trigger me/TWICE"])
+    await ann.sees("AFTER mine")
+    await until(lambda: len(ann.results()) == 2)

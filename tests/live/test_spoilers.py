@@ -125,6 +125,9 @@ async def test_a_listener_that_uses_up_the_function_limit_stops_no_roll(game):
     await game.thing(
         "Box", "Eve", here, f"&BURN THING={BURN}", "@lock/use THING=BURN/1", *listening
     )
+    await game.thing(
+        "Ear", "Eve", here, f"&BURN THING={BURN}", "@lock/use THING=BURN/1", "@listen THING=*"
+    )
     for _ in range(3):
         for player in (eve, bob, carol):
             player.roll()

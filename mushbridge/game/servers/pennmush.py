@@ -89,8 +89,8 @@ class PennMUSH(Dialect):
             for line in (
                 f"@command/add/noparse {command}",
                 f"@command/add {_twin(command)}",
-                f"@hook/override/inline {command}={{bridge}},{attribute}",
-                f"@hook/extend/inline {command}={{bridge}},{attribute}",
+                f"@hook/override/inplace {command}={{bridge}},{attribute}",
+                f"@hook/extend/inplace {command}={{bridge}},{attribute}",
             )
         )
 
