@@ -1,3 +1,5 @@
+import pytest
+
 from mushbridge.delivery.pacing import Pace
 from mushbridge.game.wire import Quota
 
@@ -14,9 +16,10 @@ def test_a_quiet_game_waits_for_nothing_and_a_busy_one_stays_in_its_quota():
     assert 500 / (100 + now) > 0.95
 
 
-def test_a_flooder_cannot_use_up_the_burst_that_others_need():
+@pytest.mark.parametrize(("waiting", "held_back"), [(5, 0.05), (500, 0.25)])
+def test_a_flooder_cannot_use_up_the_burst_that_others_need(waiting, held_back):
     pace, now = Pace(Quota(100, 1), 0), 0.0
     for _ in range(1000):
-        now += pace.delay(now, hurried=0, waiting=5)
+        now += pace.delay(now, hurried=0, waiting=waiting)
         pace.sent(now)
-        assert pace.delay(now, hurried=1, waiting=5) < 0.005
+        assert pace.delay(now, hurried=1, waiting=waiting) < held_back

@@ -116,7 +116,7 @@ class ModelGame:
             self.world.down.append(wire.People(ticket, found, SheetText()))
         elif kind == "s" and ticket in self.notes:
             del self.notes[ticket]
-            self._tell(ticket, fields[2].replace("\\", ""))
+            self._tell(ticket, "".join(fields[2:3]).replace("\\", ""))
 
 
 class World:

@@ -295,6 +295,7 @@ async def test_a_daemon_on_a_copy_draws_nothing_reveals_nothing_and_stays_away(g
 
 @ensureDeferred
 async def test_sigterm_answers_what_was_already_asked(game):
+    game.configure(offline_rolls=False)
     players = await cast(game)
     await roll_for_a_while(players, 30, gap=0)
     game.daemon.process.terminate()

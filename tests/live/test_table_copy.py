@@ -67,8 +67,9 @@ async def test_the_copy_follows_every_build_import_and_rollback(game):
     await game.start()
     house_rule(game)
     await game.daemon.reload()
+    with_new_limits = await switched(game, first)
     assert "Rebuilt" in await game.wizard.ask("+roll/tables rebuild")
-    second = await switched(game, first)
+    second = await switched(game, with_new_limits)
     assert ("100", "10", "1000") in await agrees(game)
     assert f"both give {second}" in await game.shell("doctor")
 
