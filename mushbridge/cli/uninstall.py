@@ -17,9 +17,12 @@ from mushbridge.game.plan import Plan
 @click.command()
 @click.argument("address", metavar="[HOST:PORT]", required=False)
 @click.option("--wizard", metavar="NAME", required=True, help="A wizard to log in as, this once.")
+@click.option("--discard", is_flag=True, help="Go on even if offline rolls or calls would be lost.")
 @game_option
 @config_option
-def uninstall(address: str | None, wizard: str, game: str | None, config_path: Path | None) -> None:
+def uninstall(
+    address: str | None, wizard: str, discard: bool, game: str | None, config_path: Path | None
+) -> None:
     """Remove the bridge from a game. The ledger and the config are kept."""
     config = optional_config(config_path)
     if not address and not config.games:
@@ -32,7 +35,7 @@ def uninstall(address: str | None, wizard: str, game: str | None, config_path: P
     async def carry_out(reactor: Any) -> None:
         session = await connect(reactor, settings, wizard, password)
         plan = Plan(session.dialect, settings.bot, "", "", settings.command, settings.prefix)
-        await Installer(session, plan, click.echo).uninstall()
+        await Installer(session, plan, click.echo).uninstall(discard)
         session.close()
 
     react(carry_out)

@@ -123,6 +123,9 @@ class _Visit:
             f"Its money and queue limit are set; {count(report.notes, 'request')} pending.",
             "A crowd could halt the object: its money or queue limit is not set.",
         )
+        if report.kept:
+            waiting = count(report.kept, "offline roll")
+            yield Check("offline rolls", f"The game holds {waiting} for the daemon to record.")
         if not report.private:
             yield Check(
                 "privacy",
@@ -155,7 +158,7 @@ class _Visit:
         return self._judge(
             subject,
             answer.removeprefix("-").isdecimal(),
-            f"The game's copy and the files both give {mark}.",
+            f"The game's copy and the files both give {mark}, from table {table.source}.",
             f"The game's own code cannot use SUCCESSES: it gives '{excerpt(answer)}'.",
         )
 

@@ -11,6 +11,13 @@ from mushbridge.errors import Refusal
 from mushbridge.game.dialect import Need, Step
 from mushbridge.game.plan import MASTER_ROOM, Plan, new_secret
 from mushbridge.game.softcode import PROVE
+from mushbridge.words import count
+
+# The object's lists of what only a daemon can finish. See conf/softcode/shelves.mush.
+_SHELVES = {
+    "offline roll": ("KEPT", "KEPT.NEW", "KEPT.SENT"),
+    "unanswered call": ("CALLS", "CALLS.SENT", "CALLS.ANSWERED"),
+}
 
 
 class Wizard(Protocol):
@@ -92,7 +99,8 @@ class Installer:
         if advice := plan.dialect.server_config(plan.commands, bridge):
             self._say(advice)
 
-    async def uninstall(self) -> None:
+    async def uninstall(self, discard: bool = False) -> None:
+        """`discard` allows it while the object still holds offline rolls or calls."""
         plan = self._plan
         self._require_wizard(*await self._ask(plan.dialect.is_wizard))
         bridge, room = plan.things()
@@ -106,6 +114,8 @@ class Installer:
         if parts[-1][0] in missing:
             raise Refusal(f"This game has no bridge with a bot called {plan.bot}.")
         await self._require(plan.dialect.unhook_needs)
+        if bridge not in missing and not discard:
+            await self._require_empty_shelves()
         if parts[1][0] not in missing:
             # PennMUSH will not destroy a connected player, and a daemon would log straight back in.
             lock_out = [f"@newpassword *{plan.bot}={new_secret()}", f"@boot *{plan.bot}"]
@@ -125,6 +135,16 @@ class Installer:
         await self._save()
         if advice := plan.dialect.server_cleanup(plan.commands):
             self._say(advice)
+
+    async def _require_empty_shelves(self) -> None:
+        for what, lists in _SHELVES.items():
+            entries = ",".join(f"get({{bridge}}/{name})" for name in lists)
+            (held,) = await self._ask(f"words(cat({entries}))")
+            if int(held):
+                raise Refusal(
+                    f"The game still holds {count(int(held), what)}, which would be lost. Nothing "
+                    "was removed. Run the daemon for a minute first, or add --discard."
+                )
 
     async def _require(self, needs: Sequence[Need]) -> None:
         if lacking := await self._lacking(needs):

@@ -22,11 +22,15 @@ _ABOVE_ANY_SCORE = 99_999_999
 
 @dataclass(frozen=True)
 class TableCopy:
-    """`pools` has each pool's rows as the game stores them, and `words` says how to read those."""
+    """`pools` has each pool's rows as the game stores them, and `words` says how to read those.
+
+    `source` is the start of the table's own digest, as `tables history` shows it.
+    """
 
     pools: dict[int, str]
     words: str
     why_none: str = ""
+    source: str = ""
 
     @classmethod
     def live(cls, config: Config, name: str) -> Self:
@@ -55,7 +59,7 @@ class TableCopy:
             ruleset.definition.default_difficulty, game.limits.reason,
             ruleset.name, table.digest[:12], ruleset.digest[:12],
         )  # fmt: skip
-        return cls(pools, " ".join(map(str, words)))
+        return cls(pools, " ".join(map(str, words)), source=table.digest[:12])
 
     @classmethod
     def _none(cls, why: str) -> Self:

@@ -101,7 +101,7 @@ class People:
 @dataclass(frozen=True)
 class Health:
     """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
-    of its copy of the table."""
+    of its copy of the table. `kept` counts the offline rolls that it holds."""
 
     code: str
     can_reach: bool
@@ -111,6 +111,7 @@ class Health:
     private: bool = True
     rows: str | None = None
     can_call_back: bool = True
+    kept: int = 0
 
 
 @dataclass(frozen=True)
@@ -196,10 +197,11 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
             return People(ticket, players, sheet, frozenset((text or "").split()))
         case ["report", code, reach, queue, notes, *more]:
-            act, private, rows, calls_back = [*more, *("1", "1", "", "1")[len(more) :]][:4]
+            usual = ("1", "1", "", "1", "0")
+            act, private, rows, calls_back, kept = [*more, *usual[len(more) :]][:5]
             return Health(
                 code.lower(), reach == "1", queue == "1", int(notes), act == "1", private == "1",
-                rows or None, calls_back == "1",
+                rows or None, calls_back == "1", int(kept),
             )  # fmt: skip
     return None
 

@@ -52,6 +52,7 @@ class Fairness:
 
     throws: int = 0
     skipped: int = 0
+    offline: int = 0
     damaged: list[int] = field(default_factory=list)
     categories: dict[str, Tally] = field(default_factory=dict)
     luck: Tally = field(default_factory=Tally)
@@ -98,7 +99,12 @@ class Fairness:
             rows.append(f"  With no target, so judged only as high or low: {count(bare, 'roll')}.")
         if self.skipped:
             rows.append(f"  Left out: {count(self.skipped, 'roll')} too large for exact odds.")
+        if self.offline:
+            rows.append(f"  {self.offline_note()}")
         return [*rows, self.verdict()]
+
+    def offline_note(self) -> str:
+        return f"Drawn by the game while the dice were offline: {count(self.offline, 'roll')}."
 
 
 def assess(
@@ -129,6 +135,7 @@ def assess(
             report.damaged.append(roll.id)
             continue
         for throw in filter(counts, roll.throws):
+            report.offline += roll.offline
             scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)

@@ -356,4 +356,5 @@ class Game:
             wizard.session.close()
         if installed:
             self.config.unlink(missing_ok=True)
-            await self.shell("uninstall", f"127.0.0.1:{self.port}", "--wizard", self.wizard_name)
+            address = f"127.0.0.1:{self.port}"
+            await self.shell("uninstall", address, "--wizard", self.wizard_name, "--discard")

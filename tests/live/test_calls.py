@@ -37,7 +37,7 @@ class Forge:
 
     async def call(self, roll, who="*Ann"):
         before = len(self.callbacks)
-        assert await self.game.wizard.think(f"[u({self.dbref}/GO,{who},{roll},mine)]") == ""
+        assert await self.game.wizard.think(f"[u({self.dbref}/GO,{who},{roll},mine)]") == "1"
         await until(lambda: self.callbacks[before:], explain=lambda: self.bob.lines[-3:])
         return self.callbacks[before]
 
@@ -46,7 +46,7 @@ class Forge:
         first = len(self.tokens) + 1
         self.tokens += [str(token) for token in range(first, first + calls)]
         call = f"u({self.dbref}/GO,{who},wits # [itext(0)],itext(0))"
-        self.game.wizard.send(f"think squish(iter(lnum({first},{len(self.tokens)}),{call}))")
+        self.game.wizard.send(f"think null(iter(lnum({first},{len(self.tokens)}),{call}))")
 
     async def audit(self):
         """One callback each, which is ok exactly when the ledger has the roll."""
@@ -134,7 +134,10 @@ async def test_a_mortal_gets_nothing_unless_the_game_says_so(game):
     assert "CALLER CONTROLS" in await ann.think(f"[u({toy}/GO,{forge.dbref}/DONE)]")
     assert "NO SUCH CALLBACK" in await ann.think(f"[u({toy}/GO,me/TYPO)]")
     assert "DENIED" in await game.wizard.think(f"[u({forge.dbref}/GO,*Ann,6,x)]")
-    assert await ann.think(f"[setq(q,mine)][u({toy}/GO,me/DONE)]%qq") == "mine"
+    await game.wizard.run([f"&CALLERS {bridge}=1", f"@set {toy}=halt"])
+    assert "HALTED" in await game.wizard.think(f"[u({bridge}/CALL,*Ann,6,{toy}/DONE,x)]")
+    await game.wizard.run([f"&CALLERS {bridge}=strmatch(%0,{toy})", f"@set {toy}=!halt"])
+    assert await ann.think(f"[setq(q,mine)][u({toy}/GO,me/DONE)]%qq") == "1mine"
     await ann.sees("TOY ok")
     await game.quiet()
     assert (len(await game.ledger()), forge.callbacks) == (1, [])
@@ -173,7 +176,7 @@ async def test_a_hostile_token_comes_back_unchanged(game):
     ]
     await game.paste("\n".join(typed))
     calls = f"[iter(lnum({len(tokens)}),u({forge.dbref}/MAKE,itext(0)))]"
-    assert not (await game.wizard.think(calls)).strip()
+    assert (await game.wizard.think(calls)).split() == ["1"] * len(tokens)
 
     def verdicts():
         return [line for line in forge.bob.lines if line.startswith("SAME")]

@@ -8,7 +8,7 @@ from pytest_twisted import ensureDeferred
 from tests.live.harness import until
 from tests.support import blocks, page
 
-FUNCTION, PENN_FUNCTION, SWAP, LOOKOUT, CALLERS, CRAFT, HEAL = blocks("coders", "mush")
+FUNCTION, PENN_FUNCTION, SWAP, LOOKOUT, CALLERS, CRAFT, HEAL, QUEUE = blocks("coders", "mush")
 RENAME = blocks("coders", "")[0].strip()
 
 
@@ -41,6 +41,26 @@ async def test_the_craft(game):
     assert await has("Ann") == (1, sum(score > 0 for score in scores))
     assert len(scores) == 10
     await bob.sees("rolls Coordination 3 + Glassmaking 2 = 5 dice at difficulty 7")
+    await bob.run([f"get {furnace}"])
+    assert await game.wizard.think(f"[strmatch(loc({furnace}),loc(*Bob))]") == "1"
+
+    # The bridge has gone, or its dbref was mistyped.
+    craft = next(line for line in CRAFT.splitlines() if "CMD.MAKE" in line)
+    await game.wizard.run([craft.replace("#14", "#0").replace("Glass Furnace", furnace)])
+    await told(bob, "make goblet", "You keep your sand")
+    assert await has("Bob") == (2, 0)
+
+
+@ensureDeferred
+async def test_a_flood_neither_halts_the_craft_nor_loses_sand(own_server, game):
+    ann = await game.player("Ann", **{"_STAT.COORDINATION": 3, "_STAT.GLASSMAKING": 2}, _SAND=240)
+    furnace = await game.example(CRAFT)
+    await game.example(QUEUE)
+    await game.wizard.run([f"@teleport {furnace}=[loc(*Ann)]", "give *Ann=9000"])
+    await game.start()
+    ann.send(f"@dolist lnum(10)={{{'make goblet;' * 12}}}")
+    await until(lambda: sum(bool(re.match("You make|The goblet", x)) for x in ann.lines) == 120)
+    assert await game.wizard.think(f"[hasflag({furnace},halt)] [get(*Ann/_SAND)]") == "0 0"
 
 
 @ensureDeferred
@@ -84,9 +104,10 @@ async def test_the_global_function_outlasts_a_reboot_and_its_dice_do_not_repeat(
     assert len(set(runs[0])) > 3
     if game.server:
         assert "POOL MUST BE 1 TO 40" in await ann.think("[successes(41,6)]")
-        for edge in ("0,6", "5,0", "5,11"):
-            assert await ann.think(f"[sub(successes({edge}),old_successes({edge}))]") == "0"
-        assert -3 <= int(await ann.think("[successes(5,7)]")) <= 6
+        for edge in ("0,6", "5,0", "5,11", "5,", "5,hard", "-1,0", "1.5,6"):
+            ours, theirs = [await ann.think(f"[{f}successes({edge})]") for f in ("", "old_")]
+            assert ours == theirs
+        assert -3 <= int(await ann.think("[successes(05,%b7)]")) <= 6
     for typed, said in re.findall(r"`think (u\(#14/\w+,[\d,]+\))` \|.*`(\w+)` \|", page("coders"))[
         1:
     ]:

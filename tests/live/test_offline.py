@@ -37,6 +37,10 @@ async def test_the_room_sees_an_offline_roll_and_the_ledger_gets_it_later(game):
         assert said in await ann.ask(f"+roll{typed}"), typed
     assert await bob.news() == ""
 
+    assert "holds 3 offline rolls for the daemon" in await game.shell("doctor")
+    refusal = await game.shell("uninstall", "--wizard", game.wizard_name, fails=True)
+    assert "3 offline rolls, which would be lost" in refusal
+
     # The table changes before the daemon has ever seen the one that the game holds.
     edited_ruleset(game.folder, "newdice", "bad_dice = 3", "bad_dice = 2")
     await game.shell("tables", "build")
@@ -70,6 +74,7 @@ async def test_the_line_is_the_ledgers_for_any_table_and_words(game):
     await game.start()
     await game.audit(ann)
     assert len({roll["table"] for roll in await game.ledger()}.pop()) == 64
+    assert "Drawn by the game while the dice were offline: 5 rolls" in await game.shell("fairness")
 
 
 @ensureDeferred

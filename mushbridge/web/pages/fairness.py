@@ -19,6 +19,8 @@ def _report(query: Query) -> Report:
     counted += f", from the last {published.WINDOW:,} rolls at most."
     if found.skipped:
         counted += f" Left out: {count(found.skipped, 'throw')} too large for exact odds here."
+    if found.offline:
+        counted += f" {found.offline_note()}"
     tallies, tenths = found.categories, range(10)
     parts = []
     if tallies:
