@@ -1,5 +1,6 @@
 """What a change of ruleset or table would do to the players."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -51,12 +52,17 @@ class Difference:
         """The average distance in a sentence; or nothing, where no pool is shared."""
         common = {roll: far for roll, far in self.distances.items() if roll.size in COMMON_POOLS}
         spans = {
-            f"{float(sum(part.values()) / len(part)):.3f} successes over pools "
+            f"{_average(part.values())} successes over pools "
             f"{min(roll.size for roll in part)} to {max(roll.size for roll in part)}": None
             for part in (common, self.distances)
             if part
         }
         return f"On the same d1000, they are apart by {', and by '.join(spans)}." if spans else ""
+
+    def leading(self, shifts: list[Shift], most: int) -> list[Shift]:
+        """The first few, and the first among the usual pools, which huge pools could hide."""
+        usual = [shift for shift in shifts if shift.attempt.size in COMMON_POOLS][:1]
+        return shifts[:most] + [s for s in usual if self.distances and s not in shifts[:most]]
 
     def report(self, most: int = 3) -> list[str]:
         lines = [self.headline()]
@@ -67,7 +73,7 @@ class Difference:
             lines += [
                 f"  {attempt_name(s.attempt):>8}  {percent(s.before):>6} -> {percent(s.after):>6}"
                 f"  ({float(100 * s.change):+.1f} points)"
-                for s in shifts[:most]
+                for s in self.leading(shifts, most)
             ]
         if moved := _largest(self.means):
             average = sum(shift.change for shift in self.means) / len(self.means)
@@ -76,7 +82,7 @@ class Difference:
             lines += [
                 f"  {attempt_name(s.attempt):>8}  {float(s.before):6.3f} -> {float(s.after):6.3f}"
                 f"  ({float(s.change):+.3f})"
-                for s in moved[:most]
+                for s in self.leading(moved, most)
             ]
         return lines
 
@@ -137,6 +143,11 @@ def _distance(one: Distribution, other: Distribution) -> Fraction:
         lead += ours.get(score, 0) * their_total - theirs.get(score, 0) * our_total
         apart += abs(lead)
     return Fraction(apart, our_total * their_total)
+
+
+def _average(distances: Collection[Fraction]) -> str:
+    average = sum(distances) / len(distances)
+    return "under 0.001" if 0 < average < 0.0005 else f"{float(average):.3f}"
 
 
 def _largest(shifts: list[Shift]) -> list[Shift]:

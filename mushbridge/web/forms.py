@@ -30,24 +30,28 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Form:
-    """`page` is where it is sent. `tabs` lead to other forms, and `tab` names this one.
+class Panel:
+    """`download` is a second button, which sends the form elsewhere. `after` stands beside it."""
 
-    `download` is a second button, which sends the same boxes elsewhere. `after` stands below.
-    """
-
-    page: str
     groups: Sequence[Group]
-    button: str = "Show"
-    tabs: Sequence[Link] = ()
-    tab: str = ""
+    button: str
     title: str = ""
     download: Link | None = None
     after: str = ""
 
 
+@dataclass(frozen=True)
+class Form:
+    """Every button sends all the panels. `tabs` lead to other forms, and `tab` names this one."""
+
+    page: str
+    panels: Sequence[Panel]
+    tabs: Sequence[Link] = ()
+    tab: str = ""
+
+
 def simple(page: str, *fields: Field, button: str = "Show") -> Form:
-    return Form(page, [Group(fields)], button)
+    return Form(page, [Panel([Group(fields)], button)])
 
 
 def roll_box(label: str, value: str = "", hint: str = "") -> Field:

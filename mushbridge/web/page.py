@@ -17,6 +17,6 @@ class Page:
     about: str
     parameters: tuple[str, ...]
     report: Callable[[Query], Report]
-    form: Callable[[Query], Form | list[Form]] | None = None
+    form: Callable[[Query], Form] | None = None
     ledger: bool = False
     ruleset_file: Callable[[Query], tuple[str, str]] | None = None

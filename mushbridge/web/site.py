@@ -120,15 +120,15 @@ class Site:
     def _html(
         self, report: Report, path: str, page: Page | None, query: Query | None, cause: str = ""
     ) -> str:
-        forms: Form | list[Form] = []
+        form: Form | None = None
         if page and page.form and query:
             # A form that depends on the very parameter at fault is left out.
             with suppress(Refusal):
-                forms = page.form(query)
+                form = page.form(query)
         return self._template.render(
             report=report,
             cause=cause,
-            forms=forms if isinstance(forms, list) else [forms],
+            form=form,
             page=page,
             pairs=query.pairs if query else [],
             menu=[each for each in self._pages.values() if each.menu],

@@ -72,6 +72,14 @@ def test_asking_for_half_the_botches_on_a_phone(site):
         assert downloaded(page, "Download the ruleset file") == fitted
         assert 0.05 < float(fitted["bad"][5]) < 0.07
 
+        # Each button takes what is in the other panel too.
+        page.goto(f"{site.address}/workbench")
+        page.get_by_label("Botches").select_option(label="half as often")
+        assert downloaded(page, "Download the ruleset file") == fitted
+        page.get_by_label("Bad dice", exact=True).fill("2")
+        page.get_by_role("button", name="Meet these goals").click()
+        expect(page.get_by_text("Changed: Bad dice = 2 (was 3) and the chances")).to_be_visible()
+
 
 def test_by_keyboard_on_a_phone_in_the_dark(game):
     with visiting(viewport=PHONE, color_scheme="dark") as page:

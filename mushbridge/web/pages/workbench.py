@@ -12,7 +12,7 @@ from mushbridge.web import parameters, proposal, sizes
 from mushbridge.web.charts import Chart
 from mushbridge.web.page import Page
 from mushbridge.web.pages import pools, skills, workbench_forms
-from mushbridge.web.parameters import label, shown
+from mushbridge.web.parameters import COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance, decimal, points
@@ -47,8 +47,8 @@ def _report(query: Query) -> Report:
     if current.unbuilt():
         notices.append(
             Notice(
-                "These are the parameters of the live table. The ruleset's file has others, since "
-                "it has not been built or its table was rolled back."
+                "This page starts from the live table's parameters. The ruleset's file has others, "
+                "since it has not been built or its table was rolled back."
             )
         )
         settings = parameters.settings(current.definition).items()
@@ -74,7 +74,8 @@ def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
         for name, (old, new) in asked.changed().items()
     ]
     if asked.reached and edits:
-        edits = ["the chances, as the boxes above now show"]
+        counts = [edit for edit, name in zip(edits, asked.changed(), strict=True) if name in COUNTS]
+        edits = counts + ["the chances, as the boxes above now show"] * (len(counts) < len(edits))
     table, headline = asked.live.table, difference.headline()
     said = f"Changed: {listed(edits)}. {headline}"
     if table and not table.parameters:
@@ -120,12 +121,12 @@ def _shifts(difference: Difference) -> list[Table]:
     categories: list[list[Cell]] = [
         [word, attempt_name(s.attempt), chance(s.before), chance(s.after), points(s.change)]
         for word, shifts in difference.categories.items()
-        for s in shifts[:_SHIFTS_EACH]
+        for s in difference.leading(shifts, _SHIFTS_EACH)
     ]
     moved = sorted((s for s in difference.means if s.change), key=lambda s: -abs(s.change))
     means: list[list[Cell]] = [
         [attempt_name(s.attempt), decimal(s.before), decimal(s.after), decimal(s.change, "+.3f")]
-        for s in moved[:_MEANS_SHOWN]
+        for s in difference.leading(moved, _MEANS_SHOWN)
     ]
     columns = ["Roll", "Current", "Proposed", "Change"]
     note = "A change is in percentage points."
@@ -149,6 +150,6 @@ WORKBENCH = Page(
     "touches the game. The address holds the whole proposal, so share it to discuss it.",
     ("ruleset", "goal", *parameters.PARAMETERS),
     _report,
-    lambda query: workbench_forms.forms(query, _proposal(query)),
+    lambda query: workbench_forms.form(query, _proposal(query)),
     ruleset_file=_file,
 )

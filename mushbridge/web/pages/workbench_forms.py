@@ -1,4 +1,4 @@
-"""The workbench's two forms: what staff want of a table, and the parameters themselves."""
+"""The workbench's form: what staff want of a table, and the parameters themselves."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from mushbridge.design.fit import pools_to_build
 from mushbridge.design.goals import MEAN, SUCCESS
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.web import parameters, proposal
-from mushbridge.web.forms import Field, Form, Group
+from mushbridge.web.forms import Field, Form, Group, Panel
 from mushbridge.web.parameters import CHANCES, COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
@@ -24,13 +24,13 @@ def offered(query: Query) -> list[str]:
     return [name for name, ruleset in query.shelf.items() if proposal.adjustable(ruleset)]
 
 
-def forms(query: Query, asked: Proposal) -> list[Form]:
-    first, *rest = ([_goals(query, asked)] if asked.live.table else []) + [_boxes(query, asked)]
+def form(query: Query, asked: Proposal) -> Form:
+    panels = ([_goals(query, asked)] if asked.live.table else []) + [_boxes(query, asked)]
     tabs = [Link(name, address("workbench", [("ruleset", name)])) for name in offered(query)]
-    return [replace(first, tabs=tabs, tab=asked.live.name), *rest]
+    return Form("workbench#result", panels, tabs, asked.live.name)
 
 
-def _goals(query: Query, asked: Proposal) -> Form:
+def _goals(query: Query, asked: Proposal) -> Panel:
     best, *_, worst = asked.base.categories * 2
     often, amount = _slightly("less often", "more often"), _slightly("fewer", "more")
     menus = {
@@ -57,7 +57,7 @@ def _goals(query: Query, asked: Proposal) -> Form:
         for place, goal in enumerate((typed + [""] * _OWN_GOALS)[: max(len(typed), _OWN_GOALS)], 1)
     ]  # fmt: skip
     groups = [Group(fields + own)]
-    return _form(
+    return _panel(
         query,
         asked,
         "What do you want?",
@@ -75,16 +75,16 @@ def _plural(word: str) -> str:
     return word.capitalize() + ("es" if word.lower().endswith(("s", "ch", "sh", "x")) else "s")
 
 
-def _boxes(query: Query, asked: Proposal) -> Form:
+def _boxes(query: Query, asked: Proposal) -> Panel:
     """They show what was typed, so that a mistake can be mended; or what the goals came to."""
-    counts: list[Field] = []
+    counts = [Field("hidden", "ruleset", "", [asked.live.name])]
     chances: dict[str, list[Field]] = {kind: [] for kind in CHANCES}
     fitted = parameters.settings(asked.definition)
     for name, setting in parameters.settings(asked.base).items():
         was = shown(name, setting)
         typed = "" if name in query.blanks else query.first(name, was)
         value = shown(name, fitted[name]) if asked.reached else typed
-        box = Field("short", name, label(name), [value], hint=was, fault=asked.faults.get(name, ""))
+        box = Field("short", name, label(name), [value], fault=asked.faults.get(name, ""))
         if name in COUNTS:
             counts.append(replace(box, kind="number", about=COUNTS[name][1]))
         else:
@@ -93,14 +93,14 @@ def _boxes(query: Query, asked: Proposal) -> Form:
         Group(counts),
         *(Group(boxes, *CHANCES[kind]) for kind, boxes in chances.items() if boxes),
     ]
-    return _form(
+    return _panel(
         query, asked, "The parameters", groups, "Check the proposal", "Download the ruleset file"
     )
 
 
-def _form(
+def _panel(
     query: Query, asked: Proposal, title: str, groups: list[Group], button: str, download: str
-) -> Form:
+) -> Panel:
     name, folder = asked.live.name, query.source.library.rulesets
     commands = ["mushbridge reload"]
     if isinstance(formula := asked.base.parameters, Newdice):
@@ -109,10 +109,7 @@ def _form(
         commands.insert(0, f"mushbridge tables build {name}" + f" --pools {pools}" * larger)
     after = (
         f"Save it as {name}.toml in the game's {folder.name if folder else 'rulesets'} folder. "
-        f"To make it live, run “{'”, then “'.join(commands)}”."
+        f"To make it live, run “{'”, then “'.join(commands)}”. "
+        "The file keeps the ruleset's description, so edit that if it no longer holds."
     )
-    hidden = Group([Field("hidden", "ruleset", "", [name])])
-    file = Link(download, "workbench.toml")
-    return Form(
-        "workbench#result", [hidden, *groups], button, title=title, download=file, after=after
-    )
+    return Panel(groups, button, title, Link(download, "workbench.toml"), after)
