@@ -1,5 +1,6 @@
 """`mushbridge tables fit` and `mushbridge tables repair`."""
 
+import itertools
 import shlex
 import threading
 import time
@@ -95,7 +96,14 @@ def fit(
         lines.append(
             f"It starts from the live table, and not from the chances in {subject}'s file."
         )
+    if start.table and not start.table.parameters:
+        lines.append(
+            f"Warning: {subject}'s table was imported or repaired, and a fit is always a formula. "
+            "Building it drops that table's own shape, so read what else moved."
+        )
     if output:
+        if start.unbuilt() and output.exists() and output.samefile(library.file(start.name)):
+            lines.append(f"That file is kept as {_keep(output)}.")
         why = [f"Fitted from table {_digest(start)[:12]} to the goal: {goal}" for goal in goals]
         formula = fitting.formula_of(found.ruleset)
         write_text(output, rulesetfile.with_formula(_source(library, subject), formula, why))
@@ -127,6 +135,14 @@ def _check_ruleset_output(output: Path) -> None:
             raise Refusal(
                 f"{output} is there already, and is not a ruleset file. It is left alone."
             ) from None
+
+
+def _keep(path: Path) -> Path:
+    """Copy a file that holds edits which were never built, and so exist nowhere else."""
+    names = (path.with_name(f"{path.name}.old{number}") for number in itertools.count(1))
+    spare = next(name for name in names if not name.exists())
+    write_text(spare, read_text(path, TOML_BYTES))
+    return spare
 
 
 def _digest(ruleset: Ruleset) -> str:
@@ -198,6 +214,11 @@ def repair(
         shared = replace(compare(source, found.ruleset), added=[], removed=[])
         lines = [f"The nearest sound table to {source.name}, for pools 1 to {table.pools}:"]
         lines += shared.report()
+        if worst_botch is None and found.deepest < repairing.USUAL_WORST_BOTCH:
+            lines.append(
+                f"Results as bad as {found.deepest} become {repairing.USUAL_WORST_BOTCH}. "
+                "To allow worse than that, add --worst-botch and a number."
+            )
     lines.append(_checks(found.findings))
     if output:
         is_csv = output.suffix.lower() == ".csv"

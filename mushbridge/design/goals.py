@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, Self
 
@@ -29,6 +29,8 @@ _RELATIONS: dict[str, Relation] = {
 _ROLL = r"(?:(\d{1,3})? ?@ ?(\d{1,3}))?"
 _GOAL = re.compile(rf" ?{_ROLL} ?([=<>]{{1,2}}|[≤≥x×*]) ?(\S.*)")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,4}(?:[.,]\d{0,6})?|[.,]\d{1,6}))(?: ?/ ?(\d{1,4}))? ?(%?)")
+_BARE_POOL = re.compile(r" (\d{1,2})(?: dice)?()(?= ?[=<>x])")
+_CHANGE = re.compile(r"([+-]) ?(\d{1,2}) ?%|(?<![\d.])(\d{1,2}) ?% (more|less|fewer)")
 _IN_WORDS = {"hal": "x 0.5", "twice": "x 2", "doubl": "x 2", "never": "= 0%"}
 
 
@@ -48,13 +50,21 @@ class Goal:
         text = " ".join(unicodedata.normalize("NFKC", typed[:200]).casefold().split())
         text = text.replace("−", "-").strip("'\"“”‘’")
         subject, rest = _subject(text, ruleset)
+        if second := re.search(
+            rf"(?:[,;] ?| and )(?={'|'.join(map(re.escape, subjects(ruleset)))})", rest
+        ):
+            first = subject + rest[: second.start()]
+            raise _mistyped(typed, "Give each goal by itself.", str(cls.read(first, ruleset)))
+        if _BARE_POOL.match(rest):
+            raise _mistyped(typed, "A pool needs its difficulty.", _guess(subject, rest))
         if not (parts := _GOAL.fullmatch(rest)) or parts[3] not in _RELATIONS:
             raise _mistyped(typed, "Say =, <=, >= or x, and then a number.", _guess(subject, rest))
         pool, difficulty = (int(number) if number else None for number in parts.group(1, 2))
-        _check_roll(typed, subject, pool, difficulty, ruleset)
         relation, roll = _RELATIONS[parts[3]], _roll_name(pool, difficulty)
         value = _value(typed, parts[4], f"{subject}{roll} {relation}")
-        return cls(subject, subjects(ruleset)[subject], pool, difficulty, relation, value)
+        goal = cls(subject, subjects(ruleset)[subject], pool, difficulty, relation, value)
+        _check_roll(typed, goal, ruleset)
+        return goal
 
     def __str__(self) -> str:
         amount = f"{float(self.value):g}"
@@ -132,22 +142,27 @@ def _subject(text: str, ruleset: Ruleset) -> tuple[str, str]:
         if found := re.match(rf"{re.escape(subject)}(?:e?s)?(?![a-wyz]):?", text):
             return subject, text[found.end() :]
     word, rest = re.findall(r"^([^\W\d]*)(.*)", text)[0]
-    worst = ruleset.definition.categories[-1].word.casefold()
+    best, *_, worst = (each.word.casefold() for each in ruleset.definition.categories * 2)
     hint = suggestion(word, known).removeprefix(" Did you mean ").removesuffix("?")
-    named = next((subject for subject in known if subject in text), worst)
+    named = next((subject for subject in known if subject in text), None)
+    named = named or (best if re.match("crit(?!.*fail)|exception", text) else worst)
     subject = MEAN if word in ("average", "avg") else hint or named
     raise _mistyped(text, f"Start with {listed(known, 'or')}.", _guess(subject, rest))
 
 
-def _check_roll(
-    typed: str, subject: str, pool: int | None, difficulty: int | None, ruleset: Ruleset
-) -> None:
-    pools = tabled_pools(ruleset)
-    example = f"{subject} {min(max(5, pools[0]), pools[-1])}@7 x 0.9"
+def _check_roll(typed: str, goal: Goal, ruleset: Ruleset) -> None:
+    pools, pool, difficulty = tabled_pools(ruleset), goal.pool, goal.difficulty
+    example = str(
+        replace(goal, pool=_nearest(pool, pools), difficulty=_nearest(difficulty, DIFFICULTIES))
+    )
     if difficulty is not None and difficulty not in DIFFICULTIES:
         raise _mistyped(typed, "The difficulty must be 1 to 10.", example)
     if pool is not None and pool not in pools:
         raise _mistyped(typed, f"The table has pools of {pools[0]} to {pools[-1]}.", example)
+
+
+def _nearest(number: int | None, allowed: Sequence[int]) -> int | None:
+    return None if number is None else min(max(number, allowed[0]), allowed[-1])
 
 
 def _value(typed: str, text: str, opening: str) -> Fraction:
@@ -162,9 +177,10 @@ def _value(typed: str, text: str, opening: str) -> Fraction:
         raise _mistyped(typed, "A mean is a number of successes, not a percentage.", usual)
     if kind == "factor" and not 0 < value <= 100:
         raise _mistyped(typed, "A factor is more than 0, and 100 at most.", usual)
-    # A bare 1 is far likelier to mean 1% than a certainty.
-    if kind == "chance" and 1 <= value <= 100 and not number[3]:
-        raise _mistyped(typed, "A chance needs its % sign.", f"{opening} {float(value):g}%")
+    # A bare 0.5 may mean half of the time, or half of one per cent.
+    if kind == "chance" and 0 < value <= 100 and not (number[2] or number[3]):
+        readings = (f"{opening} {float(each):g}%" for each in (value, 100 * value) if each < 100)
+        raise _mistyped(typed, "A chance needs its % sign.", listed(readings, "or") or usual)
     if kind == "chance" and not 0 <= value <= 1:
         raise _mistyped(typed, "A chance is 0% to 100%.", usual)
     return value
@@ -172,11 +188,15 @@ def _value(typed: str, text: str, opening: str) -> Fraction:
 
 def _guess(subject: str, rest: str) -> str:
     """A goal that works, from whatever can be made out."""
-    found = re.search(r"(\d{1,2}) ?(?:dice )?(?:@|at|vs) ?(10|[1-9])\b", rest)
-    found = found or re.match(r" (\d{1,2})(?: dice)?()(?= ?[=<>x])", rest)
+    found = re.search(r"(\d{1,2}) ?(?:dice )?(?:@|at|vs|d) ?(10|[1-9])\b", rest)
+    found = found or _BARE_POOL.match(rest)
     roll = f" {found[1]}@{found[2] or 6}" if found else ""
     rest = rest.replace(found[0], "") if found else rest
     ending = next((ending for word, ending in _IN_WORDS.items() if word in rest), None)
+    if change := _CHANGE.search(rest):
+        share = int(change[2] or change[3]) / 100
+        more = change[1] == "+" or change[4] == "more"
+        return f"{subject}{roll} x {1 + share if more else 1 - share:g}"
     if chance := re.search(r"(?<![\d.])\d{1,2}(?:\.\d+)? ?%", rest):
         at_most = re.search("<|most|under|below|less", rest)
         relation = "<=" if at_most else ">=" if re.search(">|least|over|above", rest) else "="

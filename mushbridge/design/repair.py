@@ -21,11 +21,15 @@ _LIFTS = ((1.5, 0.01), (1.3, 0.005))
 
 @dataclass(frozen=True)
 class Repair:
-    """`ruleset` has the sound table. It is the source's own unless that `needed` repair."""
+    """`ruleset` has the sound table. It is the source's own unless that `needed` repair.
+
+    `deepest` is the source's worst result.
+    """
 
     ruleset: Ruleset
     findings: list[Finding]
     needed: bool
+    deepest: int
 
 
 def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = None) -> Repair:
@@ -40,14 +44,14 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
     for candidate in (table, replace(table, parameters=None)):
         findings = check(ruleset := _judged_whole(source, candidate))
         if _sound(findings) and (worst_botch is None or lowest >= worst_botch):
-            return Repair(ruleset, findings, needed=False)
+            return Repair(ruleset, findings, needed=False, deepest=lowest)
     with needing_extra("design"):
         from mushbridge.design.programme import Lift, nearest
     for lift in _LIFTS:
         rows = nearest(odds, USUAL_WORST_BOTCH if worst_botch is None else worst_botch, Lift(*lift))
         findings = check(ruleset := _judged_whole(source, Table(rows)))
         if _sound(findings):
-            return Repair(ruleset, findings, needed=True)
+            return Repair(ruleset, findings, needed=True, deepest=lowest)
     broken = next(finding for finding in findings if finding.faults)
     raise Refusal(f"No sound table was found near {source.name}. The nearest:\n{broken}")
 

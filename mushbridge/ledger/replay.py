@@ -40,7 +40,10 @@ class Replay:
         if changed:
             lines += ["The pools that matter most:", *self._pools()]
         if self.unplayable:
-            lines.append(f"Left out: {count(self.unplayable, 'roll')} of pools past the new table.")
+            lines.append(
+                f"Left out: {count(self.unplayable, 'roll')} of pools that the new rules do not "
+                "decide with a d1000 alone."
+            )
         if self.elsewhere:
             lines.append(
                 f"{self.elsewhere} of them were made on some other table than {old}. Had all been "

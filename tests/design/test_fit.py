@@ -69,7 +69,11 @@ def test_random_goals_that_some_table_meets_are_met_soundly(cli, tmp_path, seed)
     for subject in chance.sample(list(arithmetic.COUNTS), chance.randint(1, 3)):
         key = chance.randint(4, 11), chance.randint(4, 9)
         goals.append((subject, key, chance.choice(["=", "<=", ">="]), amount(hidden[key], subject)))
-    fit(cli, *(f"{s} {key[0]}@{key[1]} {how} {value}" for s, key, how, value in goals))
+    written = [f"{value}" if s == "mean" else f"{100 * value:.1f}%" for s, _, _, value in goals]
+    fit(
+        cli,
+        *(f"{s} {n}@{d} {how} {w}" for (s, (n, d), how, _), w in zip(goals, written, strict=True)),
+    )
     new = table(cli, "new.toml")
     assert not arithmetic.faults(new)
     for subject, key, how, value in goals:
@@ -117,19 +121,43 @@ def test_goals_that_cannot_be_met_are_named_and_nothing_is_written(
         ("botch 5 = 2%", "botch 5@6 = 2%"),
         ("bocth 5@7 should be under 2%", "botch 5@7 <= 2%"),
         ("halve botches", "botch x 0.5"),
-        ("botch 50@7 = 1%", "botch 5@7 x 0.9"),
-        ("botch @11 = 1%", "botch 5@7 x 0.9"),
+        ("botch 50@7 = 1%", "botch 40@7 = 1%"),
+        ("botch @11 = 1%", "botch @10 = 1%"),
+        ("botch 0@0 = 1%", "botch 1@1 = 1%"),
+        ("botch -25%", "botch x 0.75"),
+        ("bonus 20% more", "bonus x 1.2"),
+        ("botch 5d7 = 2%", "botch 5@7 = 2%"),
+        ("crit 5@7 = 9%", "bonus 5@7 = 9%"),
+        ("botch x 0,4, bonus x 2", "botch x 0.4"),
         ("botch x -1", "botch x 0.9"),
         ("botch = 1/0", "botch = 5%"),
         ("average = 50%", "mean x 1.1"),
         ("", "botch x 0.5"),
         ("9" * 9999, "botch x 0.5"),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_a_mistyped_goal_gets_a_form_that_works(cli, typed, offered):
     assert fit(cli, typed, fails=True).strip().endswith(f"Try: {offered}")
     assert str(Goal.read(offered, ruleset("newdice"))) == offered
+
+
+def test_a_bare_decimal_is_not_guessed_at(cli):
+    assert "Try: botch = 0.5% or botch = 50%" in fit(cli, "botch = 0.5", fails=True)
+
+
+def test_edits_that_were_never_built_are_kept_and_an_import_is_warned_of(cli, tmp_path):
+    edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2")
+    for number in (1, 2):
+        said = fit(cli, "botch x 0.5", output="rulesets/newdice.toml")
+        assert (f"kept as rulesets/newdice.toml.old{number}" in said, "Warning" in said) == (
+            True,
+            False,
+        )
+    assert "bad_dice = 2" in (tmp_path / "rulesets/newdice.toml.old1").read_text()
+    (tmp_path / "t.csv").write_text(cli("tables", "export"))
+    cli("tables", "import", "t.csv")
+    assert "Warning: newdice's table was imported" in fit(cli, "botch x 0.5")
 
 
 def test_a_file_that_is_no_ruleset_is_not_overwritten(cli, tmp_path):

@@ -27,6 +27,9 @@ def test_repaired_storyteller_is_far_nearer_than_firans_table(cli):
     assert (len(ours), arithmetic.faults(ours)) == (400, set())
     assert min(row[-1] for row in ours.values()) == -3
     botches = [amount(ours[pool, 10], "botch") for pool in range(1, 41)]
+    assert f"1@10   10.0% ->  {botches[0]:.1%}" in said
+    assert f"{botches[0]:.0%}" in page("staff")
+    assert "become -3. To allow worse than that, add --worst-botch" in said
     assert all(more <= 0.95 * fewer + 0.001 for fewer, more in pairwise(botches))
     cli("tables", "import", "near.table")
 
@@ -52,7 +55,7 @@ def test_a_damaged_table_is_mended_at_no_more_cost_than_undoing_the_damage(cli, 
     assert not arithmetic.faults(mended)
     moved = arithmetic.distance(damaged, mended, damaged)
     assert moved <= arithmetic.distance(damaged, sound, damaged) + 0.001
-    assert f"{moved:.3f} successes" in said
+    assert f"{moved:.3f} successes".replace("0.000", "under 0.001") in said
     cli("tables", "import", "mended.csv", "--ruleset", "tinymux")
 
 
