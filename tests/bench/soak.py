@@ -32,7 +32,8 @@ async def main(game):
     results = [line for player in players for line in player.results()]
     print(
         f"{KILLS:,} kills, {asked:,} requests: {len(results):,} rolls recorded and shown once "
-        f"({sum('(late)' in line for line in results):,} late), and {asked - len(results):,} "
+        f"({sum('(late)' in line for line in results):,} late, "
+        f"{sum('offline)' in line for line in results):,} offline), and {asked - len(results):,} "
         "told that nothing was rolled"
     )
 
