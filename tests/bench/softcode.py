@@ -19,12 +19,12 @@ CALLS = 400
 
 async def successes(game, forge):
     bridge, wizard = await game.bridge(), await game.enter_as_wizard()
-    await wizard.run([f"&PLAIN {bridge}={PLAIN}", f"&IDLE.LOOP {bridge}=x"])
-    took = {"IDLE.LOOP": [], "PLAIN": [], "SUCCESSES": []}
+    await wizard.run([f"&PLAIN {forge.dbref}={PLAIN}", f"&NOTHING {forge.dbref}=x"])
+    took = {f"{forge.dbref}/NOTHING": [], f"{forge.dbref}/PLAIN": [], f"{bridge}/SUCCESSES": []}
     for _ in range(25):
-        for name, times in took.items():
+        for attribute, times in took.items():
             start = time.perf_counter()
-            await wizard.think(f"[null(iter(lnum({CALLS}),u({bridge}/{name},6,6)))]")
+            await wizard.think(f"[null(iter(lnum({CALLS}),u({attribute},6,6)))]")
             times.append((time.perf_counter() - start) / CALLS)
     idle, plain, ours = (1e6 * statistics.median(times) for times in took.values())
     calls = await game.calls(f"u({bridge}/SUCCESSES,6,6)")
