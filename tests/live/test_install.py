@@ -24,7 +24,8 @@ async def test_install_grants_little_and_is_safe_to_run_again(game):
     await game.wizard.run([f"&SHEET {BRIDGE}=Luck:3"])
     assert "0 needed setting" in await game.install()
     await game.wizard.run([f"&ITEM {BRIDGE}=broken", f"@set {BRIDGE}=halt"])
-    assert "2 needed setting" in await game.install()
+    # A halted object on PennMUSH cannot sum its table, so that is copied again too.
+    assert f"{3 if game.dialect.key == 'pennmush' else 2} needed setting" in await game.install()
     assert (game.config.read_text(), await think(BRIDGE)) == (before, bridge)
     await game.start()
     assert "Luck 3" in await (await game.player("Ann")).ask("+roll luck")
