@@ -59,6 +59,10 @@ class Difference:
         }
         return f"On the same d1000, they are apart by {', and by '.join(spans)}." if spans else ""
 
+    def moved_means(self) -> list[Shift]:
+        """The means that change, the largest change first."""
+        return _largest(self.means)
+
     def leading(self, shifts: list[Shift], most: int) -> list[Shift]:
         """The first few, and the first among the usual pools, which huge pools could hide."""
         usual = [shift for shift in shifts if shift.attempt.size in COMMON_POOLS][:1]
@@ -75,7 +79,7 @@ class Difference:
                 f"  ({float(100 * s.change):+.1f} points)"
                 for s in self.leading(shifts, most)
             ]
-        if moved := _largest(self.means):
+        if moved := self.moved_means():
             average = sum(shift.change for shift in self.means) / len(self.means)
             overall = f"{float(average):+.3f} on average{self._common_shift()}"
             lines.append(f"The mean moves by {overall}. Largest shifts:")

@@ -69,13 +69,16 @@ def _verdict(findings: Sequence[Finding], tabled: bool) -> list[Notice]:
 
 
 def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
+    changed = asked.changed()
+    # Goals move nearly every chance, so those are not listed one by one.
+    fitted = [name for name in changed if asked.reached and name not in COUNTS]
     edits = [
         f"{label(name)} = {shown(name, new)} (was {shown(name, old)})"
-        for name, (old, new) in asked.changed().items()
+        for name, (old, new) in changed.items()
+        if name not in fitted
     ]
-    if asked.reached and edits:
-        counts = [edit for edit, name in zip(edits, asked.changed(), strict=True) if name in COUNTS]
-        edits = counts + ["the chances, as the boxes above now show"] * (len(counts) < len(edits))
+    if fitted:
+        edits.append("the chances, as the boxes above now show")
     table, headline = asked.live.table, difference.headline()
     said = f"Changed: {listed(edits)}. {headline}"
     if table and not table.parameters:
@@ -123,10 +126,9 @@ def _shifts(difference: Difference) -> list[Table]:
         for word, shifts in difference.categories.items()
         for s in difference.leading(shifts, _SHIFTS_EACH)
     ]
-    moved = sorted((s for s in difference.means if s.change), key=lambda s: -abs(s.change))
     means: list[list[Cell]] = [
         [attempt_name(s.attempt), decimal(s.before), decimal(s.after), decimal(s.change, "+.3f")]
-        for s in difference.leading(moved, _MEANS_SHOWN)
+        for s in difference.leading(difference.moved_means(), _MEANS_SHOWN)
     ]
     columns = ["Roll", "Current", "Proposed", "Change"]
     note = "A change is in percentage points."
