@@ -12,7 +12,7 @@ STAFF = "staff"
 
 
 class SheetText(Struct, frozen=True):
-    """The game's `name:value|name:value` lists, unread. `cut` if they did not arrive whole."""
+    """The game's `name:value|name:value` lists, unread. `cut` if the stats are not whole."""
 
     stats: str = ""
     modifiers: str = ""
@@ -59,6 +59,7 @@ class Request(Struct, frozen=True):
     """One `+roll`. `text` is what followed the command, or None if the server cut it short.
 
     `daemon` names the one daemon that may answer it. `answers` are the game's, to its questions.
+    `hooks` names those that the game has set, such as AFTER and TO.JOB.
 
     The game's code asks in the same form, as the `caller`. So does the game when it hands over an
     `offline` roll to be recorded; `text` is then the reason.
@@ -72,7 +73,7 @@ class Request(Struct, frozen=True):
     text: str | None
     staff: bool = False
     sheet: SheetText = SheetText()
-    hooked: bool = False
+    hooks: frozenset[str] = frozenset()
     daemon: str = ""
     place: Place | None = None
     answers: tuple[tuple[Question, GameAnswer], ...] = ()

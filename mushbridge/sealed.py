@@ -73,12 +73,18 @@ class Result(Struct, frozen=True, omit_defaults=True):
 
 
 class Term(Struct, frozen=True, omit_defaults=True):
-    """A number, a stat with its value, or a handful of dice."""
+    """A number, a stat with its value, or a handful of dice.
+
+    An `untrained` stat has the game's penalty as its value. A standing modifier that the roller
+    `left_off` is recorded, but not added.
+    """
 
     value: int = 0
     stat: str = ""
     handful: Handful | None = None
     minus: bool = False
+    untrained: bool = False
+    left_off: bool = False
 
 
 Sum = tuple[Term, ...]

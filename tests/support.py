@@ -90,7 +90,7 @@ class Room:
         self.records = Records(database or open_in_memory(), name)
         self.now = 1_800_000_000
         self.sheet, self.place = SheetText(SHEET), Place(in_object=False, others=2)
-        self.rules, self.rooms, self.away = None, {}, []
+        self.rules, self.rooms, self.away, self.hooks = None, {}, [], frozenset({"AFTER"})
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
@@ -101,7 +101,7 @@ class Room:
         nonce = next(self._nonces)
         request = Request(
             nonce, nonce, 0, self.players[who], self.rooms.get(who, "#0"), text, who == "Wiz",
-            self.sheet, hooked=True, place=self.place,
+            self.sheet, hooks=self.hooks, place=self.place,
         )  # fmt: skip
         request = structs.replace(request, **more)
         rules = self.rules or shipped_rules(self.game.ruleset)

@@ -12,8 +12,9 @@ import click
 import pytest
 
 from mushbridge.cli import main
+from mushbridge.messages import SheetText
 from mushbridge.rulebook.library import Library
-from tests.support import ROOT, Room, blocks, page
+from tests.support import ROOT, SHEET, Room, blocks, page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -39,7 +40,8 @@ def test_the_readmes_line_is_what_the_dice_say():
 @pytest.mark.parametrize(("guide", "who"), [("players", "Ann"), ("staff", "Wiz")])
 def test_every_command_in_a_guide_is_understood(guide, who):
     room = Room()
-    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Sheets")[0])
+    room.sheet = SheetText(f"{SHEET}|<SPECIALTIES>|Melee:2|Melee/Swords:1")
+    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Fitting")[0])
     assert len(examples) > 3
     for prove, text in examples:
         if text.startswith(("/answer", "/decline")):

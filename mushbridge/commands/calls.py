@@ -5,7 +5,6 @@ from mushbridge.commands.roll import carry_out
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge
 from mushbridge.grammar.reader import OrderReader, check_length
-from mushbridge.grammar.sheet import Sheet
 from mushbridge.messages import Reply
 
 
@@ -15,7 +14,7 @@ def call(context: Context) -> Reply:
     if request.text is None:
         raise Refusal("That was too long for the game to pass on whole.")
     check_length(request.text.strip(), limits)
-    sheet = Sheet(request.sheet, whole_names=True)
+    sheet = context.sheet(whole_names=True)
     reader = OrderReader(context.rulesets, limits, sheet, audience="code")
     order = reader.read(reader.typed(request.text))
     if isinstance(order, Challenge):

@@ -48,10 +48,16 @@ class Context:
 
     def reader(self, player: Player | None = None, sheet: Sheet | None = None) -> OrderReader:
         who = player or self.player
-        sheet = sheet or Sheet(self.request.sheet)
         return OrderReader(
-            self.rulesets, self.game.limits, sheet, lambda: self.records.saved(who.id)
+            self.rulesets,
+            self.game.limits,
+            sheet or self.sheet(),
+            lambda: self.records.saved(who.id),
         )
+
+    def sheet(self, whole_names: bool = False) -> Sheet:
+        """The sheet that came with the request."""
+        return Sheet(self.request.sheet, whole_names)
 
     def is_other_ruleset(self, ruleset: Ruleset) -> bool:
         """Whether this is not the game's own ruleset, so that a line must name it."""

@@ -124,5 +124,5 @@ def _addressed(context: Context, roll: Roll, present: list[str]) -> Reply:
         told = f"Roll {roll.id} was made blind: only staff can see its result."
         unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)
         aside = Message((Span(told),), unseeing) if unseeing else None
-    hook = lines.hook_fields(roll) if roll.public and context.request.hooked else ()
+    hook = lines.hook_fields(roll) if roll.public and "AFTER" in context.request.hooks else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook)

@@ -14,6 +14,8 @@ from mushbridge.words import excerpt, listed
 _PAGES: dict[str, list[tuple[str, str] | str]] = {
     "stats": [
         (" dex + brawl - 1", "adds stats from your sheet"),
+        (" melee/swords", "a stat with one of its specialties"),
+        ("/nomods dex", "leaves modifiers off; /nowounds leaves one"),
         ("/sheet", "what the dice read from your sheet"),
         ("/prove dex", "shows the room one stat"),
         ("/prove dex=Bob", "shows only Bob"),

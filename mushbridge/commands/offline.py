@@ -40,7 +40,7 @@ def record(context: Context, drawn: OfflineRoll) -> Reply:
     )
     roll = replace(roll, line=lines.offline_line(roll, ruleset))
     context.records.record(roll, ruleset)
-    hook = lines.hook_fields(roll) if request.hooked else ()
+    hook = lines.hook_fields(roll) if "AFTER" in request.hooks else ()
     return Reply(Message((), (), roll.room), hook=hook, answer=("ok",))
 
 

@@ -4,10 +4,12 @@ import textwrap
 
 from mushbridge.commands.context import Context
 from mushbridge.errors import Refusal
-from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.listing import Stat
+from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import tidy
 from mushbridge.messages import Message, Reply
+from mushbridge.render import wording
 from mushbridge.render.lines import audience_label
 from mushbridge.sealed import Span
 from mushbridge.words import excerpt
@@ -15,32 +17,42 @@ from mushbridge.words import excerpt
 
 def sheet(context: Context, typed: Typed) -> Reply:
     """With a word, lists only the stats that begin with it."""
-    mine = Sheet(context.request.sheet)
-    start = typed.body.casefold()
-    stats = [s for same in mine.stats.values() for s in same if s.name.casefold().startswith(start)]
-    if not stats:
+    mine, start = context.sheet(), typed.body.casefold()
+    unread = "(worked out when rolled)" if "STAT" in context.request.hooks else "(not a number)"
+    entries = []
+    for name, same in mine.layout.stats.items():
+        if same[0].name.casefold().startswith(start):
+            entries += [_entry(stat, unread) for stat in same]
+            specialties = mine.layout.specialties.get(name, {}).values()
+            entries += [f"{same[0].name}/{_entry(each, unread, '+')}" for each in specialties]
+    if not entries:
         which = f" that begin with '{excerpt(typed.body)}'" if start else ""
         return context.say(
             f"The dice find no stats on your sheet{which}. You can always roll numbers."
         )
     # Underscores keep each stat on one line while wrapping; a name never holds one.
-    entries = sorted(
-        f"{stat.name} {'(not a number)' if stat.number is None else stat.number}".replace(" ", "_")
-        for stat in stats
-    )
-    lines = textwrap.wrap(", ".join(entries), 76, break_on_hyphens=False)
-    lines += [f"On rolls that use a stat: {m.name} {m.value:+}" for m in mine.modifiers()]
+    joined = ", ".join(sorted(entry.replace(" ", "_") for entry in entries))
+    lines = textwrap.wrap(joined, 76, break_on_hyphens=False)
+    lines += [
+        f"On {modifier.scope}: {modifier.stat.name} {modifier.stat.value:+}"
+        for modifier in read_modifiers(mine.text.modifiers)
+        if modifier.stat.written and modifier.stat.value
+    ]
     return context.say(
         "\n  ".join(["The dice read these from your sheet:", *lines]).replace("_", " ")
     )
+
+
+def _entry(stat: Stat, unread: str, sign: str = "") -> str:
+    value = unread if stat.number is None else f"{stat.number:{sign}}"
+    return f"{stat.name} {'(untrained) ' * stat.untrained}{value}"
 
 
 def prove(context: Context, typed: Typed) -> Reply:
     name, equals, names = (part.strip() for part in tidy(typed.body).partition("="))
     if not name or (equals and not names):
         raise Refusal("Name a stat; then, to show only some players, = and their names.")
-    stat = Sheet(context.request.sheet).stat(name)
-    proved = f"{context.player.name} proves {stat.name} {stat.value}."
+    proved = f"{context.player.name} proves {wording.added_up(context.sheet().stat(name).terms)}."
     named = context.recipients(names or None)
     label = audience_label("named" if named else "room", named)
     people = tuple(dict.fromkeys(player.id for player in (context.player, *named)))

@@ -48,6 +48,8 @@ RIVAL_RUNNING = (
 # A NOSPOOF player sees the sender's name in brackets first.
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
+# Version 1 has only the first.
+_FIXED_HOOKS = ("AFTER", "STAT", "BEFORE", "FORMAT")
 # How the daemon writes the separators in text that it sends.
 CODES = {"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"}
 _CODED = {code: letter for letter, code in CODES.items()} | {"~s": " "}
@@ -142,7 +144,7 @@ def read(line: str, secret: str, dialect: Dialect) -> Line | None:
     whole = [dialect.unescape(piece) for piece in pieces[:-1]]
     names, text, modifiers, stats = [*whole, None, None, None, None][:4]
     cut = stats is None or any(mark in stats for mark in _INCOMPLETE)
-    sheet = SheetText(cut=True) if cut else SheetText(stats or "", modifiers or "")
+    sheet = SheetText("" if cut else stats or "", modifiers or "", cut)
     words = header.split()[version > 1 :]
     try:
         return _event(words, names or "", text, sheet) or Unreadable(version, header)
@@ -152,10 +154,10 @@ def read(line: str, secret: str, dialect: Dialect) -> Line | None:
 
 def _event(header: list[str], names: str, text: str | None, sheet: SheetText) -> Line | None:
     match header:
-        case ["roll", ticket, nonce, time, who, room, staff, hooked, daemon, *where]:
+        case ["roll", ticket, nonce, time, who, room, staff, hooks, daemon, *where]:
             return Request(
                 ticket, f"{ticket}.{nonce}", int(time), Player(who, names), room, text,
-                staff == "1", sheet, hooked == "1", daemon, _place(where),
+                staff == "1", sheet, _hooks(hooks), daemon, _place(where),
             )  # fmt: skip
         case ["call", *request, is_player, caller]:
             roller, _, calling = names.partition("|")
@@ -169,7 +171,7 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             "offline",
             ticket,
             time,
-            hooked,
+            hooks,
             daemon,
             name,
             then,
@@ -182,7 +184,7 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             category, _, roller = names.partition("|")
             return Request(
                 ticket, OFFLINE_NONCE + name, int(time), Player(who, roller), room, text,
-                hooked=hooked == "1", daemon=daemon, place=_place([indoors, others]),
+                hooks=_hooks(hooks), daemon=daemon, place=_place([indoors, others]),
                 offline=_offline_roll(int(then), dice, category),
             )  # fmt: skip
         case ["ack", batch, time, highest, daemon, connected, limit, *more]:
@@ -204,6 +206,13 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
                 rows or None, calls_back == "1", int(kept),
             )  # fmt: skip
     return None
+
+
+def _hooks(word: str) -> frozenset[str]:
+    """A 1 or 0 for each of the fixed hooks, then the name of each TO hook after a slash."""
+    digits, *destinations = word.upper().split("/")
+    fixed = (hook for hook, digit in zip(_FIXED_HOOKS, digits, strict=False) if digit == "1")
+    return frozenset((*fixed, *filter(None, destinations)))
 
 
 def _offline_roll(time: int, words: list[str], category: str) -> OfflineRoll:

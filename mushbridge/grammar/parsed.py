@@ -12,7 +12,7 @@ _UNNAMED_OPPONENT = "Opponent"
 
 
 def total(terms: Sum) -> int:
-    return sum(-term.value if term.minus else term.value for term in terms)
+    return sum(-term.value if term.minus else term.value for term in terms if not term.left_off)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from mushbridge.errors import Refusal
+from mushbridge.grammar.layout import SPECIALTY_MARK
+from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.parsed import (
     POOL_WORDS,
     Parsed,
@@ -20,7 +22,7 @@ from mushbridge.grammar.parsed import (
     versus,
     with_difficulty,
 )
-from mushbridge.grammar.sheet import Sheet, Stat
+from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.text import tidy, unquoted
 from mushbridge.sealed import Handful, Sum, Term
 from mushbridge.words import excerpt
@@ -47,7 +49,7 @@ _TWO_MINUSES = _pattern(r"- ?-")
 _OPEN, _CLOSE = _pattern(r"\("), _pattern(r"\)")
 _WORD = _pattern(r"[^\W\d_][\w'’]*")
 # What may stand between two words of one stat's name.
-_JOINER = _pattern(r"-|\.|:? ?\(|\)? |: ?")
+_JOINER = _pattern(r"-|\)?[./]|:? ?\(|\)? |: ?")
 _SEPARATOR = _pattern(f"{_VERSUS}|{_AT}")
 _DIFFICULTY = _pattern(rf"(?:(?:{_VERSUS}|=) ?)?(?:{_AT} ?)+=?")
 _NUMBER_FOLLOWS = _pattern(rf"(?:{_VERSUS}|=)(?= ?[-+(]* ?(?:\d|d\d|d%))")
@@ -55,7 +57,7 @@ _OPPONENT = _pattern(rf"{_VERSUS} ?(.*?)(?=$|[/=@]| {_AT} ?\d)")
 _NAMES = _pattern(rf"= ?(.*?)(?=$|[=@]| (?:{_AT}|{_VERSUS}) ?\d| {_VERSUS} )")
 _SLASH = _pattern("/")
 _STAND_IN = _pattern(r"[^\W\d_][\w '-]{0,29}")
-_LONGEST_NAME = 6
+_LONGEST_NAME = 8
 _MOST_TERMS = 20
 
 
@@ -165,11 +167,11 @@ class _Reader:
                     brackets.append(minus)
             if last != "(" and any(p.term.handful and p.term.handful.count > 1 for p in parts):
                 self._refuse_drop(minus)
-            term, word, bracketed = self._term(what), "", len(brackets) > 1
+            terms, word, bracketed = self._terms(what), "", len(brackets) > 1
             while (filler := self._take(_FILLER)) or (len(brackets) > 1 and self._close(brackets)):
                 if filler and filler[0].lower() in POOL_WORDS:
                     word = filler[0].lower()
-            parts.append(Part(structs.replace(term, minus=minus), word, bracketed))
+            parts += [Part(structs.replace(term, minus=minus), word, bracketed) for term in terms]
             if len(parts) > _MOST_TERMS:
                 raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
             if not _SIGN.match(self._rest()):
@@ -196,15 +198,16 @@ class _Reader:
             brackets.pop()
         return bool(closed)
 
-    def _term(self, what: str) -> Term:
+    def _terms(self, what: str) -> Sum:
+        """The next term. A stat that is named with its specialties gives one for each."""
         while True:
             if dice := self._take(_DICE):
-                return Term(handful=_handful(dice))
+                return (Term(handful=_handful(dice)),)
             if number := self._take(_NUMBER):
-                return Term(_number(number[0]))
+                return (Term(_number(number[0])),)
             names = self.names()
             if stat := self._stat(names):
-                return Term(stat.value, stat.name)
+                return stat.terms
             if not self._take(_FILLER):
                 break
         if names:
@@ -229,12 +232,38 @@ class _Reader:
         """An exact name wins, even one like Man at Arms. A prefix never runs over a keyword."""
         if self._sheet.cut and names and _FILLER.fullmatch(names[-1]):
             return None
+        known, stat = self._on_sheet(names)
+        # The game may know "brawl defense" where the sheet has only Brawl.
+        phrases = self._phrases(names)
+        for phrase in () if known in phrases else phrases:
+            if len(phrase) > len(known) and (derived := self._sheet.from_game(phrase)):
+                self._move_to(self._place + len(phrase))
+                return derived
+        if not stat:
+            return None
+        self._move_to(self._place + len(known))
+        cut_at_mark = phrases and SPECIALTY_MARK.match(phrases[0], len(known))
+        if (
+            cut_at_mark
+            and self._sheet.layout.has_specialties
+            and not _SEPARATOR.match(self._rest())
+        ):
+            raise self._sheet.unknown(phrases[-1] if len(phrases[-1]) > len(known) else phrases[0])
+        return self._sheet.settled(stat)
+
+    def _on_sheet(self, names: list[str]) -> tuple[str, Stat | None]:
         for name in names:
             short = name in self._plain(names) and not _FILLER.fullmatch(name)
             if stat := self._sheet.exact(name) or (self._sheet.by_prefix(name) if short else None):
-                self._move_to(self._place + len(name))
-                return stat
-        return None
+                return name, stat
+        return "", None
+
+    def _phrases(self, names: list[str]) -> list[str]:
+        """The runs that could be a whole term: the longest, and any that a minus sign ends."""
+        if not names or _FILLER.fullmatch(names[-1]):
+            return []
+        longest, *shorter = self._plain(names)
+        return [longest, *(name for name in shorter if longest[len(name)] == "-")]
 
     def _plain(self, names: list[str]) -> list[str]:
         def has_keyword(name: str) -> bool:

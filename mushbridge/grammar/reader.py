@@ -12,6 +12,7 @@ from mushbridge.dice.attempt import OPTIONS
 from mushbridge.dice.systems.totals import RollOver
 from mushbridge.errors import Refusal
 from mushbridge.grammar import orders
+from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Order, Side, check_matched
 from mushbridge.grammar.parsed import Parsed, total
 from mushbridge.grammar.parser import begins_with_stat, parse
@@ -20,6 +21,7 @@ from mushbridge.grammar.switches import (
     AUDIENCES,
     COUNTED,
     ROLL_SWITCHES,
+    WITHOUT,
     Switches,
     Typed,
     read_switches,
@@ -66,7 +68,11 @@ class OrderReader:
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
         options = tuple(name for name in switches if name in OPTIONS)
-        side = self._side(ruleset, self._modified(parsed.terms), difficulty, options)
+        without = [m[1] for m in map(WITHOUT.fullmatch, switches.keys() - set(OPTIONS)) if m]
+        terms = modified(
+            _pooled(ruleset, parsed.terms, difficulty), self.sheet.text.modifiers, without
+        )
+        side = self._side(ruleset, terms, difficulty, options)
         _check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         basics = (
             ruleset,
@@ -77,7 +83,8 @@ class OrderReader:
         )
         throws = self._throws(switches, parsed, ruleset)
         if parsed.opponent and parsed.opposing:
-            opposing = self._side(ruleset, parsed.opposing, difficulty, ())
+            theirs = _pooled(ruleset, parsed.opposing, difficulty)
+            opposing = self._side(ruleset, theirs, difficulty, ())
             check_matched(side, opposing)
             return orders.Opposed(*basics, parsed.opponent, opposing)
         if parsed.opponent:
@@ -110,18 +117,9 @@ class OrderReader:
         added = dataclasses.replace(more, terms=more.terms[1:])
         return merged, added.over(base), reason or saved_reason
 
-    def _modified(self, terms: Sum) -> Sum:
-        """Standing modifiers apply to a roll made from the sheet; a bare number is left alone."""
-        if not any(term.stat for term in terms):
-            return terms
-        standing = self.sheet.modifiers()
-        return terms + tuple(Term(abs(m.value), m.name, minus=m.value < 0) for m in standing)
-
     def _side(
         self, ruleset: Ruleset, terms: Sum, difficulty: int | None, options: tuple[str, ...]
     ) -> Side:
-        if ruleset.system.pool and difficulty is not None and difficulty <= 10:
-            terms = _as_pool(terms)
         handfuls = tuple(replace(t.handful, subtract=t.minus) for t in terms if t.handful)
         attempt = Attempt(total(terms), difficulty, options, handfuls)
         attempt = ruleset.settle(attempt, self.limits.dice)
@@ -173,8 +171,10 @@ def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: b
         )
 
 
-def _as_pool(terms: Sum) -> Sum:
+def _pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
     """`7d10 vs 8` is how other games write a pool of 7."""
+    if not ruleset.system.pool or difficulty is None or difficulty > 10:
+        return terms
     handfuls = [term.handful for term in terms if term.handful]
     if not handfuls or any((dice.sides, dice.keep) != (10, None) for dice in handfuls):
         return terms

@@ -1,104 +1,64 @@
-"""A character's stats, as the game listed them. Values are read as text and never evaluated."""
+"""Finding the stat that a player means, on their sheet or from the game's STAT hook."""
 
-import re
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from mushbridge.errors import Refusal, suggestion
+from mushbridge.grammar.layout import SPECIALTY_MARK, Layout
+from mushbridge.grammar.listing import Stat, key, read_stat
 from mushbridge.messages import SheetText
 from mushbridge.words import excerpt, listed
-
-# A sum such as 3+-1, then perhaps a maximum, as in 4:5 or 4/5.
-_VALUE = re.compile(r"([+-]?\d{1,6}(?:\+?[+-]\d{1,6}){0,5})(?:[:/]\d{1,6})?")
-_NAME_LENGTH = 40
-
-
-@dataclass(frozen=True)
-class Stat:
-    name: str
-    written: str
-
-    @property
-    def number(self) -> int | None:
-        value = _VALUE.fullmatch(re.sub(r" *([-+:/]) *", r"\1", self.written))
-        return sum(map(int, re.findall(r"-?\d+", value[1]))) if value else None
-
-    @property
-    def value(self) -> int:
-        if not self.written:
-            raise Refusal(f"{self.name} is not set on the sheet.")
-        if (number := self.number) is None:
-            raise Refusal(
-                f"The sheet has {self.name} as '{excerpt(self.written)}', not a whole number."
-            )
-        return number
-
-
-def key(name: str) -> str:
-    """A name without its case, accents or punctuation."""
-    bare = unicodedata.normalize("NFKD", name.casefold())
-    bare = "".join(c for c in bare if not unicodedata.combining(c) and c not in "'’")
-    return " ".join(re.findall(r"[^\W_]+", bare))
-
-
-def _pairs(text: str) -> list[Stat]:
-    stats = []
-    for pair in text.split("|"):
-        name, colon, value = pair.partition(":")
-        # Only a name's letters reach the result line, so a stat cannot pose as a verdict.
-        name = " ".join(re.sub(r"[^\w'()-]|_", " ", name).split())[:_NAME_LENGTH]
-        if colon and key(name):
-            shown = (
-                re.sub(r"'S\b", "'s", name.title()) if name.isupper() or name.islower() else name
-            )
-            stats.append(Stat(shown, value.strip()))
-    return stats
 
 
 class Sheet:
     """Read only when a stat is asked for, so that a bad sheet never stops `+roll 6`.
 
     Code reads it with `whole_names`, so that a stat which is missing never rolls a longer one.
+    `ask` gives what the game's STAT hook says of a term, in a game that has one.
     """
 
-    def __init__(self, text: SheetText | None = None, whole_names: bool = False) -> None:
-        self._text, self._whole_names = text or SheetText(), whole_names
+    def __init__(
+        self,
+        text: SheetText | None = None,
+        whole_names: bool = False,
+        ask: Callable[[str], str] | None = None,
+    ) -> None:
+        self.text, self._whole_names, self._ask = text or SheetText(), whole_names, ask
+        self._why_not: dict[str, str] = {}
 
     @cached_property
-    def stats(self) -> dict[str, list[Stat]]:
-        """By key. Two attributes can give the same name."""
-        if self._text.cut:
+    def layout(self) -> Layout:
+        if self.cut:
             raise Refusal(
                 "The sheet is too big for the game to send whole, so no stat was read. "
                 "Roll with numbers, and ask staff to narrow what the dice read."
             )
-        stats: dict[str, list[Stat]] = {}
-        for stat in _pairs(self._text.stats):
-            stats.setdefault(key(stat.name), []).append(stat)
-        return stats
+        return Layout(self.text.stats)
 
     @cached_property
     def _unspaced(self) -> dict[str, list[Stat]]:
         stats: dict[str, list[Stat]] = {}
-        for name, same in self.stats.items():
+        for name, same in self.layout.stats.items():
             stats.setdefault(name.replace(" ", ""), []).extend(same)
         return stats
 
     @property
     def cut(self) -> bool:
-        return self._text.cut
-
-    def modifiers(self) -> list[Stat]:
-        """Standing modifiers that are not zero. A bare number is one with no name."""
-        text = self._text.modifiers.strip()
-        named = text if ":" in text or not text else f"Modifier:{text}"
-        return [stat for stat in _pairs(named) if stat.written and stat.value]
+        return self.text.cut
 
     def exact(self, typed: str) -> Stat | None:
+        """A stat by its whole name or an alias."""
+        if self._names_specialty(typed) and (found := self._with_specialties(typed, short=False)):
+            return found
+        if alias := self.layout.aliases.get(key(typed)):
+            return self._named(alias) or Stat(alias, "")
+        return self._named(typed)
+
+    def _named(self, typed: str) -> Stat | None:
         name = key(typed)
         # animalken is Animal Ken, but str-ength is a subtraction.
-        same = self.stats.get(name) or (
+        same = self.layout.stats.get(name) or (
             None if "-" in typed else self._unspaced.get(name.replace(" ", ""))
         )
         if same and len({stat.written for stat in same}) > 1:
@@ -106,22 +66,89 @@ class Sheet:
         return same[0] if same else None
 
     def starting(self, typed: str) -> list[str]:
-        start = key(typed)
-        return [same[0].name for name, same in self.stats.items() if name.startswith(start)]
+        """The names that this could be short for, in the first rank that has any."""
+        layout, start = self.layout, key(typed)
+        ranks = {name: layout.ranks[name] for name in layout.stats if name.startswith(start)}
+        first = min(set(ranks.values()) - layout.exact_ranks, default=None)
+        return [layout.stats[name][0].name for name, rank in ranks.items() if rank == first]
 
     def by_prefix(self, typed: str) -> Stat | None:
-        matches = [] if self._whole_names else self.starting(typed)
-        if len(matches) > 1:
-            some = [*matches[:8], "others"] if len(matches) > 8 else matches
-            raise Refusal(f"'{excerpt(typed)}' could be {listed(some, 'or')}. Type more of it.")
-        return self.exact(matches[0]) if matches else None
+        if self._whole_names:
+            return None
+        if self._names_specialty(typed):
+            return self._with_specialties(typed, short=True)
+        name = _only(typed, self.starting(typed))
+        return self._named(name) if name else None
+
+    def _names_specialty(self, typed: str) -> bool:
+        return self.layout.has_specialties and bool(SPECIALTY_MARK.search(typed))
+
+    def _owner(self, typed: str, short: bool) -> Stat | None:
+        name = SPECIALTY_MARK.split(typed)[0]
+        return self.exact(name) or (self.by_prefix(name) if short else None)
+
+    def _with_specialties(self, typed: str, short: bool) -> Stat | None:
+        """As in `crafts.pottery.clay`. One that is named twice counts once."""
+        if not (owner := self._owner(typed, short)):
+            return None
+        known, found = self.layout.specialties.get(key(owner.name), {}), []
+        for word in SPECIALTY_MARK.split(typed)[1:]:
+            names = [s.name for name, s in known.items() if short and name.startswith(key(word))]
+            name = word if key(word) in known else _only(word, names)
+            if not name:
+                return None
+            found.append(known[key(name)])
+        return replace(owner, specialties=tuple(dict.fromkeys(found)))
+
+    def from_game(self, typed: str) -> Stat | None:
+        """What the STAT hook makes of a term. It is not asked about a specialty of our own stat."""
+        if not self._ask or (self._names_specialty(typed) and self._owner(typed, short=True)):
+            return None
+        said = self._ask(typed)
+        if said.startswith("#-") or not (stat := read_stat(said)):
+            self._why_not[typed] = said.partition(" ")[2] if said.startswith("#-") else ""
+            return None
+        return None if self._whole_names and key(stat.name) != key(typed) else stat
+
+    def settled(self, stat: Stat) -> Stat:
+        """The stat, with the game's own value if the sheet has no number for it."""
+        if Stat("", stat.written).number is not None:
+            return stat
+        if derived := self.from_game(stat.name):
+            return replace(derived, specialties=stat.specialties)
+        if self._why_not.get(stat.name):
+            raise self.unknown(stat.name)
+        return stat
 
     def unknown(self, typed: str) -> Refusal:
-        names = [same[0].name for same in self.stats.values()]
+        stats, specialties = self.layout.stats, self.layout.specialties
+        if self._names_specialty(typed) and (owner := self._owner(typed, not self._whole_names)):
+            known = [stat.name for stat in specialties.get(key(owner.name), {}).values()]
+            wanted = excerpt(SPECIALTY_MARK.split(typed, 1)[1])
+            has = f"The sheet has {listed(known)}." if known else "The sheet has none for it."
+            return Refusal(f"{owner.name} has no specialty '{wanted}'. {has}")
+        names = [same[0].name for same in stats.values()]
         hint = suggestion(typed, names) if names else " There are no stats to read."
+        for name, known_ones in specialties.items():
+            if specialty := known_ones.get(key(typed)):
+                hint = f" Name a specialty after its stat: {stats[name][0].name}/{specialty.name}."
+        if why := self._why_not.get(typed):
+            hint = "" if key(typed) in stats or not names else hint
+            return Refusal(f"The game cannot roll '{excerpt(typed)}': {why.rstrip('.')}.{hint}")
         return Refusal(f"There is no stat called '{excerpt(typed)}'.{hint}")
 
     def stat(self, typed: str) -> Stat:
         if key(typed) and (found := self.exact(typed) or self.by_prefix(typed)):
+            return self.settled(found)
+        if key(typed) and (found := self.from_game(typed)):
             return found
         raise self.unknown(typed)
+
+
+def _only(typed: str, matches: Iterable[str]) -> str | None:
+    """The one name that something typed could mean, if there is any."""
+    names = list(matches)
+    if len(names) > 1:
+        some = [*names[:8], "others"] if len(names) > 8 else names
+        raise Refusal(f"'{excerpt(typed)}' could be {listed(some, 'or')}. Type more of it.")
+    return names[0] if names else None

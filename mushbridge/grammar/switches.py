@@ -44,6 +44,8 @@ _RELEASE_1_RULESETS = frozenset((
 
 _SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
 _N_AGAIN = re.compile(r"([0-9]{1,2})[-_]?(?:a|again)")
+# The switch that leaves a standing modifier off one roll, as in /nowounds.
+WITHOUT = re.compile(r"no[-_]?([^\W\d_][\w-]{1,39})")
 _OTHER_GAMES_PRIVATE = ("gm", "hidden", "hide", "quiet", "secret", "self", "silent", "whisper")
 
 
@@ -110,6 +112,8 @@ def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]
     matches = matches or _starting(typed, later)
     if len(matches) > 1 or (matches and len(typed) == 1):
         raise Refusal(f"/{typed} could be {listed((f'/{m.name}' for m in matches), 'or')}.")
+    if not matches and WITHOUT.fullmatch(typed):
+        return _Meaning(typed)
     if not matches:
         hint = suggestion(f"/{typed}", (f"/{name}" for name in [*first, *later]))
         if typed in _OTHER_GAMES_PRIVATE:

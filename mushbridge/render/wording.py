@@ -14,11 +14,9 @@ _FIELD = re.compile(r"\{(\w+)\}")
 
 def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
     """The arithmetic and what it came to: 'Art 3 + 2 = 5 dice'."""
-    parts = [
-        f"{'-' if term.minus else '+'} {term.handful or f'{term.stat} {term.value}'.strip()}"
-        for term in terms
-    ]
-    said = " ".join(parts).removeprefix("+ ")
+    left_off = [term.stat for term in terms if term.left_off]
+    terms = tuple(term for term in terms if not term.left_off)
+    said = added_up(terms)
     if not attempt.handfuls:
         system = ruleset.system
         # An option such as willpower may add dice of its own.
@@ -29,7 +27,17 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
         if system.dice(attempt) < 1:
             said += " (a chance die)"
     options = [OPTIONS[option] for option in attempt.options]
-    return f"{said} with {words.listed(options)}" if options else said
+    said += f" with {words.listed(options)}" if options else ""
+    return f"{said} without {words.listed(left_off, 'or')}" if left_off else said
+
+
+def added_up(terms: Sum) -> str:
+    """'Wits 2 + Occult (untrained) -3'."""
+    parts = []
+    for term in terms:
+        stat = f"{term.stat} (untrained)" if term.untrained else term.stat
+        parts += ["-" if term.minus else "+", str(term.handful or f"{stat} {term.value}").strip()]
+    return " ".join(parts).removeprefix("+ ")
 
 
 def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:

@@ -159,7 +159,7 @@ def test_an_answer_that_would_go_public_from_a_private_saved_roll_is_refused():
 @pytest.mark.parametrize("name", Library().files())
 def test_help_fits_a_screen_and_its_examples_are_understood(name):
     room = Room(ruleset=name)
-    room.sheet = SheetText("Dexterity:3|Brawl:1")
+    room.sheet = SheetText("Dexterity:3|Brawl:1|<SPECIALTIES>|Melee:1|Melee/Swords:1")
     topics = ["", "stats", "private", "opposed", "repeat", "saved", "dice", "fair", "staff"]
     for topic in topics:
         lines = room.say(f"/help {topic}").split("\n")

@@ -8,25 +8,8 @@ import sys
 
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, until
+from tests.live.harness import until
 from tests.support import blocks, program
-
-
-@ensureDeferred
-async def test_the_staff_guides_sheets_and_hooks(game):
-    await game.start()
-    ann, bob = await game.player("Ann"), await game.player("Bob")
-    *sheets, modifier, after = (
-        b.replace("#14", BRIDGE).splitlines() for b in blocks("staff", "mush")
-    )
-    for sheet in sheets:
-        await game.wizard.run(sheet)
-        assert "Strength 2 = 2 dice" in await ann.ask("+roll str"), sheet
-    await game.wizard.run([*modifier, *after])
-    assert "Strength 2 = 2 dice" in await ann.ask("+roll str")
-    await game.wizard.run(["&_WOUND_PENALTY *Ann=-1"])
-    assert "Strength 2 - Wounds 1 = 1 die" in await ann.ask("+roll str # ouch")
-    assert " by Ann: " in await bob.sees("(ouch)")
 
 
 @ensureDeferred

@@ -1,0 +1,101 @@
+"""A sheet's entries put together as its headings say: precedence, defaults, bonuses."""
+
+import re
+from dataclasses import replace
+
+from mushbridge.errors import Refusal
+from mushbridge.grammar.listing import Section, Stat, key, read_stat, sections, shown
+from mushbridge.words import excerpt
+
+HEADINGS = ("THEN", "EXACT", "SPECIALTIES", "UNSET", "UNTRAINED", "BONUSES", "ALIASES")
+# What stands between a stat and its specialty.
+SPECIALTY_MARK = re.compile(r"[./]")
+
+
+class Layout:
+    """Everything here is by key. `skipped` has each entry that was left out, with why.
+
+    A stat's rank is its precedence, 0 first. Two entries of one rank can give the same name, so
+    `stats` holds lists. Those in `exact_ranks` cannot be shortened.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.stats: dict[str, list[Stat]] = {}
+        self.ranks: dict[str, int] = {}
+        self.exact_ranks: set[int] = set()
+        self.specialties: dict[str, dict[str, Stat]] = {}
+        self.aliases: dict[str, str] = {}
+        self.skipped: list[tuple[str, str]] = []
+        self._set_at: dict[str, int] = {}
+        rank, found = 0, list(sections(text, HEADINGS, "SHEET"))
+        self.has_specialties = any(section.heading == "SPECIALTIES" for section in found)
+        for section in found:
+            rank += section.heading in ("THEN", "EXACT")
+            if section.heading == "EXACT":
+                self.exact_ranks.add(rank)
+            self._list(section, rank)
+        # Defaults before bonuses, so that a bonus can add to a stat that is not set.
+        for section in found:
+            if section.heading in ("UNSET", "UNTRAINED"):
+                self._fill_in(section)
+        for section in found:
+            if section.heading == "BONUSES":
+                self._add_bonuses(section)
+        self._drop_strays()
+
+    def _list(self, section: Section, rank: int) -> None:
+        if section.heading in ("UNSET", "UNTRAINED"):
+            for name in section.entries:
+                self.ranks.setdefault(key(shown(name)), rank)
+        elif section.heading == "ALIASES":
+            self.aliases |= {key(s.name): shown(s.written) for s in self._stats_in(section.entries)}
+        elif section.heading != "BONUSES":
+            for entry in section.entries:
+                owner, *specialty = SPECIALTY_MARK.split(entry.partition(":")[0], 1)
+                if section.heading == "SPECIALTIES" and specialty:
+                    for stat in self._stats_in([entry[len(owner) + 1 :]]):
+                        self.specialties.setdefault(key(shown(owner)), {})[key(stat.name)] = stat
+                else:
+                    for stat in self._stats_in([entry]):
+                        self._add(stat, rank)
+
+    def _stats_in(self, entries: list[str]) -> list[Stat]:
+        read = [(entry, read_stat(entry)) for entry in entries]
+        # A preset gives a lone colon for an empty attribute.
+        self.skipped += [(e, "it is not NAME:VALUE") for e, stat in read if not stat and e != ":"]
+        return [stat for _, stat in read if stat]
+
+    def _add(self, stat: Stat, rank: int) -> None:
+        name = key(stat.name)
+        self.ranks.setdefault(name, rank)
+        if self._set_at.setdefault(name, rank) == rank:
+            self.stats.setdefault(name, []).append(stat)
+        else:
+            self.skipped.append((f"{stat.name}:{stat.written}", "an earlier stat has that name"))
+
+    def _fill_in(self, section: Section) -> None:
+        untrained = section.heading == "UNTRAINED"
+        if Stat("", section.detail).number is None:
+            raise Refusal(
+                f"The game's SHEET hook has <{section.heading} {excerpt(section.detail)}>. Tell "
+                f"staff that it needs a whole number, as in <{section.heading} 0>."
+            )
+        for name in filter(key, map(shown, section.entries)):
+            same = self.stats.get(key(name), [])
+            if all(not stat.written or (untrained and stat.number == 0) for stat in same):
+                self.stats[key(name)] = [Stat(name, section.detail, untrained=untrained)]
+
+    def _add_bonuses(self, section: Section) -> None:
+        for bonus in self._stats_in(section.entries):
+            if same := self.stats.get(key(bonus.name)):
+                added = (bonus,) if bonus.written else ()
+                same[:] = [replace(stat, bonuses=stat.bonuses + added) for stat in same]
+            else:
+                self.skipped.append((f"{bonus.name}:{bonus.written}", "no stat takes this bonus"))
+
+    def _drop_strays(self) -> None:
+        for owner in self.specialties.keys() - self.stats.keys():
+            why = f"it is a specialty of {shown(owner)}, which is not on the sheet"
+            self.skipped += [(stat.name, why) for stat in self.specialties.pop(owner).values()]
+        for alias in self.aliases.keys() & self.stats.keys():
+            self.skipped.append((f"{alias}:{self.aliases.pop(alias)}", "a stat has that name"))

@@ -1,0 +1,99 @@
+"""The text that a game's SHEET and MODIFIER hooks give. It is only ever read, never evaluated.
+
+Entries are parted by `|`. Most are `name:value`. One such as `<BONUSES>` is a heading, and says how
+to read the entries that follow it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from mushbridge.errors import Refusal
+from mushbridge.sealed import Sum, Term
+from mushbridge.words import excerpt, listed
+
+# A sum such as 3+-1, then perhaps a maximum, as in 4:5 or 4/5.
+_VALUE = re.compile(r"([+-]?\d{1,6}(?:\+?[+-]\d{1,6}){0,5})(?:[:/]\d{1,6})?")
+_HEADING = re.compile(r"<([A-Za-z]+)(?: +([^<>]*))?>")
+_NAME_LENGTH = 40
+
+
+@dataclass(frozen=True)
+class Stat:
+    """One stat, with its value as `written`. `specialties` are those named along with it."""
+
+    name: str
+    written: str
+    bonuses: tuple["Stat", ...] = ()
+    untrained: bool = False
+    specialties: tuple["Stat", ...] = ()
+
+    @property
+    def number(self) -> int | None:
+        """The value with its bonuses, or None if any part is not a whole number."""
+        value = _VALUE.fullmatch(re.sub(r" *([-+:/]) *", r"\1", self.written))
+        bonuses = [bonus.number for bonus in self.bonuses]
+        if not value or None in bonuses:
+            return None
+        return sum(map(int, re.findall(r"-?\d+", value[1]))) + sum(filter(None, bonuses))
+
+    @property
+    def value(self) -> int:
+        if not self.written:
+            raise Refusal(f"{self.name} is not set on the sheet.")
+        if (number := self.number) is None:
+            bad = next((bonus for bonus in self.bonuses if bonus.number is None), None)
+            what = f"a bonus to {self.name}" if bad else self.name
+            written = excerpt((bad or self).written)
+            raise Refusal(f"The sheet has {what} as '{written}', not a whole number.")
+        return number
+
+    @property
+    def terms(self) -> Sum:
+        own = Term(self.value, self.name, untrained=self.untrained)
+        return (own, *(Term(each.value, each.name) for each in self.specialties))
+
+
+@dataclass
+class Section:
+    """A heading's word, what follows that word inside its brackets, and the entries below it."""
+
+    heading: str = ""
+    detail: str = ""
+    entries: list[str] = field(default_factory=list)
+
+
+def sections(text: str, headings: Collection[str], hook: str) -> Iterator[Section]:
+    """The first has no heading. A mistyped heading is refused: it would change what is rolled."""
+    section = Section()
+    for entry in filter(None, map(str.strip, text.split("|"))):
+        if not (heading := _HEADING.fullmatch(entry)):
+            section.entries.append(entry)
+        elif heading[1].upper() in headings:
+            yield section
+            section = Section(heading[1].upper(), (heading[2] or "").strip())
+        elif heading[1].isupper():
+            raise Refusal(
+                f"The game's {hook} hook has an unknown heading, {excerpt(entry)}. Tell staff that "
+                f"it can have {listed(headings)}."
+            )
+    yield section
+
+
+def read_stat(entry: str) -> Stat | None:
+    name, colon, value = entry.partition(":")
+    return Stat(shown(name), value.strip()) if colon and key(shown(name)) else None
+
+
+def shown(name: str) -> str:
+    """Only a name's letters reach the result line, so a stat cannot pose as a verdict."""
+    name = " ".join(re.sub(r"[^\w'()-]|_", " ", name).split())[:_NAME_LENGTH]
+    return re.sub(r"'S\b", "'s", name.title()) if name.isupper() or name.islower() else name
+
+
+def key(name: str) -> str:
+    """A name without its case, accents or punctuation."""
+    bare = unicodedata.normalize("NFKD", name.casefold())
+    bare = "".join(c for c in bare if not unicodedata.combining(c) and c not in "'’")
+    return " ".join(re.findall(r"[^\W_]+", bare))

@@ -1,0 +1,83 @@
+"""Standing modifiers, such as wounds, and which rolls each of them changes."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.grammar.listing import Stat, key, read_stat, sections, shown
+from mushbridge.sealed import Sum, Term
+from mushbridge.words import excerpt, listed
+
+HEADINGS = ("ONLY", "EXCEPT", "ALWAYS")
+# After /no, this stands for every modifier.
+EVERY = "mods"
+
+
+@dataclass(frozen=True)
+class Modifier:
+    """`heading` is the one that it stood under, and `stats` are those that the heading names."""
+
+    stat: Stat
+    heading: str = ""
+    stats: tuple[str, ...] = ()
+
+    def applies(self, terms: Sum) -> bool:
+        named = {key(term.stat) for term in terms if term.stat}
+        if self.heading == "ALWAYS":
+            return bool(named) or not any(term.handful for term in terms)
+        is_listed = not named.isdisjoint(map(key, self.stats))
+        return bool(named) and is_listed == (self.heading == "ONLY")
+
+    @property
+    def scope(self) -> str:
+        """The rolls that it changes, in words."""
+        return {
+            "ALWAYS": "every roll but plain dice",
+            "ONLY": f"rolls that use {listed(self.stats, 'or')}",
+            "EXCEPT": f"rolls that use a stat, but not with {listed(self.stats, 'or')}",
+        }.get(self.heading, "rolls that use a stat")
+
+
+def read_modifiers(text: str) -> list[Modifier]:
+    """A bare number is a modifier with no name of its own."""
+    text = text.strip()
+    named = text if ":" in text or "<" in text or not text else f"Modifier:{text}"
+    return [
+        Modifier(stat, section.heading, tuple(filter(None, map(shown, section.detail.split(",")))))
+        for section in sections(named, HEADINGS, "MODIFIER")
+        for entry in section.entries
+        if (
+            stat := read_stat(entry if ":" in entry or not section.heading else f"Modifier:{entry}")
+        )
+    ]
+
+
+def modified(terms: Sum, text: str, without: Collection[str]) -> Sum:
+    """The terms with the modifiers that apply. `without` is what followed each /no switch."""
+    # A fault in the hook must not stop a roll of plain numbers that it could never change.
+    if not without and "<ALWAYS>" not in text.upper() and not any(term.stat for term in terms):
+        return terms
+    modifiers = read_modifiers(text)
+    left_off = {name for typed in without for name in _meant(typed, modifiers)}
+    return terms + tuple(
+        Term(abs(stat.value), stat.name, minus=stat.value < 0, left_off=stat.name in left_off)
+        for stat in (modifier.stat for modifier in modifiers if modifier.applies(terms))
+        if stat.written and stat.value
+    )
+
+
+def _meant(typed: str, modifiers: list[Modifier]) -> list[str]:
+    """The modifiers that /no and this word leave off."""
+    names = {key(m.stat.name).replace(" ", ""): m.stat.name for m in modifiers}
+    word = key(typed).replace(" ", "")
+    if word in names:
+        return [names[word]]
+    if word == EVERY:
+        return list(names.values())
+    matches = [short for short in names if word and short.startswith(word)]
+    if len(matches) > 1:
+        raise Refusal(f"/no{typed} could be {listed((f'/no{m}' for m in matches), 'or')}.")
+    if not matches:
+        hint = suggestion(f"/no{word}", (f"/no{name}" for name in (*names, EVERY, "again")))
+        raise Refusal(f"There is no switch or ruleset /no{excerpt(typed)}.{hint}")
+    return [names[matches[0]]]
