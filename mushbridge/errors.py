@@ -15,6 +15,10 @@ class Refusal(Exception):
         return abridged(super().__str__())
 
 
+class Forbidden(Refusal):
+    """The game would not allow a roll. It was well typed, so no example would help."""
+
+
 def abridged(message: str) -> str:
     """A message with the middle cut out of any line that quotes a huge argument or value."""
     lines = [

@@ -1,5 +1,6 @@
 """What a game asks and what it is told, in terms that suit any server."""
 
+from hashlib import sha1
 from typing import Literal, Self
 
 from msgspec import Struct
@@ -34,9 +35,29 @@ class Found(Struct, frozen=True):
     away: frozenset[str] = frozenset()
 
 
+class HookCall(Struct, frozen=True):
+    """Asks one of the game's hooks about a player. OK is that of the destination named first."""
+
+    hook: Literal["STAT", "BEFORE", "OK"]
+    player: str
+    arguments: tuple[str, ...]
+
+    @property
+    def mark(self) -> str:
+        """Its answer bears this, so that a repeat of an earlier answer is not taken for it."""
+        return sha1(repr(self).encode()).hexdigest()[:8]
+
+
+class HookSaid(Struct, frozen=True):
+    """The answer to a `HookCall`. `went` is "nothing", "text", "failed" or "busy"."""
+
+    went: str
+    text: str = ""
+
+
 # What a command can ask the game, and what it gets back. See `Context.ask`.
-Question = Find
-GameAnswer = Found
+Question = Find | HookCall
+GameAnswer = Found | HookSaid
 
 
 # Why a call was not rolled, as its callback is told.
@@ -62,7 +83,8 @@ class Request(Struct, frozen=True):
     `hooks` names those that the game has set, such as AFTER and TO.JOB.
 
     The game's code asks in the same form, as the `caller`. So does the game when it hands over an
-    `offline` roll to be recorded; `text` is then the reason.
+    `offline` roll to be recorded; `text` is then the reason. And so it does when it needs to know
+    whether the roll for an earlier ticket, which was `paid` for, was ever drawn.
     """
 
     ticket: str
@@ -79,11 +101,12 @@ class Request(Struct, frozen=True):
     answers: tuple[tuple[Question, GameAnswer], ...] = ()
     caller: Player | None = None
     offline: OfflineRoll | None = None
+    paid: str = ""
 
     @property
     def typed(self) -> bool:
         """Whether a player typed it, and is waiting to be told something."""
-        return not (self.caller or self.offline)
+        return not (self.caller or self.offline or self.paid)
 
     def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
         """The reply that says why nothing was done, to whoever asked."""
@@ -110,12 +133,22 @@ class Message(Struct, frozen=True):
 NOBODY = Message((), ())
 
 
+class HookFields(Struct, frozen=True):
+    """`to` is a TO hook's name and what followed it. The rest is for FORMAT: the `label` that its
+    text must not lose, and the `facts` that AFTER is not given."""
+
+    to: tuple[str, str] | None = None
+    label: str = ""
+    facts: tuple[str, ...] = ()
+
+
 class Reply(Struct, frozen=True):
     """The one answer to a request. `aside` tells other people something different.
 
-    `roll` is the number of the roll that it shows, and `hook` holds the fields for the game's
-    after-roll hook. `answer` is for a request that no player typed: `ok` or a `Setback`, then for
-    a call the rest of its callback's fields.
+    `roll` is the number of the roll that it shows, and `hook` holds the fields that all the game's
+    hooks get, with `more` for some. `answer` is for a request that no player typed: `ok` or a
+    `Setback`, then for a call the rest of its callback's fields. In a game with a BEFORE hook,
+    `charges` says what becomes of whatever that charged.
     """
 
     message: Message
@@ -123,6 +156,8 @@ class Reply(Struct, frozen=True):
     roll: int = 0
     hook: tuple[str, ...] = ()
     answer: tuple[str, ...] = ()
+    more: HookFields = HookFields()
+    charges: Literal["", "ok", "refund"] = ""
 
     @classmethod
     def to(cls, player: Player, text: str | Text) -> Self:

@@ -133,10 +133,21 @@ class Place(Struct, frozen=True):
     others: int | None
 
 
+class Destination(Struct, frozen=True):
+    """One of the game's TO hooks, and what followed its name: `job` and `5`."""
+
+    name: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.detail}".strip()
+
+
 class Roll(Struct, frozen=True, kw_only=True):
     """Opposed, extended and repeated rolls are one roll of several throws, in the order drawn.
 
-    `readers` may see it besides staff; anyone may see a roll to the room.
+    `readers` may see it besides staff; anyone may see a roll to the room. One with a `destination`
+    was also handed to that hook.
     `line` is how it was shown. Release 1 recorded no `named`, `place` or `outcome`.
     An `offline` roll was drawn by the game, so it has no `commitment`. Nor has it `rules`, if the
     ledger never saw those that the game held.
@@ -162,6 +173,7 @@ class Roll(Struct, frozen=True, kw_only=True):
     place: Place | None = None
     outcome: Outcome | None = None
     offline: bool = False
+    destination: Destination | None = None
 
     @property
     def public(self) -> bool:

@@ -16,7 +16,7 @@ from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Found, Request, SheetText, plain
+from mushbridge.messages import Found, HookCall, HookSaid, Request, SheetText, plain
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.sealed import Place, Player
@@ -91,6 +91,8 @@ class Room:
         self.now = 1_800_000_000
         self.sheet, self.place = SheetText(SHEET), Place(in_object=False, others=2)
         self.rules, self.rooms, self.away, self.hooks = None, {}, [], frozenset({"AFTER"})
+        # What the game's hooks were asked, and a function that answers for them.
+        self.asked, self.hook = [], lambda call: ""
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
@@ -108,6 +110,10 @@ class Room:
         return converse(Context(request, self.game, rules, self.records, self.now), self._find)
 
     def _find(self, question):
+        if isinstance(question, HookCall):
+            self.asked.append(question)
+            said = self.hook(question)
+            return HookSaid("text", said) if said else HookSaid("nothing")
         players = {name: self.players.get(name.title()) for name in question.names}
         return Found(players, self.sheet, frozenset(self.players[name].id for name in self.away))
 

@@ -41,6 +41,7 @@ def test_the_readmes_line_is_what_the_dice_say():
 def test_every_command_in_a_guide_is_understood(guide, who):
     room = Room()
     room.sheet = SheetText(f"{SHEET}|<SPECIALTIES>|Melee:2|Melee/Swords:1")
+    room.hooks = {"TO.JOB"}
     examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Fitting")[0])
     assert len(examples) > 3
     for prove, text in examples:

@@ -91,6 +91,7 @@ def _as_data(roll: Roll) -> dict[str, Any]:
         **_outcome_data(roll),
         "caller": roll.caller and roll.caller.dbref,
         "offline": roll.offline,
+        "destination": roll.destination and str(roll.destination),
     }
 
 

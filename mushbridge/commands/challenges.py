@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from mushbridge.commands import hooks
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll
-from mushbridge.errors import Refusal
+from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import unquoted
@@ -23,20 +24,23 @@ def send(context: Context, order: Challenge, occasion: Occasion) -> Reply:
         raise Refusal(f"{nobody} Against an NPC, add their pool: vs Guard/4.") from None
     if opponent.id == context.player.id:
         raise Refusal("You cannot challenge yourself.")
-    ruleset, attempt = order.ruleset, order.side.attempt
+    hooks.check_destination(context, occasion.destination, context.player)
+    ruleset, side, attempt = order.ruleset, order.side, order.side.attempt
+    pledge = Pledge(attempt, side.terms, switches=side.switches, stats=side.stats)
     seconds, command = context.game.limits.challenge_seconds, context.game.command
     challenge = OpenChallenge(
-        context.player, opponent, ruleset.name, Pledge(attempt, order.side.terms), order.audience,
-        occasion.named, occasion.room, order.reason, context.now + seconds, occasion.place,
+        context.player, opponent, ruleset.name, pledge, order.audience, occasion.named,
+        occasion.room, order.reason, context.now + seconds, occasion.place, occasion.destination,
     )  # fmt: skip
     context.records.challenge(challenge)
     terms = wording.conditions(ruleset, attempt, context.is_other_ruleset(ruleset))
     kind = "roll of plain dice" if attempt.handfuls else "roll"
     within = count(seconds // 60, "minute") if seconds >= 60 else count(seconds, "second")
     ending = f" - {order.reason}" if order.reason else "."
+    label = audience_label(order.audience, occasion.named, occasion.destination)
     return _to_both(
         challenge,
-        f"{audience_label(order.audience, occasion.named)}{context.player.name} challenges "
+        f"{label}{context.player.name} challenges "
         f"{opponent.name} to an opposed {kind}{terms}. {opponent.name} has {within} to "
         f"{command}/answer POOL or {command}/decline{ending}",
         context.absence([opponent], "has not seen this challenge"),
@@ -53,7 +57,10 @@ def answer(context: Context, typed: Typed) -> Reply:
     _, parsed, _ = reader.expanded(typed)
     named = context.find(parsed.opponent).id if parsed.opponent and not parsed.opposing else None
     challenge = _pick(context, sent, named, "/answer POOL vs NAME")
-    theirs = Side(challenge.side.attempt, challenge.side.added_up())
+    pledge = challenge.side
+    # Release 1 kept no switches but those that change the dice.
+    switches = pledge.switches or pledge.attempt.options
+    theirs = Side(pledge.attempt, pledge.added_up(), switches, pledge.stats)
     plainly = f"Give only your own pool: {context.game.command}/answer POOL"
     if typed.ruleset not in (None, challenge.ruleset):
         raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
@@ -73,8 +80,16 @@ def answer(context: Context, typed: Typed) -> Reply:
     uncounted = challenge.place and Place(challenge.place.in_object, others=None)
     place = request.place if request.room == challenge.room else uncounted
     occasion = Occasion(
-        order.ruleset, challenge.audience, challenge.named, challenge.room, place, reason
-    )
+        order.ruleset, challenge.audience, challenge.named, challenge.room, place, reason,
+        destination=challenge.destination,
+    )  # fmt: skip
+    # The answerer pays first, or one who cannot could have the other charged again and again.
+    hooks.pay(context, context.player, order.side, challenge.ruleset)
+    try:
+        hooks.check_destination(context, challenge.destination, challenge.challenger)
+        hooks.pay(context, challenge.challenger, theirs, challenge.ruleset)
+    except Forbidden as why:
+        return _called_off(challenge, str(why))
     rollers = [
         Roller(challenge.challenger.name, challenge.challenger, theirs),
         Roller(context.player.name, context.player, order.side),
@@ -117,6 +132,14 @@ def _pick(
         cause = "That challenge has expired." if matching else "You have no such challenge."
         raise Refusal(f"{cause} To make one: {context.game.command} POOL vs NAME")
     return live[0]
+
+
+def _called_off(challenge: OpenChallenge, why: str) -> Reply:
+    """The game will not allow the challenger's side. Only they are told why."""
+    name, theirs = challenge.challenger.name, (challenge.challenger.id,)
+    told = Span(f"The game would not allow {name}'s side, so the challenge is off.")
+    private = Span(f"Your challenge to {challenge.opponent.name} is off. {why}")
+    return Reply(Message((told,), (challenge.opponent.id,)), Message((private,), theirs))
 
 
 def _to_both(challenge: OpenChallenge, text: str, aside: Message | None = None) -> Reply:

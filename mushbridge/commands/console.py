@@ -6,7 +6,7 @@ from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, Reply, Request, SheetText
+from mushbridge.messages import Find, Found, Question, Reply, Request, SheetText
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.sealed import Place, Player
 
@@ -40,7 +40,9 @@ class Console:
         )
         return converse(Context(request, self._game, self._rules, self._records, now), self._find)
 
-    def _find(self, question: Find) -> Found:
+    def _find(self, question: Question) -> Found:
+        # With no game there are no hooks, so nothing else is asked.
+        assert isinstance(question, Find)
         me = self._player.name.lower()
         players = {name: self._player if name.lower() == me else None for name in question.names}
         return Found(players, self._sheet)

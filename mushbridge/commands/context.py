@@ -1,22 +1,38 @@
 """What a command has to hand while it answers one request."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from mushbridge.config import Game
-from mushbridge.errors import Refusal
+from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, GameAnswer, Message, Question, Reply, Request
+from mushbridge.messages import (
+    Find,
+    Found,
+    GameAnswer,
+    HookCall,
+    HookSaid,
+    Message,
+    Question,
+    Reply,
+    Request,
+    SheetText,
+)
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Player, Span, Text
-from mushbridge.words import listed
+from mushbridge.words import excerpt, listed
 
 _LONGEST_NAME = 60
+# Each is a trip to the game and back.
+_MOST_STAT_CALLS = 8
+# What a server leaves in a hook's text where a function is mistyped, over a limit or not allowed.
+_SERVER_ERROR = re.compile("#-1 (FUNCTION|PERMISSION DENIED|NO PERMISSION)")
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 SlowWork = Callable[[], Reply]
@@ -57,7 +73,13 @@ class Context:
 
     def sheet(self, whole_names: bool = False) -> Sheet:
         """The sheet that came with the request."""
-        return Sheet(self.request.sheet, whole_names)
+        return self._sheet(self.player, self.request.sheet, whole_names)
+
+    def _sheet(self, player: Player, text: SheetText, whole_names: bool = False) -> Sheet:
+        def stat(term: str) -> str:
+            return self.hook(HookCall("STAT", player.id, (term,)), "STAT") or ""
+
+        return Sheet(text, whole_names, stat if "STAT" in self.request.hooks else None)
 
     def is_other_ruleset(self, ruleset: Ruleset) -> bool:
         """Whether this is not the game's own ruleset, so that a line must name it."""
@@ -73,9 +95,27 @@ class Context:
                 return answer
         raise Unanswered(question)
 
+    def hook(self, call: HookCall, name: str) -> str | None:
+        """What one of the game's hooks gives, or None if it gives nothing."""
+        earlier = {q for q, _ in self.request.answers if isinstance(q, HookCall)} | {call}
+        if sum(asked.hook == "STAT" for asked in earlier) > _MOST_STAT_CALLS:
+            raise Refusal(f"The game can work out {_MOST_STAT_CALLS} stats for one roll at most.")
+        said = self.ask(call)
+        assert isinstance(said, HookSaid)
+        if said.went == "busy":
+            raise Forbidden("The dice are too busy. Nothing was rolled.")
+        if said.went == "failed" or _SERVER_ERROR.search(said.text):
+            cause = excerpt(said.text, 100) if said.went == "text" else "it did not finish"
+            raise Forbidden(
+                f"The game's {name} hook failed: {cause}. Nothing was rolled; tell staff."
+            )
+        return said.text if said.went == "text" else None
+
     def _look_up(self, spellings: list[str], sheet: bool = False) -> Found:
         wanted = tuple(dict.fromkeys(name for name in spellings if 0 < len(name) <= _LONGEST_NAME))
-        return self.ask(Find(wanted, sheet)) if wanted else Found({})
+        found = self.ask(Find(wanted, sheet)) if wanted else Found({})
+        assert isinstance(found, Found)
+        return found
 
     def find(self, name: str) -> Player:
         return names.required(name, self._look_up(names.spellings(name)).players)
@@ -84,7 +124,8 @@ class Context:
         """The game sends the sheet only if it was staff who asked."""
         # Only the first name's sheet is sent, so a second spelling would do no good.
         found = self._look_up(names.spellings(name)[:1], sheet=True)
-        return names.required(name, found.players), Sheet(found.sheet)
+        player = names.required(name, found.players)
+        return player, self._sheet(player, found.sheet)
 
     def recipients(self, text: str | None) -> list[Player]:
         if text is None:
@@ -102,7 +143,8 @@ class Context:
 
     def absence(self, players: Iterable[Player], consequence: str) -> Message | None:
         """A warning for the asker, if the game has said that any of these is not connected."""
-        away = {who for _, found in self.request.answers for who in found.away} - {self.player.id}
+        lookups = [found for _, found in self.request.answers if isinstance(found, Found)]
+        away = {who for found in lookups for who in found.away} - {self.player.id}
         absent = list(dict.fromkeys(player.name for player in players if player.id in away))
         if not absent:
             return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from mushbridge.commands import calls, challenges, history, odds, offline, roll, saved, staff, stats
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
-from mushbridge.errors import Refusal
+from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.reader import check_length
 from mushbridge.grammar.switches import (
     ALIASES,
@@ -17,7 +17,7 @@ from mushbridge.grammar.switches import (
     Typed,
     read_switches,
 )
-from mushbridge.messages import GameAnswer, Question, Reply
+from mushbridge.messages import NOBODY, GameAnswer, Question, Reply
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,9 @@ def answer(context: Context) -> Reply | Question | SlowWork:
     try:
         if request.offline:
             return offline.record(context, request.offline)
+        if request.paid:
+            drawn = context.records.has_drawn_for(request.paid)
+            return Reply(NOBODY, answer=("ok" if drawn else "refund",))
         return calls.call(context) if request.caller else _command(context)
     except Refusal as refusal:
         return request.turned_down(str(refusal))
@@ -74,7 +77,8 @@ def _command(context: Context) -> Reply | SlowWork:
     switches: Switches = {}
 
     def refuse(refusal: Refusal) -> Reply:
-        if not command.example or f": {context.game.command}" in str(refusal):
+        has_example = f": {context.game.command}" in str(refusal)
+        if not command.example or has_example or isinstance(refusal, Forbidden):
             return context.say(str(refusal))
         example = command.example.format(**samples(context.reader().ruleset(ruleset)))
         # Whoever copies the example must not find a private roll made public.

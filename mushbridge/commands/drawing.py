@@ -7,15 +7,16 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
+from mushbridge.commands import hooks
 from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import Die
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Side
 from mushbridge.messages import NOBODY, STAFF, Message, Reply
-from mushbridge.render import lines
+from mushbridge.render import fields, lines
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Audience, Kind, Outcome, Place, Player, Roll, Span, Throw
+from mushbridge.sealed import Audience, Destination, Kind, Outcome, Place, Player, Roll, Span, Throw
 
 _AUDIENCE_LAST = re.compile(
     r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"
@@ -45,13 +46,20 @@ class Occasion:
     place: Place | None
     reason: str
     by: Player | None = None
+    destination: Destination | None = None
 
 
 def check_reason(context: Context, reason: str, but: str) -> None:
     """Refuse `6 # sneaking=Bob`: it was meant for Bob alone, and a roll cannot be taken back."""
     if not (ending := _AUDIENCE_LAST.search(reason)):
         return
-    if not ending[1] or ending[1].lower() == "me" or context.names_anyone(ending[1]):
+    names = ending[1]
+    if (
+        not names
+        or names.lower() == "me"
+        or hooks.destination(context, names)
+        or context.names_anyone(names)
+    ):
         raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
@@ -65,6 +73,11 @@ def make_roll(
 ) -> Reply:
     """The one place where dice are drawn. The first roller is a player, and the roll is theirs."""
     ruleset, audience, request = occasion.ruleset, occasion.audience, context.request
+    players = [roller.player for roller in rollers if roller.player]
+    hooks.check_destination(context, occasion.destination, players[0])
+    for roller in rollers:
+        if roller.player:
+            hooks.pay(context, roller.player, roller.side, ruleset.name, bool(occasion.by))
     public = audience == "room"
     terms = tuple(roller.side.terms for roller in rollers)
     asker, called = request.caller or context.player, bool(request.caller)
@@ -75,7 +88,6 @@ def make_roll(
         throws.append(_throw(ruleset, roller, draw.die))
         if judging.stop(asked, ruleset, throws):
             break
-    players = [roller.player for roller in rollers if roller.player]
     present = [player.id for player in (None if called else occasion.by, *players) if player]
     readers = () if audience in ("blind", "code") else (*present, *(p.id for p in occasion.named))
     roll = Roll(
@@ -92,6 +104,7 @@ def make_roll(
         audience=audience,
         readers=tuple(dict.fromkeys(readers)),
         named=occasion.named,
+        destination=occasion.destination,
         room=occasion.room if public else "",
         place=occasion.place if public else None,
         throws=tuple(throws),
@@ -102,9 +115,12 @@ def make_roll(
     roll = replace(roll, line=lines.line(roll, ruleset, context.game))
     context.records.record(roll, ruleset)
     reply = (
-        Reply(NOBODY, roll=roll.id) if audience == "code" else _addressed(context, roll, present)
+        Reply(NOBODY, roll=roll.id)
+        if audience == "code"
+        else _addressed(context, roll, ruleset, present)
     )
-    return replace(reply, answer=("ok", *lines.callback_fields(roll))) if called else reply
+    reply = replace(reply, charges="ok") if "BEFORE" in request.hooks else reply
+    return replace(reply, answer=("ok", *fields.callback_fields(roll))) if called else reply
 
 
 def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
@@ -115,7 +131,7 @@ def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
     return Throw(who, roller.name, attempt, result, category.word if category else None)
 
 
-def _addressed(context: Context, roll: Roll, present: list[str]) -> Reply:
+def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str]) -> Reply:
     people = (*roll.readers, STAFF) if roll.audience in ("staff", "blind") else roll.readers
     aside = context.absence([roll.player, *roll.named], "can find it later in the log")
     # The player asked for nothing, so the warning would mean nothing to them.
@@ -124,5 +140,7 @@ def _addressed(context: Context, roll: Roll, present: list[str]) -> Reply:
         told = f"Roll {roll.id} was made blind: only staff can see its result."
         unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)
         aside = Message((Span(told),), unseeing) if unseeing else None
-    hook = lines.hook_fields(roll) if roll.public and "AFTER" in context.request.hooks else ()
-    return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook)
+    more = fields.for_hooks(roll, ruleset, context.game, context.request.hooks)
+    after = roll.public and "AFTER" in context.request.hooks
+    hook = fields.hook_fields(roll) if after or more.to or more.facts else ()
+    return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook, more=more)

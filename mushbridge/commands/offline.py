@@ -6,7 +6,7 @@ from mushbridge.commands.context import Context
 from mushbridge.grammar.text import clean_reason
 from mushbridge.ledger.check import rules_for
 from mushbridge.messages import Message, OfflineRoll, Reply
-from mushbridge.render import lines
+from mushbridge.render import fields, lines
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Outcome, Roll, Term, Throw
 
@@ -40,7 +40,7 @@ def record(context: Context, drawn: OfflineRoll) -> Reply:
     )
     roll = replace(roll, line=lines.offline_line(roll, ruleset))
     context.records.record(roll, ruleset)
-    hook = lines.hook_fields(roll) if "AFTER" in request.hooks else ()
+    hook = fields.hook_fields(roll) if "AFTER" in request.hooks else ()
     return Reply(Message((), (), roll.room), hook=hook, answer=("ok",))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mushbridge.commands import challenges
+from mushbridge.commands import challenges, hooks
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll
 from mushbridge.errors import Refusal
@@ -35,9 +35,10 @@ def carry_out(context: Context, order: Order, player: Player, by: Player | None)
             order.reason,
             "the whole room would see this roll. Say who sees it before the #, or reword it.",
         )
-    named, request = tuple(context.recipients(order.names)), context.request
+    to, request = hooks.destination(context, order.names), context.request
+    named = () if to else tuple(context.recipients(order.names))
     occasion = Occasion(
-        order.ruleset, order.audience, named, request.room, request.place, order.reason, by
+        order.ruleset, order.audience, named, request.room, request.place, order.reason, by, to
     )
     roller = Roller(player.name, player, order.side)
     match order:

@@ -6,7 +6,7 @@ from mushbridge.commands.context import Context
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.grammar.reader import SAVED_NAME, OrderReader
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.switches import Typed, spelled_out
 from mushbridge.messages import Reply
 from mushbridge.words import excerpt
 
@@ -36,8 +36,7 @@ def save(context: Context, typed: Typed) -> Reply:
 
 def _switches(typed: Typed) -> str:
     """Those typed beside /save belong to the roll."""
-    names = [name if n is None else f"{name}={n}" for name, n in typed.switches.items()]
-    return "".join(f"/{name} " for name in (typed.ruleset, *names) if name)
+    return "".join(f"/{name} " for name in (typed.ruleset, *spelled_out(typed.switches)) if name)
 
 
 def saved(context: Context, typed: Typed) -> Reply:

@@ -12,7 +12,17 @@ from mushbridge.delivery.throttle import Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import NOBODY, STAFF, Find, Found, Message, Reply, Request
+from mushbridge.messages import (
+    NOBODY,
+    STAFF,
+    Find,
+    Found,
+    HookCall,
+    Message,
+    Question,
+    Reply,
+    Request,
+)
 from mushbridge.sealed import Span
 
 STALE_SECONDS = 10
@@ -44,7 +54,9 @@ class Exchange:
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
-        self._looking_up: dict[str, Parcel] = {}
+        # The questions that await their answers, by ticket; and those that a hook now has.
+        self._asking: dict[str, Parcel] = {}
+        self._with_hooks: list[Parcel] = []
 
     def accept(self, request: Request, now: float) -> None:
         """Start on a request whose ticket is open."""
@@ -77,31 +89,40 @@ class Exchange:
         return game_time - self.clock_offset + STALE_SECONDS
 
     def answered(
-        self, request: Request, content: Reply | Find | None, now: float, late: bool = False
+        self, request: Request, content: Reply | Question | None, now: float, late: bool = False
     ) -> None:
         if content is None:
             self.tickets.close(request.ticket)
             return
+        if isinstance(content, Reply) and "BEFORE" in request.hooks and not content.charges:
+            content = replace(content, charges="refund")
         share = _share(request)
         parcel = self._parcel(request.ticket, request.time, share, content, late)
         self.throttle.charge(share, parcel.item.size, now)
         parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
-        if isinstance(content, Find):
-            self._looking_up[request.ticket] = parcel
+        if isinstance(content, Question):
+            self._asking[request.ticket] = parcel
         elif content.roll:
             self._counts["rolls"] += 1
         self.outbox.put(parcel)
 
     def looked_up(self, people: wire.People) -> None:
-        parcel = self._looking_up.get(people.ticket)
+        parcel = self._asking.get(people.ticket)
         if not parcel or not parcel.request or not isinstance(parcel.content, Find):
             return
         question = parcel.content
         if len(question.names) == len(people.players):
-            del self._looking_up[people.ticket]
+            del self._asking[people.ticket]
             players = dict(zip(question.names, people.players, strict=True))
             found = Found(players, people.sheet, people.away)
             self._ask_ledger(parcel.request.knowing(question, found))
+
+    def hook_said(self, said: wire.Said) -> None:
+        parcel = self._asking.get(said.ticket)
+        call = parcel and parcel.content
+        if parcel and parcel.request and isinstance(call, HookCall) and call.mark == said.mark:
+            del self._asking[said.ticket]
+            self._ask_ledger(parcel.request.knowing(call, said.answer))
 
     def restore(self, unshown: list[Unshown], game_time: int) -> None:
         """Take on the replies that an earlier run recorded and did not see shown."""
@@ -141,7 +162,7 @@ class Exchange:
         parcels = self.outbox.take(board)
         for parcel in parcels:
             # Version 1 never acknowledges a look-up that it cannot finish, so blank a stale one.
-            if isinstance(parcel.content, Find) and now > self._fresh_until(parcel.time):
+            if isinstance(parcel.content, Question) and now > self._fresh_until(parcel.time):
                 parcel.item = batch.Item("", 0)
         return parcels
 
@@ -151,6 +172,19 @@ class Exchange:
         if parcels and not done:
             self._too_costly(parcels[0], now)
         self.outbox.put_back(parcels[max(done, 1) :])
+        self._give_up_on_hooks(now)
+
+    def _give_up_on_hooks(self, now: float) -> None:
+        """A hook answers after the acknowledgement, so only time can show that it never will."""
+        waiting, self._with_hooks = self._with_hooks, []
+        for parcel in waiting:
+            if self._asking.get(parcel.ticket) is not parcel or not parcel.request:
+                continue
+            if now > self._fresh_until(parcel.time):
+                del self._asking[parcel.ticket]
+                self.answered(parcel.request, parcel.request.turned_down(TOO_SLOW, "lost"), now)
+            else:
+                self._with_hooks.append(parcel)
 
     def _finish(self, parcels: list[Parcel]) -> None:
         shown = []
@@ -160,9 +194,11 @@ class Exchange:
                 shown.append(parcel.ticket)
             elif isinstance(parcel.content, batch.Piece):
                 self.copier.on_the_way -= 1
-            elif self._looking_up.get(parcel.ticket) is parcel:
+            elif isinstance(parcel.content, HookCall):
+                self._with_hooks.append(parcel)
+            elif self._asking.get(parcel.ticket) is parcel:
                 # The game's answer comes before its acknowledgement, so this one was lost.
-                del self._looking_up[parcel.ticket]
+                del self._asking[parcel.ticket]
                 self.tickets.close(parcel.ticket)
         if shown:
             self._actions.append(MarkShown(shown))
@@ -170,8 +206,9 @@ class Exchange:
     def _too_costly(self, parcel: Parcel, now: float) -> None:
         """The game ran out of function calls on this alone, so sending it again is no use."""
         content = parcel.content
-        if isinstance(content, Find):
-            if self._looking_up.pop(parcel.ticket, None) and parcel.request:
+        if isinstance(content, Question):
+            if self._asking.get(parcel.ticket) is parcel and parcel.request:
+                del self._asking[parcel.ticket]
                 said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
                 self.answered(parcel.request, parcel.request.turned_down(said), now)
         elif parcel.stand_in or isinstance(content, batch.Piece):
@@ -184,22 +221,27 @@ class Exchange:
                 Message(text, tuple(p for p in told if p != STAFF)[:2]),
                 roll=content.roll,
                 answer=content.answer,
+                charges=content.charges,
             )
             stand_in = self._parcel(parcel.ticket, parcel.time, parcel.queue, reply)
             stand_in.stand_in = True
             self.outbox.put(stand_in)
 
     def _parcel(
-        self, ticket: str, time: int, queue: str, content: Reply | Find, late: bool = False
+        self, ticket: str, time: int, queue: str, content: Reply | Question, late: bool = False
     ) -> Parcel:
         return Parcel(ticket, time, queue, content, self._item(ticket, content, late), late=late)
 
-    def _item(self, ticket: str, content: Reply | Find, late: bool) -> batch.Item:
+    def _item(self, ticket: str, content: Reply | Question, late: bool) -> batch.Item:
         if isinstance(content, Find):
             return batch.find(ticket, content, self.dialect)
-        text = content.message.text
+        if isinstance(content, HookCall):
+            return batch.hook_call(ticket, content, self.dialect)
+        text, more = content.message.text, content.more
         if late and text:
             content = _reworded(content, (Span("(late) "), *text))
+            if more.facts:
+                content = replace(content, more=replace(more, label=f"(late) {more.label}".strip()))
         item = batch.show(ticket, content, self.game.prefix, self.dialect)
         if item.calls <= self.calls_allowed:
             return item
@@ -212,7 +254,7 @@ def _share(request: Request) -> str:
     """Whose share of the dice a request uses. Code that rolls for a player leaves theirs alone."""
     if request.caller:
         return f"{request.caller.id} for {request.player.id}"
-    return "offline rolls" if request.offline else request.player.id
+    return request.player.id if request.typed else "the game"
 
 
 def _reworded(reply: Reply, text: tuple[Span, ...]) -> Reply:

@@ -96,6 +96,8 @@ class Delivery:
                 exchange.answered(event.request, event.content, now, late=self._link is None)
             case wire.People():
                 exchange.looked_up(event)
+            case wire.Said():
+                exchange.hook_said(event)
             case events.Connected():
                 exchange.dialect = event.dialect
                 self._link = _Connection(event.mark, Pace(self._quota(None), now))

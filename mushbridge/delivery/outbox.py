@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.messages import Find, Reply, Request
+from mushbridge.messages import Question, Reply, Request
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3
@@ -31,7 +31,7 @@ class Parcel:
     ticket: str
     time: int
     queue: str
-    content: Reply | Find | Piece
+    content: Reply | Question | Piece
     item: Item
     request: Request | None = None
     late: bool = False
@@ -114,5 +114,5 @@ class Outbox:
         return taken
 
     def _lane(self, parcel: Parcel) -> _Lane:
-        # A look-up is usually a step towards a roll.
-        return self._rolls if parcel.roll or isinstance(parcel.content, Find) else self._reports
+        # A question is usually a step towards a roll.
+        return self._rolls if parcel.roll or isinstance(parcel.content, Question) else self._reports

@@ -29,6 +29,13 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
     def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         raise NotImplementedError
 
+    def hits(self, attempt: Attempt, result: Result) -> list[bool]:
+        """Which faces were successes. Only a pool has any."""
+        return [self.succeeds(attempt, face) for face in result.faces]
+
+    def succeeds(self, attempt: Attempt, face: int) -> bool:
+        return self.pool and attempt.difficulty is not None and face >= attempt.difficulty
+
     def sizes(self) -> range:
         """The pools or skills that the system can roll at all."""
         return range(1, MOST_DICE + 1)

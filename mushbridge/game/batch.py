@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import CODES, NO_DAEMON, Ack
-from mushbridge.messages import STAFF, Find, Message, Reply
+from mushbridge.messages import STAFF, Find, HookCall, Message, Reply
 from mushbridge.sealed import Span, Text
 
 COMMAND = "mushbridge-reply"
@@ -27,11 +27,13 @@ _ANY_CALLS = 999_999
 class Item:
     """One item of a batch. `calls` is a generous count of the softcode functions that it calls.
 
-    tests/live/test_costs.py holds these counts to a real server.
+    tests/live/test_costs.py holds these counts to a real server. A `queued` item's hook runs
+    afterwards, in a command of its own.
     """
 
     text: str
     calls: int
+    queued: bool = False
 
     @property
     def size(self) -> int:
@@ -82,14 +84,15 @@ class Load:
     def __init__(self, dialect: Dialect, calls: int) -> None:
         self.items: list[Item] = []
         self._bytes, self._calls = dialect.line_bytes - _HEADER_BYTES, calls
-        self._places = dialect.batch_items
+        self._places, self._queue = dialect.batch_items, dialect.batch_hooks
 
     def add(self, item: Item) -> bool:
         """False if it must wait for the next batch. The first always goes."""
         size = item.size
         full = size > self._bytes or item.calls > self._calls or len(self.items) == self._places
-        if full and self.items:
+        if self.items and (full or item.queued > self._queue):
             return False
+        self._queue -= item.queued
         self._bytes -= size
         self._calls -= item.calls
         self.items.append(item)
@@ -122,19 +125,35 @@ def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
     return Item(text, 100 + 55 * len(wanted.names) + 6000 * wanted.sheet)
 
 
+def hook_call(ticket: str, call: HookCall, dialect: Dialect) -> Item:
+    arguments = "`".join(map(_encode, call.arguments))
+    text = dialect.escape(f"q^{ticket}^{call.mark}^{call.hook}^{call.player}^{arguments}")
+    return Item(text, 40, queued=True)
+
+
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
     """The reply as one item, shortened from its end if a whole command could not hold it."""
     keep: int | None = None
+    more = reply.more
     while True:
         fields = ["s", ticket, reply.message.room, *_message(reply.message, prefix, keep)]
         fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
         fields += [_encode(field[:keep]) for field in reply.hook or [""] * _HOOK_FIELDS]
         fields += ["`".join(_encode(field[:keep]) for field in reply.answer)]
+        fields += [reply.charges, *map(_encode, (*(more.to or ("", "")), more.label))]
+        fields += ["`".join(_encode(fact[:keep]) for fact in more.facts)]
         text = dialect.escape("^".join(fields).rstrip("^"))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
             messages = filter(None, (reply.message, reply.aside))
-            return Item(text, sum(map(_calls, messages)) + 70 * bool(reply.answer))
+            return Item(text, sum(map(_calls, messages)) + _hook_calls(reply), bool(reply.hook))
         keep = (len(text) if keep is None else keep) * 9 // 10
+
+
+def _hook_calls(reply: Reply) -> int:
+    """FORMAT's own cost is a guess. Where it takes more, the object ends the batch early."""
+    faces = len(reply.more.facts[-1].split()) if reply.more.facts else 0
+    styling = 600 * bool(reply.more.facts) + 8 * faces
+    return 70 * bool(reply.answer) + 30 * bool(reply.hook) + 150 * bool(reply.charges) + styling
 
 
 def _calls(message: Message) -> int:

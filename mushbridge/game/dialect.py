@@ -45,6 +45,8 @@ class Dialect:
     line_bytes: ClassVar[int]
     # The most replies in one batch, where something other than its length limits them.
     batch_items: ClassVar[int | None] = None
+    # The most items in one batch whose hooks take a place in the object's queue.
+    batch_hooks: ClassVar[int] = 200
     # The server's own encoding, used unless UTF-8 was negotiated.
     encoding: ClassVar[str]
     # What a password refusal says on the login screen.

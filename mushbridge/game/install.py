@@ -17,6 +17,7 @@ from mushbridge.words import count
 _SHELVES = {
     "offline roll": ("KEPT", "KEPT.NEW", "KEPT.SENT"),
     "unanswered call": ("CALLS", "CALLS.SENT", "CALLS.ANSWERED"),
+    "possible refund": ("PAID", "PAID.NEW", "PAID.DUE"),
 }
 
 

@@ -9,7 +9,7 @@ from mushbridge.game.dialect import Dialect
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = ("bridge", "sheets", "table", "shelves", "calls", "offline")
+PARTS = ("bridge", "sheets", "gmccg", "hooks", "costs", "table", "shelves", "calls", "offline")
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 

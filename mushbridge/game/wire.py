@@ -13,7 +13,7 @@ from hashlib import sha1
 from msgspec.structs import replace
 
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import OfflineRoll, Reply, Request, SheetText
+from mushbridge.messages import HookSaid, OfflineRoll, Reply, Request, SheetText
 from mushbridge.sealed import (
     CALL_NONCE,
     MOST_COUNTED,
@@ -101,6 +101,15 @@ class People:
 
 
 @dataclass(frozen=True)
+class Said:
+    """The object's answer to the question for a hook that bore this `mark`."""
+
+    ticket: str
+    mark: str
+    answer: HookSaid
+
+
+@dataclass(frozen=True)
 class Health:
     """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
     of its copy of the table. `kept` counts the offline rolls that it holds."""
@@ -124,7 +133,7 @@ class Unreadable:
     header: str
 
 
-Line = Request | Ack | People | Health | Unreadable
+Line = Request | Ack | People | Said | Health | Unreadable
 
 
 def tag(secret: str) -> str:
@@ -198,6 +207,11 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             pairs = zip(ids, names.split("|"), strict=True)
             players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
             return People(ticket, players, sheet, frozenset((text or "").split()))
+        case ["said", ticket, mark, went]:
+            return Said(ticket, mark, HookSaid(went, (text or "").strip()))
+        case ["paid", ticket, time, daemon, who, earlier]:
+            payer = Player(who, "")
+            return Request(ticket, ticket, int(time), payer, "", "", daemon=daemon, paid=earlier)
         case ["report", code, reach, queue, notes, *more]:
             usual = ("1", "1", "", "1", "0")
             act, private, rows, calls_back, kept = [*more, *usual[len(more) :]][:5]

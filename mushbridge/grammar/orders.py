@@ -10,10 +10,15 @@ from mushbridge.sealed import Attempt, Audience, Sum
 
 
 class Side(Struct, frozen=True):
-    """What one roller attempts, and the terms that were added up to make it."""
+    """What one roller attempts, and the terms that were added up to make it.
+
+    The game's BEFORE hook is told the `switches` and the `stats` that the roller named.
+    """
 
     attempt: Attempt
     terms: Sum
+    switches: tuple[str, ...] = ()
+    stats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

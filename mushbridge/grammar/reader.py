@@ -25,6 +25,7 @@ from mushbridge.grammar.switches import (
     Switches,
     Typed,
     read_switches,
+    spelled_out,
 )
 from mushbridge.grammar.text import split_reason
 from mushbridge.rulebook.ruleset import Ruleset
@@ -68,11 +69,13 @@ class OrderReader:
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
         options = tuple(name for name in switches if name in OPTIONS)
-        without = [m[1] for m in map(WITHOUT.fullmatch, switches.keys() - set(OPTIONS)) if m]
+        without = [m[1] for m in map(WITHOUT.fullmatch, switches) if m and m[0] not in OPTIONS]
         terms = modified(
             _pooled(ruleset, parsed.terms, difficulty), self.sheet.text.modifiers, without
         )
         side = self._side(ruleset, terms, difficulty, options)
+        stats = tuple(dict.fromkeys(term.stat for term in parsed.terms if term.stat))
+        side = replace(side, switches=spelled_out(switches), stats=stats)
         _check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         basics = (
             ruleset,

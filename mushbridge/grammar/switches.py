@@ -89,6 +89,11 @@ def read_switches(text: str, known: Collection[str], rulesets: Mapping[str, Rule
     return Typed(switches, ruleset, text.strip())
 
 
+def spelled_out(switches: Switches) -> tuple[str, ...]:
+    """Each switch in full, without its slash: `wp`, `repeat=3`."""
+    return tuple(name if n is None else f"{name}={n}" for name, n in switches.items())
+
+
 def _again(face: int | None) -> str:
     if face not in (8, 9):
         raise Refusal("Use /9again, /8again or /noagain. 10-again needs no switch.")

@@ -11,7 +11,7 @@ import msgspec
 from mushbridge.dice.attempt import Die
 from mushbridge.ledger import proof
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Roll
+from mushbridge.sealed import CALL_NONCE, Roll
 
 SEED_SECONDS = 24 * 60 * 60
 
@@ -141,6 +141,9 @@ class Chain:
     def has_nonce_starting(self, start: str) -> bool:
         query = "SELECT 1 FROM entries WHERE game = ? AND nonce >= ? AND nonce < ?"
         return self.database.execute(query, (self.game, start, f"{start}~")).fetchone() is not None
+
+    def has_drawn_for(self, ticket: str) -> bool:
+        return any(self.has_nonce_starting(f"{kind}{ticket}.") for kind in ("", CALL_NONCE))
 
     def draw(self, nonce: str, public: bool) -> Draw:
         seed, number = self._seed(public), self.head()[0] + 1

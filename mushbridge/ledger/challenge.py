@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from mushbridge.sealed import Attempt, Audience, Place, Player, Sum, Term
+from mushbridge.sealed import Attempt, Audience, Destination, Place, Player, Sum, Term
 
 _WORDED_TERM = re.compile(r"([+-]) (?:(\d+d\S+)|(?:(.+?) )??(-?\d+))(?= [+-] |$)")
 
@@ -15,6 +15,8 @@ class Pledge(Struct, frozen=True, omit_defaults=True):
     attempt: Attempt
     terms: Sum = ()
     working: str = ""
+    switches: tuple[str, ...] = ()
+    stats: tuple[str, ...] = ()
 
     def added_up(self) -> Sum:
         if self.terms:
@@ -43,3 +45,4 @@ class OpenChallenge(Struct, frozen=True):
     reason: str
     expires: int
     place: Place | None = None
+    destination: Destination | None = None

@@ -1,12 +1,11 @@
-"""A recorded roll as its result line, and as the fields of the game's AFTER hook and callbacks."""
+"""A recorded roll as its result line."""
 
 from collections.abc import Sequence
 
 from mushbridge.config import Game
-from mushbridge.messages import plain
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Audience, Outcome, Player, Roll, Text
+from mushbridge.sealed import Audience, Destination, Outcome, Player, Roll, Text
 from mushbridge.words import count, dice, listed
 
 
@@ -18,11 +17,21 @@ def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
         roll.outcome.kind, teller.series
     )
     reason = f" - {roll.reason}" if roll.reason else ""
-    return wording.join([audience_label(roll.audience, roll.named), told(), reason])
+    return wording.join(
+        [audience_label(roll.audience, roll.named, roll.destination), told(), reason]
+    )
 
 
-def audience_label(audience: Audience, named: Sequence[Player]) -> str:
-    names = [player.name for player in named]
+def what_was_rolled(roll: Roll, ruleset: Ruleset, game: Game) -> str:
+    """All that stands between "rolls" and the result: '2 dice at difficulty 6, 3 times'."""
+    assert roll.outcome is not None
+    return _Teller(roll, roll.outcome, ruleset, game).asked()
+
+
+def audience_label(
+    audience: Audience, named: Sequence[Player], to: Destination | None = None
+) -> str:
+    names = [str(to)] if to else [player.name for player in named]
     if audience in ("named", "staff"):
         return f"(to {listed([*names, 'staff'] if audience == 'staff' else names)}) "
     return {"room": "", "code": "(not shown) "}.get(audience, f"({audience}) ")
@@ -40,44 +49,6 @@ def offline_line(roll: Roll, ruleset: Ruleset | None) -> Text:
             f" - {roll.reason}" if roll.reason else "",
         ]
     )
-
-
-def hook_fields(roll: Roll) -> tuple[str, ...]:
-    who = (str(roll.id), roll.player.dbref, roll.player.name)
-    return (*who, *_scores_and_categories(roll), roll.reason, plain(roll.line))
-
-
-def callback_fields(roll: Roll) -> tuple[str, ...]:
-    """A callback's %3 to %9."""
-    assert roll.outcome is not None
-    attempt, said = roll.throws[0].attempt, plain(roll.line)
-    return (
-        *_scores_and_categories(roll),
-        str(roll.id),
-        # The code may show the line itself.
-        said.removeprefix(audience_label("code", ())),
-        str(attempt.size),
-        "" if attempt.difficulty is None else str(attempt.difficulty),
-        "|".join(_tags(roll.outcome)),
-    )
-
-
-def _scores_and_categories(roll: Roll) -> tuple[str, str]:
-    return (
-        " ".join(str(throw.result.score) for throw in roll.throws),
-        "|".join(throw.category for throw in roll.throws if throw.category),
-    )
-
-
-def _tags(outcome: Outcome) -> list[str]:
-    """The outcome's own tags, then how a contest or an extended roll came out."""
-    tags = list(outcome.tags)
-    if outcome.kind == "opposed":
-        tags.append({0: "won", 1: "beaten", None: "tied"}[outcome.winner])
-        tags += [] if outcome.margin is None else [f"margin {outcome.margin}"]
-    if outcome.total is not None:
-        tags += [f"stopped by {outcome.stopped}", f"total {outcome.total}"]
-    return tags
 
 
 def ending(roll: Roll, outcome: Outcome, ruleset: Ruleset) -> str:
@@ -109,11 +80,22 @@ class _Teller:
             for throw, terms in zip(roll.throws, outcome.terms, strict=False)
         ]
 
+    def asked(self) -> str:
+        outcome, said = self._outcome, self._workings[0]
+        if outcome.kind == "opposed":
+            said += f" vs {self._roll.throws[1].name} with {self._workings[1]}"
+        goal = f" for {outcome.target}" if outcome.target else ""
+        times = {
+            "repeated": f", {outcome.most} times",
+            "extended": f", up to {count(outcome.most, 'time')}{goal}",
+        }
+        return said + self._conditions + times.get(outcome.kind, "")
+
     def single(self) -> Text:
         (throw,) = self._roll.throws
         fields: dict[str, str | Text] = {
             "name": self._name,
-            "roll": self._workings[0] + self._conditions,
+            "roll": self.asked(),
             "result": self._verdict(0),
             "score": str(throw.result.score),
             "category": wording.category(self._ruleset, throw),
@@ -125,11 +107,7 @@ class _Teller:
     def series(self) -> Text:
         outcome, throws = self._outcome, self._roll.throws
         extended = outcome.kind == "extended"
-        goal = f" for {outcome.target}" if outcome.target else ""
-        how = f"up to {count(outcome.most, 'time')}{goal}" if extended else f"{outcome.most} times"
-        pieces: list[str | Text] = [
-            f"{self._name} rolls {self._workings[0]}{self._conditions}, {how}: "
-        ]
+        pieces: list[str | Text] = [f"{self._name} rolls {self.asked()}: "]
         for place, throw in enumerate(throws):
             so_far = f", total {sum(outcome.counted[: place + 1])}" if extended else ""
             faces = wording.dice(throw.result, len(throws))
@@ -138,10 +116,8 @@ class _Teller:
         return wording.join([*pieces, f"{closing} (roll {self._roll.id})"])
 
     def contest(self) -> Text:
-        roll, (ours, theirs) = self._roll, self._workings
-        pieces: list[str | Text] = [
-            f"{self._name} rolls {ours} vs {roll.throws[1].name} with {theirs}{self._conditions}: "
-        ]
+        roll = self._roll
+        pieces: list[str | Text] = [f"{self._name} rolls {self.asked()}: "]
         for place, throw in enumerate(roll.throws):
             faces = wording.dice(throw.result, 2)
             pieces += [f"{throw.name} ", self._verdict(place), f" ({faces}){';.'[place]} "]

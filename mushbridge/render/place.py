@@ -1,7 +1,7 @@
 """Where a roll was made and who was there, so that one made alone cannot pass for a scene's."""
 
 from mushbridge.sealed import MOST_COUNTED, Roll
-from mushbridge.words import count
+from mushbridge.words import count, listed
 
 
 def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:
@@ -11,7 +11,8 @@ def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = Fal
     if not roll.public:
         readers = [count(len(roll.readers), "player")] if roll.readers else []
         staff = ["staff"] if roll.audience in ("staff", "blind") else []
-        return f"No room saw it. It was sent only to {' and '.join(readers + staff)}."
+        hook = [str(roll.destination)] if roll.destination else []
+        return f"No room saw it. It was sent only to {listed(readers + hook + staff)}."
     place, here = roll.place, reader_room == roll.room
     where = "inside an object" if place and place.in_object else "in a room"
     if here:

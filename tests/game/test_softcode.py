@@ -17,7 +17,7 @@ FORGET = re.compile(r"(?:\[setq\(\w,\)\]){20,}|\[unsetq\(\)\]")
 def test_each_servers_softcode_is_whole(dialect):
     code = softcode.attributes(dialect, "+roll", prove=True)
     called = {name for text in code.values() for name in re.findall(r"\bu\(([A-Z0-9.]+)[,)]", text)}
-    assert called <= code.keys()
+    assert called - {"FORMAT"} <= code.keys()
     for name, text in code.items():
         if not name.startswith("ON."):
             assert (text.count("("), text.count("[")) == (text.count(")"), text.count("]")), name
@@ -55,7 +55,7 @@ def test_no_register_is_left_for_a_listener_to_read(dialect):
     emitting = {name for name, text in code.items() if re.search(r"[po]emit\((?!#-1)", text)}
     # SEND speaks only to the bot, and WAKE to the object itself.
     assert emitting == {"EMIT.TO", "EMIT.AROUND", "SEND", "WAKE"}
-    used = set(re.findall(r"setq\((\w)", "".join(code.values())))
-    for name in ("EMIT.TO", "EMIT.AROUND", "AFTER.ITEM", "AMHEAR"):
+    used = set(re.findall(r"setq\(([a-z])", "".join(code.values())))
+    for name in ("EMIT.TO", "EMIT.AROUND", "FOLLOW.UP", "HOOK.APART", "AMHEAR"):
         forgetting = FORGET.search(code[name])[0]
         assert "unsetq" in forgetting or set(re.findall(r"setq\((\w)", forgetting)) == used

@@ -301,7 +301,7 @@ class Game:
 
     async def notes(self):
         """How many requests, calls and offline rolls the object still holds."""
-        lists = f"[lattr({BRIDGE}/NOTES.*)] CALLS CALLS.ANSWERED KEPT KEPT.NEW"
+        lists = f"[lattr({BRIDGE}/NOTES.*)] CALLS CALLS.ANSWERED KEPT KEPT.NEW PAID PAID.DUE"
         return int(await self.wizard.think(f"[words(iter({lists},get({BRIDGE}/[itext(0)])))]"))
 
     async def quiet(self):

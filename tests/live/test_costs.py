@@ -5,7 +5,7 @@ from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.messages import STAFF, Find, Message, Reply
+from mushbridge.messages import STAFF, Find, HookCall, HookFields, Message, Reply
 from mushbridge.sealed import Span
 from tests.live.harness import BRIDGE
 from tests.support import RELEASE_1
@@ -16,6 +16,10 @@ async def calls(game, attribute, *arguments):
     who = await game.wizard.think(f"[u({BRIDGE}/ID,%#)]")
     note = f"1.1/{'!CALLS:1000#1' if '^ok`' in arguments[-1] else who}/0/0"
     typed = [f"&ARGUMENT{n} me={argument}" for n, argument in enumerate(arguments)]
+    if arguments[-1].endswith(("^ok", "^refund")):
+        # Both sides of a contest have paid.
+        note += " 1.1+#1/!PAID:1001#1/0/0 1.1+#2/!PAID:1002#2/0/0"
+        typed.append(f"&PAID.NEW {BRIDGE}=1001#1 1002#2")
     await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", f"&CALLS.SENT {BRIDGE}=1000#1", *typed])
     given = ",".join(f"v(ARGUMENT{n})" for n in range(len(arguments)))
     return await game.calls(f"u({BRIDGE}/{attribute},{given})")
@@ -47,12 +51,17 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         Reply(Message(text(1), (STAFF,)), Message(text(0), ids[:2])),
     ]
     if softcode == "today's":
-        replies.append(Reply(Message(text(1), ids[:1], here), answer=("ok", "a|b")))
+        shown, styled = Message(text(1), ids[:1], here), HookFields(None, "(x)", ("a|b",) * 8)
+        replies.append(Reply(shown, answer=("ok", "a|b")))
+        replies.append(Reply(shown, hook=("a|b",) * 7, more=styled))
+        replies += [Reply(shown, charges=how) for how in ("ok", "refund")]
+        await stock.wizard.run([f"&FORMAT {BRIDGE}=[center(Dice,60,=)]%r%9"])
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
     items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
     if softcode == "today's":
         clear, first, live = TableCopy({1: "2/1000"}, "1 1 1").pieces()
+        items += [batch.hook_call("1.1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])

@@ -38,6 +38,9 @@ class Cofd(System, frozen=True):
     def dice(self, attempt: Attempt) -> int:
         return attempt.size + _WILLPOWER_DICE * ("wp" in attempt.options)
 
+    def succeeds(self, attempt: Attempt, face: int) -> bool:
+        return face >= _SUCCEEDS if self.dice(attempt) >= 1 else _CHANCE_DIE.get(face) == 1
+
     def roll(self, attempt: Attempt, die: Die) -> Result:
         rote = "rote" in attempt.options
         if self.dice(attempt) < 1:

@@ -20,6 +20,9 @@ class Storyteller(System, frozen=True):
         assert attempt.difficulty is not None
         return -1 if face == 1 else int(face >= attempt.difficulty)
 
+    def succeeds(self, attempt: Attempt, face: int) -> bool:
+        return self.worth(attempt, face) > 0
+
     def roll(self, attempt: Attempt, die: Die) -> Result:
         faces = tuple(die(10) for _ in range(attempt.size))
         return Result(sum(self.worth(attempt, face) for face in faces), faces)

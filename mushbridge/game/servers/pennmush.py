@@ -31,6 +31,8 @@ class PennMUSH(Dialect):
     name = "PennMUSH"
     version = r"PennMUSH "
     line_bytes = 4000
+    # Penn halts an object that has about a hundred commands queued.
+    batch_hooks = 15
     encoding = "latin-1"
     refusals = ("not the correct password", "no player with that name")
     store = "@set {target}={attribute}:{value}"
