@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from mushbridge import template
 from mushbridge.errors import Refusal
 from mushbridge.files import TOML_BYTES, check_version, convert, naming, parse_toml, read_text
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library
@@ -17,16 +18,17 @@ from mushbridge.words import listed
 VERSION = 1
 DEFAULT_PATH = Path("mushbridge.toml")
 DEFAULT_GAME = "main"
-LINE_FIELDS = ("name", "roll", "result", "score", "category", "dice", "id")
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
 _Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
 _Rate = Annotated[float, Meta(gt=0, le=1_000_000)]
 
+_COMMAND = r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}"
 # These are typed into the game, so each is held to characters that no server evaluates.
 _SHAPES = {
     "bot": (r"[A-Za-z][A-Za-z0-9 _-]{1,19}(?<! )", "2 to 20 letters, digits, spaces, - or _"),
-    "command": (r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}", "a word such as +dice"),
+    "command": (_COMMAND, "a word such as +dice"),
+    "also": (_COMMAND, "a word such as roll"),
     "prefix": (
         r"(?=.{0,20}$)([!-$&-\[\]-z|~]+( [!-$&-\[\]-z|~]+)*)?",
         "up to 20 ASCII characters, without % \\ { or }",
@@ -91,10 +93,12 @@ class Game(Address, frozen=True, kw_only=True):
     password: str | Elsewhere = ""
     secret: str | Elsewhere = ""
     command: str = "+roll"
+    also: str = ""
     ruleset: str = DEFAULT_RULESET
     rulesets: tuple[str, ...] | None = None
     prefix: str = "<Dice>"
-    line: Annotated[str, Meta(max_length=200)] = "{name} rolls {roll}: {result} ({dice}, roll {id})"
+    line: Annotated[str, Meta(max_length=200)] = template.LINE
+    other_line: Annotated[str, Meta(max_length=200)] = template.OTHER_LINE
     command_burst: _Positive | None = None
     commands_per_second: _Rate | None = None
     offline_rolls: bool = False
@@ -108,13 +112,12 @@ class Game(Address, frozen=True, kw_only=True):
         for key in ("host", "bot", "command", "prefix", "tls_fingerprint"):
             if (value := getattr(self, key)) is not None:
                 check_shape(key, value)
-        used = set(re.findall(r"\{(.*?)\}", self.line))
-        if unknown := used - set(LINE_FIELDS):
-            raise Refusal(
-                f"line has no field {listed(sorted(unknown))}; use {listed(LINE_FIELDS)}."
-            )
-        if not used >= {"name", "roll", "id"} or not used & {"result", "score"}:
-            raise Refusal("line must show {name}, {roll}, {id}, and {result} or {score}.")
+        template.check("line", self.line)
+        template.check("other_line", self.other_line)
+        if self.also:
+            check_shape("also", self.also)
+        if self.also.lower() in (self.command.lower(), "+prove"):
+            raise Refusal(f"also must be another name than {self.command} and +prove.")
 
 
 @dataclass(frozen=True)

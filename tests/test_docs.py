@@ -87,7 +87,9 @@ def test_links_lead_somewhere_and_quoted_flags_exist(path):
 
 
 def test_the_reference_lists_every_subcommand_flag_and_ruleset():
-    rows = dict(re.findall(r"^\| `([a-z ]+)` \|[^|]*\|([^|]*)\|$", page("reference"), re.MULTILINE))
+    rows = dict(
+        re.findall(r"^\| `([a-z -]+)` \|[^|]*\|([^|]*)\|$", page("reference"), re.MULTILINE)
+    )
     for name, command in subcommands():
         flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
         assert set(re.findall("--[a-z-]+", rows[name])) == flags - {"--config", "--game"}, name

@@ -11,7 +11,7 @@ from mushbridge.errors import Refusal, abridged
 
 _SUBCOMMANDS = (
     "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "rulesets",
-    "tables", "log", "verify", "fairness", "backup", "restore", "web", "chart",
+    "tables", "log", "verify", "fairness", "backup", "restore", "web", "chart", "help-file",
 )  # fmt: skip
 
 
@@ -22,7 +22,8 @@ class _Lazy(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUBCOMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
 
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:

@@ -7,6 +7,8 @@ import click
 
 from mushbridge.cli.options import config_option, load_games
 from mushbridge.cli.reactor import react
+from mushbridge.config import Config
+from mushbridge.doctor import sheet
 from mushbridge.doctor.check import Check
 from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
@@ -18,11 +20,15 @@ from mushbridge.words import count
 @click.command()
 @config_option
 @click.option("--game", metavar="NAME", help="Check only this game.")
-def doctor(config_path: Path | None, game: str | None) -> None:
+@click.option("--sheet", "player", metavar="PLAYER", help="Show how this player's sheet is read.")
+def doctor(config_path: Path | None, game: str | None, player: str | None) -> None:
     """Check the whole path of a roll, and say how to mend each fault.
 
     It is safe to run while the daemon is rolling.
     """
+    if player is not None:
+        _show_sheet(load_games(config_path), game, player)
+        return
     faults = 0
 
     def show(check: Check, prefix: str = "") -> None:
@@ -55,3 +61,11 @@ def doctor(config_path: Path | None, game: str | None) -> None:
     )
     click.echo((f"{count(faults, 'fault')} found." if faults else "All is well.") + idle)
     raise SystemExit(1 if faults else 0)
+
+
+def _show_sheet(config: Config, game: str | None, player: str) -> None:
+    async def visit(reactor: Any) -> None:
+        name, text = await sheet.fetch(reactor, config, config.pick(game), player)
+        click.echo("\n".join([f"{name}'s sheet, as the dice read it.", *sheet.describe(text)]))
+
+    react(visit)

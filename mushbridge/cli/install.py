@@ -59,7 +59,7 @@ class Setup:
         game, secrets = self.game, self.credentials
         return Plan(
             dialect, game.bot, secrets.password, secrets.secret, game.command, game.prefix,
-            self._table(),
+            self._table(), game.also,
         )  # fmt: skip
 
     def _table(self) -> TableCopy | None:
@@ -78,6 +78,7 @@ class Setup:
 @click.argument("address", metavar="HOST:PORT", required=False)
 @click.option("--wizard", metavar="NAME", help="A wizard to log in as, this once.")
 @click.option("--command", metavar="NAME", help="What players type, if not +roll.")
+@click.option("--also", metavar="NAME", help="A second name for the command, such as roll.")
 @click.option("--bot", metavar="NAME", help="The bot's name, if not DiceBot.")
 @click.option(
     "--game", metavar="NAME", help=f"This game's name in the config.  [default: {DEFAULT_GAME}]"

@@ -1,8 +1,11 @@
 """Help for this game's ruleset. Each page fits a screen of 24 lines by 78."""
 
+import re
 import textwrap
+from collections.abc import Mapping
 
 from mushbridge.commands.context import Context
+from mushbridge.config import Game
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.switches import Typed
@@ -69,6 +72,7 @@ _PAGES: dict[str, list[tuple[str, str] | str]] = {
         ("/seeds rotate", "reveals the seed and starts a new one"),
     ],
 }
+PLAYERS_TOPICS = (*(topic for topic in _PAGES if topic != "staff"), "rulesets")
 _FRONT: list[tuple[str, str] | str] = [
     (" {r}", "rolls to the room"),
     (" {r} # a leap", "with a reason"),
@@ -94,37 +98,42 @@ def samples(ruleset: Ruleset) -> dict[str, str]:
 
 def help_(context: Context, typed: Typed) -> Reply:
     topic = typed.body.lower().lstrip("/")
-    ruleset = context.reader().ruleset(topic if topic in context.rulesets else typed.ruleset)
+    said = page(topic, context.game, context.rulesets, typed.ruleset)
+    hooks = sorted(hook for hook in context.request.hooks if re.fullmatch(r"TO\.[A-Z]+", hook))
+    if topic == "private" and hooks:
+        places = listed((f"={hook[3:].lower()}" for hook in hooks), "or")
+        said += "\n" + textwrap.fill(f"A roll here can also end in {places}, then which one.", 78)
+    return context.say(said)
+
+
+def page(topic: str, game: Game, rulesets: Mapping[str, Ruleset], chosen: str | None = None) -> str:
+    """One page, or with no topic the first. `chosen` is a ruleset other than the game's own."""
+    ruleset = rulesets[topic if topic in rulesets else chosen or game.ruleset]
     topics = [*_PAGES, "rulesets"]
-    if not topic or topic in context.rulesets:
-        page = [
-            *_about(ruleset),
-            *_FRONT,
-            f"More: {context.game.command}/help {listed(topics, 'or')}.",
-        ]
+    if not topic or topic in rulesets:
+        entries = [*_about(ruleset), *_FRONT, f"More: {game.command}/help {listed(topics, 'or')}."]
     elif topic == "rulesets":
-        page = [
-            f"This game rolls {context.game.ruleset}. It allows {listed(context.rulesets)}.",
+        entries = [
+            f"This game rolls {game.ruleset}. It allows {listed(rulesets)}.",
             ("/NAME ROLL", "rolls under another ruleset"),
             ("/help NAME", "explains it"),
         ]
     elif found := _PAGES.get(topic) or _page_with(topic):
-        page = found
+        entries = found
     else:
         raise Refusal(
             f"There is no help on '{excerpt(topic)}'.{suggestion(topic, topics)} "
             f"The topics are {listed(topics)}."
         )
-    command = context.game.command + (
-        f"/{ruleset.name}" if context.is_other_ruleset(ruleset) else ""
-    )
-    lines = [f"Help on {topic or context.game.command}:"]
-    for line in page:
-        if isinstance(line, str):
-            lines += textwrap.wrap(line, 78, max_lines=6)
+    command = game.command + (f"/{ruleset.name}" if ruleset.name != game.ruleset else "")
+    also = f" (or just {game.also})" if game.also and not topic else ""
+    lines = [f"Help on {topic or game.command}{also}:"]
+    for entry in entries:
+        if isinstance(entry, str):
+            lines += textwrap.wrap(entry, 78, max_lines=6)
         else:
-            lines.append(f"  {command + line[0].format(**samples(ruleset)):<26}  {line[1]}")
-    return context.say("\n".join(lines))
+            lines.append(f"  {command + entry[0].format(**samples(ruleset)):<26}  {entry[1]}")
+    return "\n".join(lines)
 
 
 def _page_with(switch: str) -> list[tuple[str, str] | str] | None:

@@ -70,7 +70,9 @@ class _Visit:
     ) -> None:
         self._session, self._game, self._reinstall = session, game, reinstall
         self._secret = credentials.secret
-        self._plan = Plan(session.dialect, game.bot, "", "", game.command, game.prefix, table)
+        self._plan = Plan(
+            session.dialect, game.bot, "", "", game.command, game.prefix, table, game.also
+        )
 
     async def checks(self, running: bool, ours: str) -> AsyncIterator[Check]:
         session, name = self._session, secrets.token_hex(6)

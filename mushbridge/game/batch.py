@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from hashlib import sha1
 
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
@@ -123,6 +124,12 @@ def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
     names = "^".join(_encode(name) for name in wanted.names)
     text = dialect.escape(f"f^{ticket}^{int(wanted.sheet)}^{names}")
     return Item(text, 100 + 55 * len(wanted.names) + 6000 * wanted.sheet)
+
+
+def sheet(name: str, secret: str, dialect: Dialect) -> Item:
+    """Asks for any player's sheet, for doctor."""
+    proof = sha1(f"sheet {secret}".encode()).hexdigest()
+    return Item(dialect.escape(f"c^0.0^{proof}^{_encode(name)}"), 6200)
 
 
 def hook_call(ticket: str, call: HookCall, dialect: Dialect) -> Item:

@@ -68,12 +68,18 @@ class Installer:
                 f"The game already has a {plan.command} command, in {rival}. Nothing was changed. "
                 "Choose another name with --command, such as: --command +dice"
             )
+        if plan.also and (rival := await self._rival(plan.also)):
+            raise Refusal(
+                f"The game already has a {plan.also} command, in {rival}. Nothing was changed. "
+                "Remove that one first, or do without it: --also ''"
+            )
         if rival := await self._rival(PROVE):
             self._plan = replace(plan, prove=False)
             self._say(f"The game keeps its own {PROVE} ({rival}); ours is {plan.command}/prove.")
         # Only now is it known whether +prove is ours.
         await self._require(plan.dialect.needs(self._plan.commands))
-        self._dropped = [old_command] if old_command and old_command != plan.command else []
+        was = (old_command, await self._installed_also())
+        self._dropped = [old for old in was if old and old not in self._plan.commands]
         if not self._plan.prove and await self._ask("hasattr({bridge},ON.PROVE)") == ["1"]:
             self._dropped.append(PROVE)
         if self._dropped:
@@ -102,8 +108,8 @@ class Installer:
 
     async def uninstall(self, discard: bool = False) -> None:
         """`discard` allows it while the object still holds offline rolls or calls."""
-        plan = self._plan
-        self._require_wizard(*await self._ask(plan.dialect.is_wizard))
+        self._require_wizard(*await self._ask(self._plan.dialect.is_wizard))
+        plan = replace(self._plan, also=await self._installed_also())
         bridge, room = plan.things()
         parts = [
             (bridge, "{bridge}", plan.dialect.destroy_thing),
@@ -136,6 +142,11 @@ class Installer:
         await self._save()
         if advice := plan.dialect.server_cleanup(plan.commands):
             self._say(advice)
+
+    async def _installed_also(self) -> str:
+        """The command's second name as the game has it, which the config may no longer say."""
+        (name,) = await self._ask("ifelse(isdbref({bridge}),get({bridge}/ALSO),)")
+        return name if re.fullmatch(r"[+@.]?[\w-]+", name) else ""
 
     async def _require_empty_shelves(self) -> None:
         for what, lists in _SHELVES.items():

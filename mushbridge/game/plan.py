@@ -37,6 +37,7 @@ class Plan:
     prefix: str
     # Without one, the game gets its copy of the table from the daemon.
     table: TableCopy | None = None
+    also: str = ""
     prove: bool = True
     # Once known, the object's dbref shortens every check.
     dbref: str | None = None
@@ -48,7 +49,7 @@ class Plan:
 
     @property
     def commands(self) -> Commands:
-        return softcode.commands(self.dialect, self.command, self.prove)
+        return softcode.commands(self.dialect, self.command, self.prove, self.also)
 
     def fill(self, text: str) -> str:
         places = {
@@ -159,6 +160,7 @@ class Plan:
         names = " ".join(self._checked())
         tag = wire.tag(self.secret)
         values = {"SECRET": self.secret, "TAG": tag, "LISTEN": f"{tag} *", "PREFIX": self.prefix}
+        values["ALSO"] = self.also
         return [
             Step(
                 "the removal of an earlier release's softcode",
@@ -237,16 +239,16 @@ class Plan:
         return softcode.digest(" ".join(map(softcode.digest, self._checked().values())))
 
     def _code(self) -> dict[str, str]:
-        return softcode.attributes(self.dialect, self.command, self.prove)
+        return softcode.attributes(self.dialect, self.command, self.prove, self.also)
 
     def _checked(self) -> dict[str, str]:
-        return softcode.attributes(self.dialect, self.command, prove=False)
+        return softcode.attributes(self.dialect, self.command, prove=False, also=self.also)
 
     def _attribute(self, name: str, text: str) -> Step:
         commands = [f"&{name} {{bridge}}={text}"]
         check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)[:12]}*)"
         names = self.dialect.public_flags if name in softcode.PUBLIC else ()
-        if name.startswith(("ON.ROLL", "ON.PROVE")):
+        if name.startswith(softcode.TYPED):
             names = self.dialect.command_flags
         if flags := [flag(f"{{bridge}}/{name}", each, "") for each in names]:
             commands += [command for step in flags for command in step.commands]

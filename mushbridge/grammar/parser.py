@@ -242,6 +242,8 @@ class _Reader:
         if not stat:
             return None
         self._move_to(self._place + len(known))
+        if filler := _FILLER.match(self._text, self._place):
+            self._sheet.check_not_longer(stat, filler[0])
         cut_at_mark = phrases and SPECIALTY_MARK.match(phrases[0], len(known))
         if (
             cut_at_mark

@@ -110,6 +110,15 @@ class Sheet:
             return None
         return None if self._whole_names and key(stat.name) != key(typed) else stat
 
+    def check_not_longer(self, stat: Stat, word: str) -> None:
+        """In `brawl d`, the d may mean dice; but a game's own look-up would find Brawl Defense."""
+        start = key(f"{stat.name} {word}")
+        longer = [
+            same[0].name for name, same in self.layout.stats.items() if name.startswith(start)
+        ]
+        if self._ask:
+            _only(f"{stat.name} {word}", [stat.name, *longer])
+
     def settled(self, stat: Stat) -> Stat:
         """The stat, with the game's own value if the sheet has no number for it."""
         if Stat("", stat.written).number is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mushbridge import template
 from mushbridge.config import Game
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
@@ -10,15 +11,17 @@ from mushbridge.words import count, dice, listed
 
 
 def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
-    """The audience comes first and the reason last, whatever the game's template says."""
+    """The audience comes first, and the reason last unless the game's template places it."""
     assert roll.outcome is not None
     teller = _Teller(roll, roll.outcome, ruleset, game)
-    told = {"single": teller.single, "opposed": teller.contest}.get(
-        roll.outcome.kind, teller.series
-    )
+    chosen = teller.template()
     reason = f" - {roll.reason}" if roll.reason else ""
     return wording.join(
-        [audience_label(roll.audience, roll.named, roll.destination), told(), reason]
+        [
+            audience_label(roll.audience, roll.named, roll.destination),
+            *template.fill(chosen, teller.fields()),
+            "" if "reason" in template.fields_in(chosen) else reason,
+        ]
     )
 
 
@@ -71,7 +74,7 @@ def ending(roll: Roll, outcome: Outcome, ruleset: Ruleset) -> str:
 
 class _Teller:
     def __init__(self, roll: Roll, outcome: Outcome, ruleset: Ruleset, game: Game) -> None:
-        self._roll, self._outcome, self._ruleset, self._template = roll, outcome, ruleset, game.line
+        self._roll, self._outcome, self._ruleset, self._game = roll, outcome, ruleset, game
         attempt = roll.throws[0].attempt
         self._name = roll.player.name + (f" (rolled by {roll.by.name})" if roll.by else "")
         self._conditions = wording.conditions(ruleset, attempt, named=ruleset.name != game.ruleset)
@@ -91,38 +94,53 @@ class _Teller:
         }
         return said + self._conditions + times.get(outcome.kind, "")
 
-    def single(self) -> Text:
-        (throw,) = self._roll.throws
-        fields: dict[str, str | Text] = {
+    def template(self) -> str:
+        if self._outcome.kind != "single":
+            return self._game.other_line
+        attempt, (terms,) = self._roll.throws[0].attempt, self._outcome.terms
+        unusual = attempt.handfuls or attempt.options or any(term.left_off for term in terms)
+        # With only its pool and difficulty shown, such a roll would pass for an ordinary one.
+        hidden = unusual or self._ruleset.name != self._game.ruleset
+        in_full = "roll" in template.fields_in(self._game.line)
+        return self._game.line if in_full or not hidden else template.LINE
+
+    def fields(self) -> dict[str, str | Text]:
+        roll, kind, first = self._roll, self._outcome.kind, self._roll.throws[0]
+        result = {"single": lambda: self._verdict(0), "opposed": self._contest}.get(
+            kind, self._series
+        )
+        attempt = first.attempt
+        return {
             "name": self._name,
             "roll": self.asked(),
-            "result": self._verdict(0),
-            "score": str(throw.result.score),
-            "category": wording.category(self._ruleset, throw),
-            "dice": wording.dice(throw.result),
-            "id": str(self._roll.id),
+            "result": result(),
+            "id": str(roll.id),
+            "pool": self._workings[0] if attempt.handfuls else str(attempt.size),
+            "difficulty": "" if attempt.difficulty is None else str(attempt.difficulty),
+            "reason": roll.reason,
+            "kind": kind,
+            "score": str(first.result.score),
+            "category": wording.category(self._ruleset, first),
+            "dice": wording.dice(first.result),
         }
-        return wording.fill(self._template, fields)
 
-    def series(self) -> Text:
+    def _series(self) -> Text:
         outcome, throws = self._outcome, self._roll.throws
         extended = outcome.kind == "extended"
-        pieces: list[str | Text] = [f"{self._name} rolls {self.asked()}: "]
+        pieces: list[str | Text] = []
         for place, throw in enumerate(throws):
             so_far = f", total {sum(outcome.counted[: place + 1])}" if extended else ""
             faces = wording.dice(throw.result, len(throws))
             pieces += ["; " * bool(place), self._verdict(place), f" ({faces}){so_far}"]
         closing = f". {ending(self._roll, outcome, self._ruleset)}" if extended else ""
-        return wording.join([*pieces, f"{closing} (roll {self._roll.id})"])
+        return wording.join([*pieces, closing])
 
-    def contest(self) -> Text:
-        roll = self._roll
-        pieces: list[str | Text] = [f"{self._name} rolls {self.asked()}: "]
-        for place, throw in enumerate(roll.throws):
+    def _contest(self) -> Text:
+        pieces: list[str | Text] = []
+        for place, throw in enumerate(self._roll.throws):
             faces = wording.dice(throw.result, 2)
             pieces += [f"{throw.name} ", self._verdict(place), f" ({faces}){';.'[place]} "]
-        closing = ending(roll, self._outcome, self._ruleset)
-        return wording.join([*pieces, f"{closing} (roll {roll.id})"])
+        return wording.join([*pieces, ending(self._roll, self._outcome, self._ruleset)])
 
     def _verdict(self, place: int) -> Text:
         """A throw's score as it counted, and its category."""

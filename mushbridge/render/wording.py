@@ -1,6 +1,5 @@
 """The phrases that a result line is made of."""
 
-import re
 from collections.abc import Sequence
 
 from mushbridge import words
@@ -9,7 +8,6 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Result, Span, Sum, Text, Throw
 
 _FACES_SHOWN = 40
-_FIELD = re.compile(r"\{(\w+)\}")
 
 
 def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
@@ -76,12 +74,6 @@ def dice(result: Result, share: int = 1) -> str:
         faces += f" and {len(result.faces) - most} more"
     d1000 = f"d1000 {result.d1000}" if result.d1000 else ""
     return " then ".join(filter(None, (d1000, faces)))
-
-
-def fill(template: str, fields: dict[str, str | Text]) -> Text:
-    """A game's line template. Field values are never read as part of it."""
-    pieces = _FIELD.split(template)
-    return join([fields[piece] if place % 2 else piece for place, piece in enumerate(pieces)])
 
 
 def join(pieces: Sequence[str | Text]) -> Text:

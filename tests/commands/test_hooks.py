@@ -58,6 +58,13 @@ def test_what_stat_does_not_know_never_counts_as_0(typed, why):
     assert why in stat_room().refused(typed)
 
 
+def test_a_dice_word_that_could_start_a_longer_name_is_refused():
+    room = stat_room()
+    room.sheet = SheetText("Brawl:2|Brawl Defense:derived")
+    assert "could be Brawl or Brawl Defense" in room.refused("brawl d")
+    assert "rolls Brawl 2 = 2 dice" in room.say("brawl dice")
+
+
 def test_stat_is_asked_about_the_roller_and_only_a_few_times():
     room = room_with("STAT", hook=lambda call: f"{call.arguments[0]}:1")
     assert room.say("/prove luck") == "Ann proves Luck 1."

@@ -168,3 +168,18 @@ def test_help_fits_a_screen_and_its_examples_are_understood(name):
         for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
             if not re.search("/answer|/decline|/tables|/extended", example):
                 assert "Try:" not in room.say(example, "Wiz"), example
+
+
+def test_a_template_places_the_pool_the_difficulty_and_the_reason():
+    room = Room(
+        line='{name}: {pool} vs {difficulty}{ for "{reason}"} = {score} #{id}',
+        other_line="[{kind}] {name}, {roll}{ ({reason})} >> {result} #{id}",
+    )
+    room.force(612, 612, 1, 1000, 4)
+    assert room.say("dex+2@7 # {id} %r") == 'Ann: 5 vs 7 for "{id} %r" = 1 #1'
+    assert room.say("/private 5@7") == "(private) Ann: 5 vs 7 = 1 #2"
+    assert re.fullmatch(
+        r"\[opposed\] Ann, 1 die vs Guard .* 6 \(a shove\) >> Ann .*Ann wins by \d #3",
+        room.say("1 vs Guard/1 # a shove"),
+    )
+    assert room.say("1d100 vs 7") == "Ann rolls 1d100 against 7: 4, FAILURE (4, roll 4)"

@@ -5,7 +5,7 @@ import re
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE
-from tests.support import page
+from tests.support import blocks, page
 
 
 def examples():
@@ -28,3 +28,39 @@ async def test_every_example_rolls_what_the_guide_says(game):
                 lines
             )
     assert tabled > 8
+
+
+@ensureDeferred
+async def test_doctor_shows_how_a_sheet_is_read(game):
+    ann = await game.player("Ann", **{"_STAT.STRENGTH": "3.-1", "_STAT.CONCEPT": "a baker"})
+    await game.wizard.run([f"&SHEET {BRIDGE}=u(SHEET.OFFSET,%0,_STAT.)"])
+    assert await game.shell("doctor", "--sheet", "ann") == blocks("sheets", "")[0]
+    assert "no player called 'An'" in await game.shell("doctor", "--sheet", "An", fails=True)
+
+    sheet = "Wits:2|Luck:1|Luck:2|odd|<SPECIALTIES>|Wits/Puns:1|Art/Ink:1|<BONUSES>|Wits:1|Speed:1"
+    modifier = "<EXCEPT Soak>|Wounds:2"
+    await game.wizard.run([f"&SHEET {BRIDGE}={sheet}", f"&MODIFIER {BRIDGE}={modifier}"])
+    shown = await game.shell("doctor", "--sheet", ann.name)
+    for finding in (
+        "Wits: 3, from 2 and a bonus of 1\n    with Puns: adds 1",
+        "This ADDS dice: a penalty must be negative. Soak is not on this sheet.",
+        "Luck: it is there twice",
+        "odd: it is not NAME:VALUE",
+        "Ink: it is a specialty of Art, which is not on the sheet",
+        "Speed:1: no stat takes this bonus",
+    ):
+        assert finding in shown
+
+
+@ensureDeferred
+async def test_the_bot_alone_learns_nobodys_stats(game):
+    await game.player("Ann", **{"_STAT.WITS": 4321})
+    await game.wizard.run([f"&STAT {BRIDGE}=Wits:[get(%0/_STAT.WITS)]"])
+    ann = await game.wizard.think(f"[u({BRIDGE}/ID,num(*Ann))]")
+    bot = await game.log_in("DiceBot", game.setting("password"))
+    bot.send("+roll wits")
+    ticket = (await bot.sees(" roll ")).split(" roll ")[1].split()[0]
+    items = f"c^0.0^*^Ann|f^{ticket}^1^Ann|q^{ticket}^x^STAT^{ann}^wits"
+    bot.send(f"mushbridge-reply x^0^0^same^0^9999|{items}")
+    assert " x failed" in await bot.sees(" said ")
+    assert not any("4321" in line for line in bot.lines)
