@@ -1,6 +1,6 @@
 """The Python API: plain values over the internals, so that the internals stay free to change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from os import PathLike, fspath
 from random import Random, SystemRandom
@@ -30,6 +30,7 @@ class Rolled:
     category: str | None
     faces: tuple[int, ...]
     d1000: int | None
+    tags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Odds:
     mean: Fraction
     variance: Fraction
     opposed: tuple[Fraction, Fraction, Fraction] | None
+    tags: dict[str, Fraction] = field(default_factory=dict)
 
 
 def load_ruleset(name_or_file: str | PathLike[str] = DEFAULT_RULESET) -> Ruleset:
@@ -58,8 +60,9 @@ def roll(
         raise Refusal("This makes one roll. Call it again for each repeat, or each side.")
     source, attempt = random or SystemRandom(), order.side.attempt
     result = order.ruleset.roll(attempt, lambda sides: source.randint(1, sides))
-    category = order.ruleset.category(attempt, result.score)
-    return Rolled(result.score, category.word if category else None, result.faces, result.d1000)
+    category = order.ruleset.category(attempt, result)
+    word = category.word if category else None
+    return Rolled(result.score, word, result.faces, result.d1000, result.tags)
 
 
 def odds(text: str, ruleset: Ruleset | str = DEFAULT_RULESET) -> Odds:
@@ -67,7 +70,12 @@ def odds(text: str, ruleset: Ruleset | str = DEFAULT_RULESET) -> Odds:
     found = analyse(order_from(text, _rules(ruleset)))
     categories = {category.word: chance for category, chance in found.categories.items()}
     return Odds(
-        found.odds.chances(), categories, found.odds.mean, found.odds.variance, found.opposed
+        found.odds.chances(),
+        categories,
+        found.odds.mean,
+        found.odds.variance,
+        found.opposed,
+        found.tags,
     )
 
 

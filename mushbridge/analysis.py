@@ -28,6 +28,7 @@ class Analysis:
     odds: Distribution
     categories: dict[Category, Fraction]
     opposed: tuple[Fraction, Fraction, Fraction] | None
+    tags: dict[str, Fraction]
 
     def summary(self) -> str:
         odds = self.odds
@@ -52,7 +53,8 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         )
         opposed = ruleset.opposed((attempt, odds), (theirs, ruleset.odds(theirs, budget)), budget)
     title += wording.conditions(ruleset, attempt, named=not attempt.handfuls)
-    return Analysis(ruleset, attempt, title, odds, ruleset.category_chances(attempt, odds), opposed)
+    categories, tags = ruleset.category_chances(attempt, odds), ruleset.tag_chances(attempt, odds)
+    return Analysis(ruleset, attempt, title, odds, categories, opposed, tags)
 
 
 def order_from(text: str, ruleset: Ruleset, others: dict[str, Ruleset] | None = None) -> Order:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import msgspec
+from msgspec.inspect import type_info
 
 from mushbridge.errors import Refusal, suggestion
 
@@ -129,13 +130,22 @@ def convert(
 
 def _plainly(cause: str, shape: type) -> str:
     if field := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        known = getattr(shape, "__struct_encode_fields__", ())
-        return f"unknown key {field[1]!r}.{suggestion(field[1], known)}"
+        return f"unknown key {field[1]!r}.{suggestion(field[1], _keys(type_info(shape)))}"
     if field := re.fullmatch(r"Object missing required field `(.*)`", cause):
         return f"the key {field[1]!r} is missing."
     cause = re.sub(r"`(\w+)(?: \| \w+)*`", lambda name: _PLAIN_TYPES.get(name[1], name[1]), cause)
     cause = cause.replace(" >= ", " at least ").replace(" <= ", " at most ")
     return cause[0].lower() + cause[1:].rstrip(".") + "."
+
+
+def _keys(shape: object) -> Iterator[str]:
+    """Every key of a file's shape, however deep."""
+    for field in getattr(shape, "fields", ()):
+        yield field.encode_name
+        yield from _keys(field.type)
+    for inner in ("type", "item_type", "value_type"):
+        if hasattr(shape, inner):
+            yield from _keys(getattr(shape, inner))
 
 
 @contextmanager

@@ -65,11 +65,18 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
-    """A score, and every die that led to it in the order drawn: the d1000 first, then faces."""
+    """A score, and every die that led to it in the order drawn: the d1000 first, then faces.
+
+    A custom system's rules may add `tags`, and a `category` that the score alone would not give. If
+    any of its `groups` of dice has a name, each is here, after the place of its first face.
+    """
 
     score: int
     faces: tuple[int, ...] = ()
     d1000: int | None = None
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    groups: tuple[tuple[int, str], ...] = ()
 
 
 class Term(Struct, frozen=True, omit_defaults=True):

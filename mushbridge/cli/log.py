@@ -22,7 +22,7 @@ from mushbridge.words import inert, one_line, when
 _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",
     "score", "category", "d1000", "faces", "reason", "line",
-    "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin",
+    "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin", "tags",
     "caller", "offline",
 )  # fmt: skip
 _OUTCOME_KEYS = (
@@ -104,7 +104,10 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
         "size": throw.attempt.size,
         "difficulty": throw.attempt.difficulty,
         "category": throw.category,
-        **msgspec.structs.asdict(throw.result),
+        "score": throw.result.score,
+        "faces": throw.result.faces,
+        "d1000": throw.result.d1000,
+        "tags": throw.result.tags,
         "dice": dice.removeprefix("+") + added if dice else None,
         "options": list(throw.attempt.options),
         "counted": counted[place] if place < len(counted) else None,
@@ -128,9 +131,8 @@ def _csv_lines(rolls: Iterator[Roll]) -> Iterator[str]:
     for roll in rolls:
         data = _as_data(roll)
         for throw in data["throws"]:
-            row = (
-                data | throw | {key: " ".join(map(str, throw[key])) for key in ("faces", "options")}
-            )
+            spaced = {key: " ".join(map(str, throw[key])) for key in ("faces", "options")}
+            row = data | throw | spaced | {"tags": "|".join(throw["tags"])}
             line = io.StringIO()
             csv.writer(line, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerow(
                 inert(row[column]) if isinstance(row[column], str) else row[column]

@@ -59,6 +59,7 @@ def _as_data(analysis: Analysis) -> dict[str, Any]:
         "ruleset": analysis.ruleset.name,
         "outcomes": {str(score): str(chance) for score, chance in odds.chances().items()},
         "categories": {category.word: str(p) for category, p in analysis.categories.items()},
+        "tags": {tag: str(chance) for tag, chance in analysis.tags.items()},
         "min": odds.lowest,
         "max": odds.highest,
         "mean": str(odds.mean),
@@ -98,6 +99,7 @@ def _print(analyses: list[Analysis]) -> None:
 def _figures(analyses: list[Analysis]) -> dict[str, list[str]]:
     named: list[dict[str, Fraction]] = [
         {category.word: chance for category, chance in analysis.categories.items()}
+        | analysis.tags
         | dict(zip(OPPOSED, analysis.opposed or (), strict=False))
         for analysis in analyses
     ]

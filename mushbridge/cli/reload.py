@@ -10,6 +10,7 @@ from mushbridge.cli.options import config_option, load_games
 from mushbridge.config import Elsewhere
 from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
+from mushbridge.rulebook.review import review
 
 
 @click.command()
@@ -19,7 +20,9 @@ def reload(config_path: Path | None) -> None:
     config = load_games(config_path)
     # The daemon would only refuse in its log, so find any fault here, where it will be seen.
     for name, game in config.games.items():
-        config.library(name).load_allowed(game.ruleset, game.rulesets)
+        for ruleset in config.library(name).load_allowed(game.ruleset, game.rulesets).values():
+            for fault in () if ruleset.shipped else review(ruleset).faults:
+                click.echo(f"Note, on the {ruleset.name} ruleset: {fault}", err=True)
         # The daemon's environment is not this shell's.
         if not any(isinstance(s, Elsewhere) and s.env for s in (game.password, game.secret)):
             config.credentials(name)

@@ -8,11 +8,12 @@ from mushbridge.cli.options import config_option, game_option, game_rules, optio
 from mushbridge.commands.dispatch import is_switch
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal
+from mushbridge.rulebook.review import review
 
 
 @click.group()
 def rulesets() -> None:
-    """List the rulesets, and copy one to make a house rule."""
+    """List the rulesets, copy one to make a house rule, and check it."""
 
 
 @rulesets.command("list")
@@ -30,6 +31,18 @@ def list_(config_path: Path | None, game: str | None) -> None:
 
 
 @rulesets.command()
+@click.argument("ruleset", metavar="NAME|FILE")
+@config_option
+@game_option
+def check(ruleset: str, config_path: Path | None, game: str | None) -> None:
+    """Read a ruleset's file, and look for rules that never fire and rolls with no category."""
+    found = game_rules(config_path, game)[0].find(ruleset)
+    reviewed = review(found)
+    click.echo("\n".join([f"{found.name} can be read.", *reviewed.lines]))
+    raise SystemExit(1 if reviewed.faults else 0)
+
+
+@rulesets.command()
 @click.argument("ruleset")
 @click.argument("new_name", required=False)
 @config_option
@@ -44,7 +57,7 @@ def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str
         raise Refusal(f"/{name} is a switch, so players could not roll a ruleset of that name.")
     path = library.copy(ruleset.lower(), name)
     tabled = isinstance(library.definition(name).parameters, Newdice)
-    build = f"    mushbridge tables build {name}\n" if tabled else ""
+    build = f"    mushbridge {'tables build' if tabled else 'rulesets check'} {name}\n"
     if allowed is not None and name not in allowed:
         click.echo(f'For players to roll it, add "{name}" to rulesets in {config.path}.')
     click.echo(f"Edit {path}. Then put it live with:\n{build}    mushbridge reload")

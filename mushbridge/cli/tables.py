@@ -23,6 +23,7 @@ from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.journal import Author
 from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv, row_name, span
 from mushbridge.rulebook.workshop import Change, Workshop
@@ -198,11 +199,11 @@ def export(subject: str | None, config_path: Path | None, game: str | None) -> N
 def check(subject: str | None, config_path: Path | None, game: str | None) -> None:
     """Prove or refute each property of a sound table."""
     ruleset = _find(subject, config_path, game)
-    findings = checks.check(ruleset)
-    click.echo("\n".join(map(str, findings)))
-    broken = sum(bool(finding.faults) for finding in findings)
+    findings, reviewed = checks.check(ruleset), review(ruleset)
+    click.echo("\n".join([*reviewed.lines, *map(str, findings)]))
+    broken = len(reviewed.faults) + sum(bool(finding.faults) for finding in findings)
     click.echo(f"{ruleset.name} {f'fails {broken} of these' if broken else 'is sound'}.")
-    if broken and ruleset.system.pool:
+    if broken and ruleset.tableable:
         click.echo(checks.repair_advice(ruleset.name))
     raise SystemExit(1 if broken else 0)
 

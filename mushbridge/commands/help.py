@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from mushbridge.commands.context import Context
 from mushbridge.config import Game
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
+from mushbridge.dice.custom.system import Custom
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
@@ -89,6 +90,8 @@ def samples(ruleset: Ruleset) -> dict[str, str]:
     """A roll that works under this ruleset, and two bare pools or skills."""
     sizes, difficulties = ruleset.sizes, ruleset.system.difficulties()
     size, other = (min(max(n, sizes[0]), sizes[-1]) for n in (6, 4))
+    if ruleset.system.size_word == "modifier":
+        size, other = (min(max(n, sizes[0]), sizes[-1]) for n in (2, 1))
     if difficulties is None:
         target = " vs 5"
     else:
@@ -141,15 +144,35 @@ def _page_with(switch: str) -> list[tuple[str, str] | str] | None:
     return next((p for p in pages if any(line[0].startswith(f"/{switch}") for line in p)), None)
 
 
-def _about(ruleset: Ruleset) -> list[str]:
-    definition, pool = ruleset.definition, ruleset.system.pool
-    facts = f"{'Pools' if pool else 'Skills'} run from {ruleset.sizes[0]} to {ruleset.sizes[-1]}."
-    if len(ruleset.system.difficulties() or ()) > 1:
-        facts += f" Difficulty is 1 to 10, and {definition.default_difficulty} unless you say."
-    if pool:
-        floors = [
-            c.word if c.at_least is None else f"{c.word} from {c.at_least}"
-            for c in definition.categories
-        ]
+def _about(ruleset: Ruleset) -> list[tuple[str, str] | str]:
+    definition, system, usual = (
+        ruleset.definition,
+        ruleset.system,
+        ruleset.definition.default_difficulty,
+    )
+    facts = f"{system.size_word.title()}s run from {ruleset.sizes[0]} to {ruleset.sizes[-1]}."
+    if system.needs_successes:
+        facts += f" After @, give the successes needed: {usual} unless you say."
+    elif len(difficulties := system.difficulties() or range(0)) > 1:
+        facts += f" Difficulty is 1 to {difficulties[-1]}, and {usual} unless you say."
+    if (
+        system.pool
+        and not system.needs_successes
+        and (ladder := system.by_score(definition.categories))[1:]
+    ):
+        floors = [c.word if c.at_least is None else f"{c.word} from {c.at_least}" for c in ladder]
         facts += f" By successes: {', '.join(floors[:-1])}, then {floors[-1]}."
-    return [f"{ruleset.name}: {definition.description}", facts]
+    if system.tags:
+        facts += f" A roll may also be marked {listed(system.tags, 'or')}."
+    switches = system.switches if isinstance(system, Custom) else {}
+    return [
+        f"{ruleset.name}: {definition.description}",
+        facts,
+        *(
+            (
+                f"/{name}{f'={s.example}' if s.max else ''} {{r}}",
+                s.help or s.says,
+            )
+            for name, s in switches.items()
+        ),
+    ]

@@ -23,9 +23,12 @@ def _chart(analysis: Analysis) -> Text:
     elif not rows:
         groups = grouped(range(analysis.odds.lowest, analysis.odds.highest + 1), _ROWS)
         rows = [(Span(label), share(analysis.odds, scores)) for label, scores in groups]
-    width = max(len(label.text) for label, _ in rows)
+    colours = analysis.ruleset.system.tags
+    tags = [(Span(tag, colours[tag]), chance) for tag, chance in analysis.tags.items()]
+    width = max(len(label.text) for label, _ in rows + tags)
     pieces: list[str | Text] = [f"Odds for {analysis.title}:"]
-    for label, chance in rows:
+    for place, (label, chance) in enumerate(rows + tags):
+        pieces += ["\nAlong with one of those:"] * (place == len(rows))
         bar = f"{' ' * (width - len(label.text))} {percent(chance):>6} {'#' * round(chance * _BAR)}"
         pieces += ["\n  ", (label,), bar.rstrip()]
     return wording.join([*pieces, f"\n{analysis.summary()}"])

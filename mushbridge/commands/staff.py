@@ -7,6 +7,7 @@ from mushbridge.grammar.text import split_reason
 from mushbridge.messages import Reply
 from mushbridge.rulebook.checks import check, repair_advice
 from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author
+from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.words import excerpt, listed, when
 
@@ -48,9 +49,9 @@ def tables(context: Context, typed: Typed) -> Reply | SlowWork:
 
 def _checked(ruleset: Ruleset) -> list[str]:
     findings = check(ruleset)
-    mendable = ruleset.system.pool and any(finding.faults for finding in findings)
+    mendable = ruleset.tableable and any(finding.faults for finding in findings)
     advice = [f"{repair_advice(ruleset.name)} (at the shell)"] if mendable else []
-    return [f"Checks on {ruleset.name}:", *map(str, findings), *advice]
+    return [f"Checks on {ruleset.name}:", *review(ruleset).lines, *map(str, findings), *advice]
 
 
 def _described(ruleset: Ruleset) -> str:

@@ -69,6 +69,7 @@ class Search:
 
     def __init__(self, start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budget):
         self._formula, self._goals, self._budget = formula, goals, budget
+        self._botch_below = start.botch_below
         tabled = tabled_pools(start)
         usual = [pool for pool in tabled if pool in COMMON_POOLS] or tabled
         rolls = {goal: goal.rolls(start) for goal in goals}
@@ -172,9 +173,9 @@ class Search:
         return np.asarray(side * (_aim(goal, limit) - _scaled(goal, now)))
 
     def _botch_rises(self, moves: Array) -> Array:
-        if not self._formula.bad_dice:
+        if self._formula.bad_dice <= -self._botch_below:
             return np.ones(1)
-        botch = np.log(np.maximum(self._odds(moves).below(0)[[0, -1]], _TINY))
+        botch = np.log(np.maximum(self._odds(moves).below(self._botch_below)[[0, -1]], _TINY))
         return np.asarray(np.diff(botch, axis=1) - _BOTCH_RISE).ravel()
 
 

@@ -37,17 +37,23 @@ class Lift:
 
 
 def nearest(
-    source: Mapping[tuple[int, int], Distribution], worst_botch: int, lift: Lift
+    source: Mapping[tuple[int, int], Distribution], worst_botch: int, botch_below: int, lift: Lift
 ) -> dict[tuple[int, int], Row]:
     pools = range(1, max(pool for pool, _ in source) + 1)
     chances = {key: _at_most(odds) for key, odds in source.items()}
     # F can change only at a score that some row has, so only those need an unknown.
     scores = {score for each in chances.values() for score in each if score > worst_botch}
-    levels = np.array(sorted(scores | {worst_botch, 0, 1} | ({-1} if worst_botch else set())))
+    levels = np.array(
+        sorted(
+            scores
+            | {worst_botch, 0, 1}
+            | ({botch_below - 1} if worst_botch < botch_below else set())
+        )
+    )
     wanted = np.array([[_on_levels(chances[n, d], levels) for d in DIFFICULTIES] for n in pools])
     weights = np.array([_USUAL_WEIGHT if pool in COMMON_POOLS else 1 for pool in pools])
     costs = weights[:, None, None] * np.diff(levels, append=levels[-1] + 1) * np.ones(wanted.shape)
-    solved = _solve(wanted, costs, _rules(wanted.shape, levels.tolist(), lift))
+    solved = _solve(wanted, costs, _rules(wanted.shape, levels.tolist(), botch_below - 1, lift))
     steps = _rounded(solved)
     return {(n, d): _row(steps[n - 1, d - 1], levels) for n in pools for d in DIFFICULTIES}
 
@@ -81,14 +87,14 @@ class _Rules:
         self.limits += [limit] * len(rules)
 
 
-def _rules(shape: tuple[int, ...], levels: list[int], lift: Lift) -> _Rules:
+def _rules(shape: tuple[int, ...], levels: list[int], best_botch: int, lift: Lift) -> _Rules:
     f, rules = np.arange(np.prod(shape)).reshape(shape), _Rules()
     # F rises with the score and with the difficulty, and falls with the pool.
     rules.at_most(0, (1, f[:, :, :-1]), (-1, f[:, :, 1:]))
     rules.at_most(0, (1, f[:, :-1]), (-1, f[:, 1:]))
     rules.at_most(0, (1, f[1:]), (-1, f[:-1]))
-    if -1 in levels:
-        botch = f[:, :, levels.index(-1)]
+    if best_botch in levels:
+        botch = f[:, :, levels.index(best_botch)]
         rules.at_most(0, (1, botch[1:]), (-_BOTCH_KEPT_BY_A_DIE, botch[:-1]))
         rules.at_most(0, (_BOTCH_RAISED_BY_A_STEP, botch[:, :-1]), (-1, botch[:, 1:]))
     # What a die adds to success is the fall in F(0). With no dice, F(0) is 1.

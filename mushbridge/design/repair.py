@@ -48,7 +48,8 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
     with needing_extra("design"):
         from mushbridge.design.programme import Lift, nearest
     for lift in _LIFTS:
-        rows = nearest(odds, USUAL_WORST_BOTCH if worst_botch is None else worst_botch, Lift(*lift))
+        worst = USUAL_WORST_BOTCH if worst_botch is None else worst_botch
+        rows = nearest(odds, worst, source.botch_below, Lift(*lift))
         findings = check(ruleset := _judged_whole(source, Table(rows)))
         if _sound(findings):
             return Repair(ruleset, findings, needed=True, deepest=lowest)
@@ -63,13 +64,11 @@ def _sound(findings: list[Finding]) -> bool:
 def _judged_whole(source: Ruleset, table: Table) -> Ruleset:
     """A ruleset that rolls every row of the table, with the source's own categories."""
     ruleset = as_ruleset("the repaired table", table)
-    definition = replace(ruleset.definition, categories=source.definition.categories)
-    return replace(ruleset, definition=definition)
+    return ruleset.judged_like(source)
 
 
 def _odds(source: Ruleset, pools: int | None) -> dict[tuple[int, int], Distribution]:
-    if not source.system.pool:
-        raise Refusal(f"{source.name} is not a pool ruleset, so it has no d1000 table.")
+    source.require_tableable()
     most = source.system.sizes()[-1]
     usual = source.table.pools if source.table else min(_POOLS_FOR_REAL_DICE, source.sizes[-1])
     if (pools := pools or max(usual, 1)) > most:

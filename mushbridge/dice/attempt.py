@@ -17,6 +17,12 @@ OPTIONS = {
     "noagain": "no 10-again",
     "rote": "rote",
 }
+# Names that a custom system cannot give a switch, since +roll has them or may come to.
+KEPT_SWITCHES = frozenset((
+    "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",
+    "log", "luck", "seeds", "for", "status", "tables", "private", "staff", "blind", "room",
+    "repeat", "extended", "target", "adv", "dis", "ask", "init", "reroll", "nomods",
+))  # fmt: skip
 
 
 def chain(die: Die, sides: int, again: int) -> list[int]:

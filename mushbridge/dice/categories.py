@@ -7,6 +7,14 @@ from msgspec import Struct
 COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan", "white", "none")
 
 
+def check_word(key: str, word: str, colour: str = "none") -> None:
+    """For a word that a ruleset file puts in result lines."""
+    if not (0 < len(word) <= 24 and word.strip() and word.isprintable()):
+        raise ValueError(f"{key} must be 1 to 24 printable characters")
+    if colour not in COLOURS:
+        raise ValueError(f"colour must be one of {', '.join(COLOURS)}")
+
+
 class Category(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Results from `at_least` up to the next category. The worst category has no floor."""
 
@@ -15,10 +23,7 @@ class Category(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     at_least: int | None = None
 
     def __post_init__(self) -> None:
-        if not (0 < len(self.word) <= 24 and self.word.strip() and self.word.isprintable()):
-            raise ValueError("word must be 1 to 24 printable characters")
-        if self.colour not in COLOURS:
-            raise ValueError(f"colour must be one of {', '.join(COLOURS)}")
+        check_word("word", self.word, self.colour)
 
 
 POOL_CATEGORIES = (
@@ -30,6 +35,6 @@ POOL_CATEGORIES = (
 TARGET_CATEGORIES = (Category("SUCCESS", "green", 0), Category("FAILURE", "yellow"))
 
 
-def categorise(categories: Sequence[Category], margin: int) -> Category:
+def categorise(categories: Sequence[Category], margin: int) -> Category | None:
     """`categories` run from best to worst. `margin` is successes, or the lead over a target."""
-    return next(c for c in categories if c.at_least is None or margin >= c.at_least)
+    return next((c for c in categories if c.at_least is None or margin >= c.at_least), None)

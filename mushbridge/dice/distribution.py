@@ -4,7 +4,7 @@ Weights are integers and are never reduced: a `Fraction` is made only for an ans
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from operator import mul
 from typing import Self
@@ -12,19 +12,32 @@ from typing import Self
 from msgspec import Struct
 
 from mushbridge.dice.budget import Budget
+from mushbridge.sealed import Result
 
 
 class Distribution(Struct, frozen=True, gc=False):
-    """`weights[i]` ways to score `lowest + i`. The first and last weights are never zero."""
+    """`weights[i]` ways to score `lowest + i`. The first and last weights are never zero.
+
+    Where a score does not settle a roll's tags and category, `by_result` shares those ways out.
+    """
 
     lowest: int
     weights: tuple[int, ...]
+    by_result: tuple[tuple[Result, int], ...] = ()
 
     @classmethod
     def of(cls, ways: Mapping[int, int]) -> Self:
         possible = [score for score, weight in ways.items() if weight]
         lowest = min(possible)
         return cls(lowest, tuple(ways.get(s, 0) for s in range(lowest, max(possible) + 1)))
+
+    @classmethod
+    def of_results(cls, ways: Mapping[Result, int]) -> Self:
+        scores: dict[int, int] = defaultdict(int)
+        for result, weight in ways.items():
+            scores[result.score] += weight
+        plain = cls.of(scores)
+        return cls(plain.lowest, plain.weights, tuple(ways.items()))
 
     @classmethod
     def die(cls, sides: int) -> Self:
@@ -46,6 +59,10 @@ class Distribution(Struct, frozen=True, gc=False):
     def items(self) -> Iterator[tuple[int, int]]:
         """Each possible score with its weight, from the lowest."""
         return ((s, w) for s, w in enumerate(self.weights, self.lowest) if w)
+
+    def results(self) -> Iterable[tuple[Result, int]]:
+        """Each possible result, less its dice, with its weight."""
+        return self.by_result or ((Result(score), weight) for score, weight in self.items())
 
     def chances(self) -> dict[int, Fraction]:
         total = self.total

@@ -1,12 +1,15 @@
 """What every rule system provides. A system's fields are its parameters in a ruleset file."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
-from mushbridge.dice.attempt import Die
+from mushbridge.dice.attempt import OPTIONS, Die
 from mushbridge.dice.budget import Budget
+from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
+from mushbridge.errors import Refusal
 from mushbridge.sealed import Attempt, Result
 
 MOST_DICE = 100
@@ -22,6 +25,41 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
     # A pool counts successes; any other system gives a score to set against a target.
     pool: ClassVar[bool] = False
     options: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def size_word(self) -> str:
+        return "pool" if self.pool else "skill"
+
+    @property
+    def needs_successes(self) -> bool:
+        """Whether a pool's difficulty is the successes needed, and not the face that succeeds."""
+        return False
+
+    @property
+    def d10_pool(self) -> bool:
+        """Whether `7d10 vs 8` is another way to write a pool of 7 at difficulty 8."""
+        return self.pool
+
+    @property
+    def tags(self) -> Mapping[str, str]:
+        """Each tag that a roll can have, with its colour."""
+        return {}
+
+    def by_score(self, categories: Sequence[Category]) -> Sequence[Category]:
+        """Those of a ruleset's categories that a score alone can give."""
+        return categories
+
+    def option_names(self) -> tuple[str, ...]:
+        return self.options
+
+    def check_option(self, name: str, number: str) -> None:
+        """Refuse a wrong number, or the lack of one, after one of the system's own switches."""
+        if number:
+            raise Refusal(f"/{name} takes no number.")
+
+    def option_words(self, option: str) -> str:
+        """How a result line names one of an attempt's options."""
+        return OPTIONS[option]
 
     def roll(self, attempt: Attempt, die: Die) -> Result:
         raise NotImplementedError
@@ -52,7 +90,8 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
         return attempt.size
 
     def target(self, attempt: Attempt) -> int | None:
-        return attempt.difficulty
+        """What a score is measured from to find its category, or None if it has none."""
+        return 0 if self.pool else attempt.difficulty
 
     def par(self, attempt: Attempt) -> int:
         """What a score is measured from in an opposed roll."""

@@ -13,6 +13,7 @@ from mushbridge.grammar.switches import RELEASE_1_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import Chain, games
 from mushbridge.ledger.verify import verify_ledger
+from mushbridge.rulebook.review import review
 from mushbridge.words import count
 
 _ROOM_NEEDED = 20 * 1024 * 1024
@@ -28,6 +29,9 @@ def check_files(config: Config) -> Iterator[Check]:
             for hidden in sorted((rulesets.keys() & RELEASE_1_SWITCHES) - {game.ruleset}):
                 found = f"/{hidden} is a switch, so players cannot roll the ruleset of that name."
                 yield Check(f"{name}: rulesets", found, f"Rename {hidden}.toml.")
+            for ruleset in rulesets.values():
+                for fault in () if ruleset.shipped else review(ruleset).faults:
+                    yield Check(f"{name}: rulesets", fault, f"Correct {ruleset.name}.toml.")
         except Refusal as refusal:
             mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
             yield Check(f"{name}: tables", str(refusal), mend)

@@ -62,14 +62,13 @@ class OrderReader:
         for name, value in typed.switches.items():
             if name in COUNTED and not value:
                 raise Refusal(f"/{name} needs a number from 1 up, as in {COUNTED[name]}.")
-            if name not in COUNTED and value is not None:
+            if name in AUDIENCES and value is not None:
                 raise Refusal(f"/{name} takes no number.")
         typed, parsed, reason = self.expanded(typed)
         switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
-        options = tuple(name for name in switches if name in OPTIONS)
-        without = [m[1] for m in map(WITHOUT.fullmatch, switches) if m and m[0] not in OPTIONS]
+        options, without = _options(switches, ruleset)
         terms = modified(
             _pooled(ruleset, parsed.terms, difficulty), self.sheet.text.modifiers, without
         )
@@ -148,6 +147,19 @@ def check_length(text: str, limits: Limits) -> None:
         raise Refusal(f"That is {len(text):,} characters long; the limit is {limits.characters}.")
 
 
+def _options(switches: Switches, ruleset: Ruleset) -> tuple[tuple[str, ...], list[str]]:
+    """The switches that change the dice, and what followed each /no that leaves a modifier off."""
+    options: Switches = {}
+    without = []
+    for name, value in switches.items():
+        is_option = name in OPTIONS or name in ruleset.system.option_names() or value is not None
+        if not is_option and (modifier := WITHOUT.fullmatch(name)):
+            without.append(modifier[1])
+        elif name not in AUDIENCES and name not in COUNTED:
+            options[name] = value
+    return spelled_out(options), without
+
+
 def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bool) -> None:
     """Plain dice replace the ruleset's own, so refuse them where that may not have been meant."""
     system, handfuls = ruleset.system, side.attempt.handfuls
@@ -167,7 +179,7 @@ def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: b
                 f"{own}+1d4+3 vs 15."
             )
     d10s = all((dice.sides, dice.keep) == (10, None) for dice in handfuls)
-    if by_switch and system.pool and d10s and side.attempt.difficulty is None:
+    if by_switch and system.d10_pool and d10s and side.attempt.difficulty is None:
         raise Refusal(
             "That could be a pool or a total. For a pool, leave out the d10. For a total, leave "
             f"out /{ruleset.name}."
@@ -176,7 +188,7 @@ def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: b
 
 def _pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
     """`7d10 vs 8` is how other games write a pool of 7."""
-    if not ruleset.system.pool or difficulty is None or difficulty > 10:
+    if not ruleset.system.d10_pool or difficulty is None or difficulty > 10:
         return terms
     handfuls = [term.handful for term in terms if term.handful]
     if not handfuls or any((dice.sides, dice.keep) != (10, None) for dice in handfuls):

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.custom.system import Custom
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.text import tidy
 from mushbridge.rulebook.ruleset import Ruleset
@@ -70,12 +71,15 @@ def read_switches(text: str, known: Collection[str], rulesets: Mapping[str, Rule
     while switch := _SWITCH.match(text):
         text = text[switch.end() :]
         typed, value = tidy(switch[1]).lower(), None if switch[2] is None else int(switch[2])
-        if value is None and (again := _N_AGAIN.fullmatch(typed)):
+        chosen = rulesets[ruleset or next(iter(rulesets))].system
+        if isinstance(chosen, Custom) and typed in chosen.switches:
+            meaning = _Meaning(typed)
+        elif value is None and (again := _N_AGAIN.fullmatch(typed)):
             meaning, value = _Meaning("again"), int(again[1])
         else:
             meaning = _meaning(typed, known, rulesets)
         name = meaning.name
-        if meaning == _Meaning("again"):
+        if meaning == _Meaning("again") and "again" not in chosen.option_names():
             name, value = _again(value), None
         if not meaning.is_ruleset:
             if switches.setdefault(name, value) != value:
@@ -107,6 +111,8 @@ def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]
     for name, ruleset in rulesets.items():
         ours_since = ruleset.shipped and name not in _RELEASE_1_RULESETS
         (later if ours_since else first).setdefault(name, _Meaning(name, is_ruleset=True))
+    for ruleset in rulesets.values():
+        later = {name: _Meaning(name) for name in ruleset.system.option_names()} | later
     if typed in first:
         return first[typed]
     matches = _starting(typed, first)

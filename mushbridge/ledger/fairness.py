@@ -1,13 +1,14 @@
 """Setting recorded results beside the exact odds of the rolls that were made.
 
 Each throw is judged under the very rules it was rolled with. Three tests are run: whether results
-lean high or low, whether any category is too common or too rare, and whether results spread evenly
-over their own percentiles. Fair dice trip one of them in about one report in two thousand.
+lean high or low, whether any category or tag is too common or too rare, and whether results spread
+evenly over their own percentiles. Fair dice trip one of them in about one report in two thousand.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache
 from math import sqrt
 from random import Random
@@ -17,7 +18,7 @@ from mushbridge.dice.budget import Budget
 from mushbridge.errors import Refusal
 from mushbridge.ledger.check import rules_for
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Roll, Throw
+from mushbridge.sealed import Attempt, Result, Roll, Throw
 from mushbridge.words import count
 
 ENOUGH = 30
@@ -34,6 +35,11 @@ class Tally:
     seen: float = 0
     expected: float = 0
     variance: float = 0
+
+    def add(self, seen: int, throws: int, chance: Fraction) -> None:
+        self.seen += seen
+        self.expected += throws * float(chance)
+        self.variance += throws * float(chance * (1 - chance))
 
     @property
     def deviations(self) -> float:
@@ -55,15 +61,20 @@ class Fairness:
     offline: int = 0
     damaged: list[int] = field(default_factory=list)
     categories: dict[str, Tally] = field(default_factory=dict)
+    tags: dict[str, Tally] = field(default_factory=dict)
     luck: Tally = field(default_factory=Tally)
     tenths: Counter[int] = field(default_factory=Counter)
+
+    def counted(self) -> list[tuple[str, Tally]]:
+        """The categories, then the tags. A roll is in one category, but may have any tags."""
+        return [*self.categories.items(), *((f"{tag} (tag)", t) for tag, t in self.tags.items())]
 
     def alarms(self) -> list[str]:
         if self.throws < ENOUGH:
             return []
         found = [
             f"{word} is far too {'common' if tally.deviations > 0 else 'rare'}"
-            for word, tally in self.categories.items()
+            for word, tally in self.counted()
             if tally.variance >= _SMOOTH and abs(tally.deviations) > _ALARM
         ]
         if abs(self.luck.deviations) > _ALARM:
@@ -90,10 +101,11 @@ class Fairness:
         )
 
     def lines(self) -> list[str]:
+        width = max([12, *(len(word) for word, _ in self.counted())])
         rows = [
-            f"  {word:<12}{tally.seen:>7.0f} seen {tally.expected:>9.1f} expected"
+            f"  {word:<{width}}{tally.seen:>7.0f} seen {tally.expected:>9.1f} expected"
             f"   (usually {tally.usual})"
-            for word, tally in self.categories.items()
+            for word, tally in self.counted()
         ]
         if bare := self.throws - round(sum(tally.seen for tally in self.categories.values())):
             rows.append(f"  With no target, so judged only as high or low: {count(bare, 'roll')}.")
@@ -114,7 +126,7 @@ def assess(
     budget: Budget | None = None,
 ) -> Fairness:
     """`counts` picks throws, such as one side of an opposed roll. `budget` bounds the report."""
-    scores: dict[tuple[str, Attempt], Counter[int]] = {}
+    scores: dict[tuple[str, Attempt], Counter[Result]] = {}
     rulesets: dict[str, Ruleset] = {}
     report = Fairness()
 
@@ -136,7 +148,10 @@ def assess(
             continue
         for throw in filter(counts, roll.throws):
             report.offline += roll.offline
-            scores.setdefault((roll.rules, throw.attempt), Counter())[throw.result.score] += 1
+            came_to = Result(
+                throw.result.score, tags=throw.result.tags, category=throw.result.category
+            )
+            scores.setdefault((roll.rules, throw.attempt), Counter())[came_to] += 1
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)
     for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
@@ -151,17 +166,21 @@ def _add(
     report: Fairness,
     ruleset: Ruleset,
     attempt: Attempt,
-    seen: Counter[int],
+    results: Counter[Result],
     ties: Random,
     budget: Budget | None,
 ) -> None:
-    odds, throws = ruleset.odds(attempt, budget), seen.total()
+    odds, throws = ruleset.odds(attempt, budget), results.total()
     report.throws += throws
+    category_of, seen = ruleset.categoriser(attempt), Counter[int]()
+    for result, times in results.items():
+        seen[result.score] += times
     for category, chance in ruleset.category_chances(attempt, odds).items():
-        tally = report.categories.setdefault(category.word, Tally())
-        tally.seen += sum(n for s, n in seen.items() if ruleset.category(attempt, s) == category)
-        tally.expected += throws * float(chance)
-        tally.variance += throws * float(chance * (1 - chance))
+        times = sum(n for result, n in results.items() if category_of(result) == category)
+        report.categories.setdefault(category.word, Tally()).add(times, throws, chance)
+    for tag, chance in ruleset.tag_chances(attempt, odds).items():
+        times = sum(n for result, n in results.items() if tag in result.tags)
+        report.tags.setdefault(tag, Tally()).add(times, throws, chance)
     worse, cubes, total = 0.0, 0.0, odds.total
     for score, weight in sorted(odds.items(), key=lambda each: ruleset.standing(attempt, each[0])):
         share = weight / total

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import as_ruleset
@@ -91,7 +91,7 @@ def _category(ruleset: Ruleset, attempt: Attempt, result: Result) -> str | None:
     # A table that covers the whole pool needs only the d1000.
     tries = (result, Result(result.score, (), result.d1000))
     again = next(filter(None, (ruleset.replay(attempt, each) for each in tries)), None)
-    category = again and ruleset.category(attempt, again.score)
+    category = again and ruleset.category(attempt, again)
     return category.word if category else None
 
 
@@ -103,5 +103,4 @@ def _tabled(ruleset: Ruleset) -> Ruleset:
         tabled = as_ruleset(ruleset.name, Table(ruleset.rows()))
     except Refusal:
         raise Refusal(f"{ruleset.name} makes no whole d1000 table to replay rolls on.") from None
-    categories = ruleset.definition.categories
-    return replace(tabled, definition=replace(tabled.definition, categories=categories))
+    return tabled.judged_like(ruleset)

@@ -33,7 +33,7 @@ def for_hooks(roll: Roll, ruleset: Ruleset, game: Game, hooks: Collection[str]) 
         *_pool_and_difficulty(roll),
         dice,
         lines.ending(roll, roll.outcome, ruleset),
-        "|".join(_tags(roll.outcome)),
+        "|".join(_tags(roll, roll.outcome)),
         faces,
     )
     return HookFields(to, label.strip(), facts)
@@ -48,7 +48,7 @@ def callback_fields(roll: Roll) -> tuple[str, ...]:
         # The code may show the line itself.
         plain(roll.line).removeprefix(lines.audience_label("code", ())),
         *_pool_and_difficulty(roll),
-        "|".join(_tags(roll.outcome)),
+        "|".join(_tags(roll, roll.outcome)),
     )
 
 
@@ -77,9 +77,10 @@ def _dice(roll: Roll, ruleset: Ruleset) -> tuple[str, str]:
     return "|".join(marked), "|".join(bare) if any(bare) else ""
 
 
-def _tags(outcome: Outcome) -> list[str]:
-    """The outcome's own tags, then how a contest or an extended roll came out."""
-    tags = list(outcome.tags)
+def _tags(roll: Roll, outcome: Outcome) -> list[str]:
+    """The roller's own tags, then how a contest or an extended roll came out."""
+    own = roll.throws[:1] if outcome.kind == "opposed" else roll.throws
+    tags = [*dict.fromkeys(tag for throw in own for tag in throw.result.tags), *outcome.tags]
     if outcome.kind == "opposed":
         tags.append({0: "won", 1: "beaten", None: "tied"}[outcome.winner])
         tags += [] if outcome.margin is None else [f"margin {outcome.margin}"]

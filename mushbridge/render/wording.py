@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mushbridge import words
-from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Result, Span, Sum, Text, Throw
 
@@ -19,12 +19,16 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
         system = ruleset.system
         # An option such as willpower may add dice of its own.
         added = system.dice(attempt) - attempt.size if system.pool else 0
-        said += f" + {added}" if added else ""
-        size = words.dice(attempt.size + added) if system.pool else f"skill {attempt.size}"
+        said += f" {'+' if added > 0 else '-'} {abs(added)}" if added else ""
+        size = (
+            words.dice(attempt.size + added)
+            if system.pool
+            else f"{system.size_word} {attempt.size}"
+        )
         said = size if len(terms) == 1 and not (terms[0].stat or added) else f"{said} = {size}"
-        if system.dice(attempt) < 1:
+        if isinstance(system, Cofd) and system.dice(attempt) < 1:
             said += " (a chance die)"
-    options = [OPTIONS[option] for option in attempt.options]
+    options = [ruleset.system_for(attempt).option_words(option) for option in attempt.options]
     said += f" with {words.listed(options)}" if options else ""
     return f"{said} without {words.listed(left_off, 'or')}" if left_off else said
 
@@ -42,7 +46,9 @@ def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
     """The difficulty or target, and the ruleset if it is `named`: ' at difficulty 6 (v20)'."""
     said = ""
     if ruleset.counts_successes(attempt):
-        if len(ruleset.system.difficulties() or ()) > 1:
+        if ruleset.system.needs_successes:
+            said = f", needing {attempt.difficulty}"
+        elif len(ruleset.system.difficulties() or ()) > 1:
             said = f" at difficulty {attempt.difficulty}"
     elif attempt.difficulty is not None:
         low = " or less" if ruleset.definition.wins == "low" else ""
@@ -56,8 +62,11 @@ def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
 
 
 def category(ruleset: Ruleset, throw: Throw) -> Text:
-    found = ruleset.category(throw.attempt, throw.result.score)
-    return (Span(found.word, found.colour),) if found else ()
+    """A throw's category, and then its tags."""
+    found, colours = ruleset.category(throw.attempt, throw.result), ruleset.system.tags
+    spans = [Span(found.word, found.colour)] if found else []
+    spans += [Span(tag, colours.get(tag, "none")) for tag in throw.result.tags]
+    return tuple(each for span in spans for each in (Span(", "), span))[1:]
 
 
 def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
@@ -69,7 +78,8 @@ def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
 def dice(result: Result, share: int = 1) -> str:
     """The d1000 and the faces, shortened to this throw's share of the line."""
     most = max(_FACES_SHOWN * min(share, 2) // share, 4)
-    faces = " ".join(map(str, result.faces[:most]))
+    starts = {at: f"{name or 'and'} " for at, name in result.groups if at or name}
+    faces = " ".join(f"{starts.get(at, '')}{face}" for at, face in enumerate(result.faces[:most]))
     if len(result.faces) > most:
         faces += f" and {len(result.faces) - most} more"
     d1000 = f"d1000 {result.d1000}" if result.d1000 else ""

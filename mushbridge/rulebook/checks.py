@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from mushbridge.dice.bands import D1000
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
@@ -22,10 +23,12 @@ _LIFT_MARGIN = Fraction(2, 100)
 class _Grid:
     """Odds by attempt. `exact` odds must move strictly; rounded ones may stand still."""
 
-    def __init__(self, odds: Mapping[Attempt, Distribution], exact: bool) -> None:
-        self.odds = odds
-        self.exact = exact
-        self.botch = {a: d.chance(lambda score: score < 0) for a, d in odds.items()}
+    def __init__(self, ruleset: Ruleset, odds: Mapping[Attempt, Distribution], exact: bool) -> None:
+        self.exact, self.botch_below = exact, ruleset.botch_below
+        self.botch = {a: ruleset.botch_chance(a, d) for a, d in odds.items()}
+        self.odds = {
+            a: d if ruleset.system.pool else ruleset.standings(a, d) for a, d in odds.items()
+        }
 
     def steps(self, dice: int = 0, harder: int = 0) -> Iterator[tuple[Attempt, Attempt]]:
         for attempt in self.odds:
@@ -93,7 +96,7 @@ def _botch_by_difficulty(grid: _Grid) -> Iterator[_Fault]:
 def _botch_depth(grid: _Grid) -> Iterator[_Fault]:
     for fewer, more in grid.steps(dice=1):
         before, after = grid.odds[fewer], grid.odds[more]
-        if after.lowest < min(before.lowest, 0):
+        if after.lowest < min(before.lowest, grid.botch_below):
             chance = Fraction(after.weights[0], after.total)
             yield (
                 chance,
@@ -168,14 +171,19 @@ FAIRNESS: dict[str, tuple[str, _Search]] = {
 
 
 def check(ruleset: Ruleset) -> list[Finding]:
-    survey = ruleset.survey()
-    rolled = {attempt: ruleset.standings(attempt, ruleset.odds(attempt)) for attempt in survey}
-    grids = [_Grid(rolled, exact=ruleset.table is None)]
+    rolled = {attempt: ruleset.odds(attempt) for attempt in ruleset.survey()}
+    grids = [_Grid(ruleset, rolled, exact=ruleset.table is None)]
     if not ruleset.system.pool:
         return [_find("never-worse", "More skill must never do worse.", _never_worse, grids)]
     if ruleset.table and (formula := ruleset.table.parameters):
         exact = {Attempt(*key): formula.exact(*key) for key in ruleset.table.rows}
-        grids.insert(0, _Grid(exact, exact=True))
+        grids.insert(0, _Grid(ruleset, exact, exact=True))
+    if isinstance(ruleset.system, Custom):
+        # A botch that the dice alone decide cannot rise with the successes needed.
+        names = [
+            n for n in FAIRNESS if n != "botch-by-difficulty" or ruleset.system.at == "difficulty"
+        ]
+        return [_find(name, *FAIRNESS[name], grids) for name in names]
     check_coverage(ruleset.rows())
     coverage = Finding("coverage", "Each row must cover 1 to 1000 once, with none missing.")
     return [coverage, *(_find(name, *FAIRNESS[name], grids) for name in FAIRNESS)]

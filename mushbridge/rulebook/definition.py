@@ -11,11 +11,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mushbridge.dice.categories import POOL_CATEGORIES, TARGET_CATEGORIES, Category
+from mushbridge.dice.custom.bounds import check_bounds
+from mushbridge.dice.custom.system import VERSION as CUSTOM_VERSION
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
 from mushbridge.dice.systems import SYSTEMS
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal, suggestion
-from mushbridge.files import check_version, convert
+from mushbridge.files import check_version, convert, naming
 from mushbridge.words import listed
 
 VERSION = 1
@@ -35,6 +38,7 @@ class _File(Struct, forbid_unknown_fields=True):
     version: int = VERSION
     wins: Literal["high", "low"] | None = None
     description: Annotated[str, Meta(max_length=1000)] = ""
+    botch: str | None = None
     parameters: dict[str, Any] = {}
     limits: dict[str, Any] = {}
     categories: Annotated[list[Category], Meta(max_length=12)] = []
@@ -42,7 +46,7 @@ class _File(Struct, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class Definition:
-    """A ruleset file's contents, checked, with every default filled in."""
+    """A ruleset file's contents, checked, with every default filled in but that of `botch`."""
 
     system: str
     parameters: System | Newdice
@@ -51,6 +55,7 @@ class Definition:
     sizes: range
     default_difficulty: int | None
     categories: tuple[Category, ...]
+    botch: str | None = None
 
     @classmethod
     def read(cls, data: dict[str, Any]) -> Self:
@@ -61,20 +66,29 @@ class Definition:
                 f"system: there is no system {file.system!r}. "
                 f"The systems are {listed(SYSTEMS)}.{suggestion(file.system, SYSTEMS)}"
             )
-        parameters: System | Newdice
-        parameters = convert(file.parameters, SYSTEMS[file.system], "parameters", read_chance)
+        parameters = _parameters(file)
         limits = convert(file.limits, Limits, "limits")
         pool = isinstance(parameters, Newdice) or parameters.pool
         if pool and file.wins == "low":
             raise Refusal('wins: a pool counts successes, so it must be "high".')
+        sizes = _sizes(parameters, limits)
+        if isinstance(parameters, Custom):
+            check_bounds(parameters, sizes)
+            categories = _as_written(file.categories, parameters)
+        else:
+            categories = _ordered(file.categories) or (
+                POOL_CATEGORIES if pool else TARGET_CATEGORIES
+            )
+        _check_botch(file.botch, parameters, categories)
         return cls(
             file.system,
             parameters,
             file.wins or ("low" if file.system == "roll-under" else "high"),
             " ".join(file.description.split()),
-            _sizes(parameters, limits),
+            sizes,
             _default_difficulty(parameters, limits),
-            _ordered(file.categories) or (POOL_CATEGORIES if pool else TARGET_CATEGORIES),
+            categories,
+            file.botch,
         )
 
     def as_data(self) -> dict[str, Any]:
@@ -84,10 +98,26 @@ class Definition:
             "system": self.system,
             "wins": self.wins,
             "description": self.description,
+            **({} if self.botch is None else {"botch": self.botch}),
             "parameters": plain_data(self.parameters),
             "limits": plain_data(Limits(self.sizes[0], self.sizes[-1], self.default_difficulty)),
             "categories": plain_data(list(self.categories)),
         }
+
+
+def _parameters(file: _File) -> System | Newdice:
+    shape = SYSTEMS[file.system]
+    if shape is Custom:
+        with naming("parameters.version"):
+            check_version(file.parameters.get("version", 1), CUSTOM_VERSION, "custom system's")
+    elif file.parameters and not shape.__struct_fields__:
+        raise Refusal(
+            f"parameters: unknown key {next(iter(file.parameters))!r}: the {file.system} system "
+            "has none. To choose the dice, start from a custom ruleset such as exalted. "
+            "docs/own-system.md shows how."
+        )
+    parameters: System | Newdice = convert(file.parameters, shape, "parameters", read_chance)
+    return parameters
 
 
 def read_chance(_: type, value: object) -> Fraction:
@@ -115,8 +145,11 @@ def _sizes(parameters: System | Newdice, limits: Limits) -> range:
     possible = range(1, MOST_DICE + 1) if isinstance(parameters, Newdice) else parameters.sizes()
     if not possible:
         raise Refusal("parameters: these leave no skill that can be rolled.")
-    least = possible[0] if limits.min is None else limits.min
-    most = (40 if tabled else possible[-1]) if limits.max is None else limits.max
+    usual = range(1, 41) if tabled else possible
+    if isinstance(parameters, Custom):
+        usual = range(1, 31) if parameters.pool else range(-100, 101)
+    least = usual[0] if limits.min is None else limits.min
+    most = usual[-1] if limits.max is None else limits.max
     for key, value in (("min", least), ("max", most)):
         if value not in possible:
             raise Refusal(f"limits.{key}: must be {possible[0]} to {possible[-1]}.")
@@ -130,6 +163,8 @@ def _default_difficulty(parameters: System | Newdice, limits: Limits) -> int | N
     given = limits.default_difficulty
     if allowed is None:
         return given
+    if given is None and isinstance(parameters, System) and parameters.needs_successes:
+        return 1
     if given is None:
         return 6 if 6 in allowed else next(iter(allowed), None)
     if given not in allowed:
@@ -148,9 +183,52 @@ def _ordered(categories: list[Category]) -> tuple[Category, ...]:
     for better, worse in pairwise(floors):
         if better.at_least == worse.at_least:
             raise Refusal(f"categories: {better.word} and {worse.word} have the same at_least.")
+    _check_distinct(categories)
+    return (*floors, *rest)
+
+
+def _check_distinct(categories: list[Category]) -> None:
     if len({category.word.casefold() for category in categories}) < len(categories):
         raise Refusal("categories: two have the same word.")
-    return (*floors, *rest)
+
+
+def _as_written(categories: list[Category], system: Custom) -> tuple[Category, ...]:
+    """A rule may give a category that has no at_least, so only the file's order can rank them."""
+    if not categories:
+        raise Refusal("categories: a custom system needs some, from best to worst.")
+    _check_distinct(categories)
+    words = [category.word for category in categories]
+    for place, rule in enumerate(system.rules, 1):
+        key = f"parameters.rules (entry {place})"
+        if rule.category and rule.category not in words:
+            raise Refusal(
+                f"{key}.category: no category has the word {rule.category!r}."
+                f"{suggestion(rule.category, words)} They are {listed(words)}."
+            )
+        if rule.tag.casefold() in map(str.casefold, words):
+            raise Refusal(f"{key}.tag: {rule.tag} is a category's word already.")
+    for better, worse in pairwise(system.by_score(categories)):
+        if better.at_least is None or (
+            worse.at_least is not None and worse.at_least >= better.at_least
+        ):
+            raise Refusal(
+                f"categories: {worse.word} could never be reached after {better.word}. List them "
+                "from best to worst, each with a lower at_least. Only the worst can have none, "
+                "unless a rule gives it."
+            )
+    return tuple(categories)
+
+
+def _check_botch(
+    word: str | None, parameters: System | Newdice, categories: tuple[Category, ...]
+) -> None:
+    tags = parameters.tags if isinstance(parameters, System) else ()
+    words = [*(category.word for category in categories), *tags]
+    if word and word not in words:
+        raise Refusal(
+            f"botch: no category or tag has the word {word!r}.{suggestion(word, words)} "
+            f'Give {listed(words, "or")}; or "" if nothing is a botch.'
+        )
 
 
 def _floor(category: Category) -> int:

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
+from mushbridge.dice.categories import POOL_CATEGORIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.files import TOML_BYTES, naming, parse_toml, read_text, write_text
@@ -26,7 +28,13 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 
 def read_definition(path: Path) -> Definition:
     with naming(path):
-        return Definition.read(parse_toml(read_text(path, TOML_BYTES)))
+        return _definition(read_text(path, TOML_BYTES))
+
+
+@lru_cache(maxsize=64)
+def _definition(text: str) -> Definition:
+    """The site reads every ruleset for every page, and checking a custom one takes a while."""
+    return Definition.read(parse_toml(text))
 
 
 def read_table(path: Path) -> Table:
@@ -41,6 +49,15 @@ def as_ruleset(name: str, table: Table) -> Ruleset:
     """A table by itself, with the shipped newdice's limits and categories."""
     pool = read_definition(_SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
     return Ruleset(name, replace(pool, parameters=table.parameters or pool.parameters), table)
+
+
+def _require_still_sound(ruleset: Ruleset, table: Table) -> None:
+    """Release 1 took every result below 0 for a botch. A table that passed so stays live."""
+    try:
+        require_sound(ruleset, table.waived)
+    except Refusal:
+        as_then = replace(ruleset.definition, categories=POOL_CATEGORIES, botch=None)
+        require_sound(replace(ruleset, definition=as_then), table.waived)
 
 
 def shipped_table(name: str) -> Path | None:
@@ -110,7 +127,7 @@ class Library:
             if not (path := self.live_table(name)):
                 raise Refusal(f"{name} has no table yet. Run: mushbridge tables build {name}")
             with naming(path):
-                require_sound(ruleset, ruleset.table.waived)
+                _require_still_sound(ruleset, ruleset.table)
         return ruleset
 
     def load_allowed(self, default: str, allowed: tuple[str, ...] | None) -> dict[str, Ruleset]:

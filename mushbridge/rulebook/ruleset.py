@@ -1,7 +1,8 @@
 """A ruleset ready to roll: its definition, and its table if it has one."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -11,6 +12,7 @@ from mushbridge.dice.attempt import OPTIONS, Die
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import TARGET_CATEGORIES, Category, categorise
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
@@ -23,6 +25,7 @@ from mushbridge.sealed import Attempt, Result
 
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
+_SURVEYED_CUSTOM_POOLS = 20
 
 
 @dataclass(frozen=True)
@@ -76,18 +79,17 @@ class Ruleset:
         """The attempt with its defaults filled in, or a refusal that says what is not allowed."""
         system = self.system_for(attempt)
         subject = "Plain dice notation" if attempt.handfuls else f"The {self.name} ruleset"
-        for option in attempt.options:
-            if option not in system.options:
-                raise Refusal(f"{subject} has no /{option} ({OPTIONS[option]}).")
+        for name, _, number in (option.partition("=") for option in attempt.options):
+            if name not in system.option_names():
+                raise Refusal(
+                    f"{subject} has no /{name}{f' ({OPTIONS[name]})' if name in OPTIONS else ''}."
+                )
+            system.check_option(name, number)
         if not attempt.handfuls and attempt.size not in self.sizes:
-            what = "pools" if system.pool else "skills"
             raise Refusal(
-                f"{subject} takes {what} of {self.sizes[0]} to {self.sizes[-1]}, "
+                f"{subject} takes {system.size_word}s of {self.sizes[0]} to {self.sizes[-1]}, "
                 f"not {attempt.size}."
             )
-        if system.dice(attempt) > most_dice:
-            raise Refusal(f"That is {system.dice(attempt):,} dice; the limit is {most_dice}.")
-        system.check(attempt)
         difficulty = attempt.difficulty
         allowed = system.difficulties()
         if difficulty is None and not attempt.handfuls:
@@ -98,7 +100,13 @@ class Ruleset:
             raise Refusal(
                 f"The difficulty must be {allowed[0]} to {allowed[-1]}, not {difficulty}."
             )
-        return Attempt(attempt.size, difficulty, tuple(sorted(attempt.options)), attempt.handfuls)
+        settled = Attempt(
+            attempt.size, difficulty, tuple(sorted(attempt.options)), attempt.handfuls
+        )
+        if system.dice(settled) > most_dice:
+            raise Refusal(f"That is {system.dice(settled):,} dice; the limit is {most_dice}.")
+        system.check(settled)
+        return settled
 
     def roll(self, attempt: Attempt, die: Die) -> Result:
         return self.system_for(attempt).roll(attempt, die)
@@ -127,25 +135,85 @@ class Ruleset:
         """The categories that this attempt can fall in, best first: none without a target."""
         if self.system_for(attempt).target(attempt) is None:
             return ()
-        if attempt.handfuls and self.system.pool:
+        own = self.system
+        # Plain dice borrow a ruleset's categories only where those go by the lead over a target.
+        if attempt.handfuls and (
+            own.pool or (isinstance(own, Custom) and not own.lends_categories)
+        ):
             return TARGET_CATEGORIES
         return self.definition.categories
 
-    def category(self, attempt: Attempt, score: int) -> Category | None:
+    def categoriser(self, attempt: Attempt) -> Callable[[Result], Category | None]:
+        """What gives the category of each of an attempt's results."""
         system, categories = self.system_for(attempt), self.categories(attempt)
-        target = system.target(attempt)
-        if target is None:
-            return None
-        if system.fumbled(attempt, score):
-            return categories[-1]
-        return categorise(categories, score if system.pool else self._better * (score - target))
+        target, by_score, better = system.target(attempt), system.by_score(categories), self._better
+
+        def category(result: Result) -> Category | None:
+            if target is None:
+                return None
+            if result.category:
+                return next((c for c in categories if c.word == result.category), None)
+            if system.fumbled(attempt, result.score):
+                return categories[-1]
+            return categorise(by_score, better * (result.score - target))
+
+        return category
+
+    def category(self, attempt: Attempt, result: Result) -> Category | None:
+        return self.categoriser(attempt)(result)
 
     def category_chances(self, attempt: Attempt, odds: Distribution) -> dict[Category, Fraction]:
-        ways = dict.fromkeys(self.categories(attempt), 0)
-        for score, weight in odds.items():
-            if category := self.category(attempt, score):
+        ways, category_of = dict.fromkeys(self.categories(attempt), 0), self.categoriser(attempt)
+        for result, weight in odds.results():
+            if category := category_of(result):
                 ways[category] += weight
-        return {category: Fraction(weight, odds.total) for category, weight in ways.items()}
+        total = odds.total
+        return {category: Fraction(weight, total) for category, weight in ways.items()}
+
+    def tag_chances(self, attempt: Attempt, odds: Distribution) -> dict[str, Fraction]:
+        ways = dict.fromkeys(self.system_for(attempt).tags, 0)
+        for result, weight in odds.by_result:
+            for tag in result.tags:
+                ways[tag] += weight
+        return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
+
+    @cached_property
+    def botch(self) -> str | None:
+        """The word of the category or tag that counts as a botch, if any does.
+
+        Unless the file says, it is the one called BOTCH; or a pool's worst, if that is below 0.
+        """
+        definition = self.definition
+        if definition.botch is not None:
+            return definition.botch or None
+        words = [category.word for category in definition.categories]
+        named = next((w for w in (*words, *self.system.tags) if w.casefold() == "botch"), None)
+        if named or not self.tableable or len(words) < 2:
+            return named
+        return words[-1] if (definition.categories[-2].at_least or 0) <= 0 else None
+
+    @property
+    def botch_below(self) -> int:
+        """The lowest score that is no botch, for a table. It is 0 where no score alone is one."""
+        *better, worst = self.definition.categories
+        by_score = better and worst.word == self.botch and self.tableable
+        return (better[-1].at_least or 0) if by_score else 0
+
+    def botch_test(self, attempt: Attempt) -> Callable[[Result], bool]:
+        """What says whether each of an attempt's results is a botch. Plain dice never are."""
+        word, category_of = None if attempt.handfuls else self.botch, self.categoriser(attempt)
+
+        def is_botch(result: Result) -> bool:
+            category = category_of(result)
+            return word in result.tags or (category is not None and category.word == word)
+
+        return is_botch
+
+    def botch_chance(self, attempt: Attempt, odds: Distribution) -> Fraction:
+        is_botch = self.botch_test(attempt)
+        return Fraction(
+            sum(ways for result, ways in odds.results() if is_botch(result)), odds.total
+        )
 
     @property
     def _better(self) -> int:
@@ -193,17 +261,40 @@ class Ruleset:
         if not self.system.pool:
             skills = [skill for skill in self.sizes if skill in _SURVEYED_SKILLS]
             return [Attempt(skill) for skill in skills or self.sizes[: len(_SURVEYED_SKILLS)]]
-        difficulties = self.system.difficulties() or DIFFICULTIES
         pools = [pool for pool in self.sizes if pool >= 1]
-        return [Attempt(pool, difficulty) for pool in pools for difficulty in difficulties]
+        pools = pools[:_SURVEYED_CUSTOM_POOLS] if isinstance(self.system, Custom) else pools
+        return [
+            Attempt(pool, difficulty) for pool in pools for difficulty in self.usual_difficulties
+        ]
+
+    @property
+    def usual_difficulties(self) -> Sequence[int | None]:
+        """A pool's first ten difficulties; or just None, where it has no difficulty."""
+        return (self.system.difficulties() or [None])[: len(DIFFICULTIES)]
 
     def rows(self) -> Rows:
         """The table; or for any other pool ruleset, the d1000 table that its odds would make."""
         if self.table:
             return self.table.rows
+        self.require_tableable()
+        return {(a.size, a.difficulty or 0): make_row(self.odds(a)) for a in self.survey()}
+
+    @property
+    def tableable(self) -> bool:
+        """Whether a d1000 table could stand for it. A table gives only a number of successes."""
+        return self.system.pool and not isinstance(self.system, Custom)
+
+    def require_tableable(self) -> None:
         if not self.system.pool:
             raise Refusal(f"{self.name} is not a pool ruleset, so it has no d1000 table.")
-        return {(a.size, a.difficulty or 0): make_row(self.odds(a)) for a in self.survey()}
+        if not self.tableable:
+            raise Refusal(f"{self.name} has rules that read the dice, so it has no d1000 table.")
+
+    def judged_like(self, other: "Ruleset") -> Self:
+        """This ruleset with another's categories, and its idea of a botch."""
+        theirs = other.definition
+        definition = replace(self.definition, categories=theirs.categories, botch=theirs.botch)
+        return replace(self, definition=definition)
 
     @cached_property
     def snapshot(self) -> str:

@@ -21,7 +21,7 @@ Column = tuple[str, Mapping[int, Fraction], Callable[[Fraction], Figure]]
 
 
 def size_word(ruleset: Ruleset) -> str:
-    return "Pool" if ruleset.system.pool else "Skill"
+    return ruleset.system.size_word.title()
 
 
 def of_kind(query: Query, pool: bool) -> list[str]:
@@ -55,13 +55,9 @@ def difficulty_field(query: Query, blank: str) -> forms.Field:
     return forms.select("difficulty", "Difficulty", query.first("difficulty"), DIFFICULTIES, blank)
 
 
-def difficulties(ruleset: Ruleset) -> range:
-    return ruleset.system.difficulties() or DIFFICULTIES
-
-
 def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
     """A ruleset with one fixed difficulty keeps it, so that it can stand beside the others."""
-    if asked is None or (ruleset.system.pool and len(difficulties(ruleset)) == 1):
+    if asked is None or (ruleset.system.pool and len(ruleset.usual_difficulties) == 1):
         return ruleset.definition.default_difficulty
     return asked
 

@@ -5,7 +5,7 @@ import pytest
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import Library, read_definition
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
+from mushbridge.sealed import Attempt, Result
 from tests.support import edited_ruleset, ruleset
 
 
@@ -70,5 +70,5 @@ def test_a_house_rule_can_add_a_category(tmp_path):
     rules = Library().find(
         str(edited_ruleset(tmp_path, "d20", '[[categories]]\nword = "SUCCESS"', critical))
     )
-    words = [rules.category(Attempt(15, 16), score).word for score in (16, 17, 25, 26)]
+    words = [rules.category(Attempt(15, 16), Result(score)).word for score in (16, 17, 25, 26)]
     assert words == ["FAILURE", "SUCCESS", "SUCCESS", "CRITICAL"]

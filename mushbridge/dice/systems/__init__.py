@@ -1,5 +1,6 @@
 """The rule systems, by the name that a ruleset file gives under `system`."""
 
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import System
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.dice.systems.newdice import Newdice
@@ -18,4 +19,5 @@ SYSTEMS: dict[str, type[System] | type[Newdice]] = {
     "nth-highest": NthHighest,
     "roll-over": RollOver,
     "roll-under": RollUnder,
+    "custom": Custom,
 }

@@ -21,7 +21,7 @@ def _report(query: Query) -> Report:
         counted += f" Left out: {count(found.skipped, 'throw')} too large for exact odds here."
     if found.offline:
         counted += f" {found.offline_note()}"
-    tallies, tenths = found.categories, range(10)
+    tallies, tenths = dict(found.counted()), range(10)
     parts = []
     if tallies:
         seen = [round(tally.seen) for tally in tallies.values()]

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from mushbridge.dice.categories import Category
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
+from mushbridge.sealed import Attempt, Result
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
@@ -35,22 +34,28 @@ def _grid(
     )
 
 
-def _category(ruleset: Ruleset, word: str | None) -> Category:
-    categories = ruleset.definition.categories
+def _words(ruleset: Ruleset) -> list[str]:
+    """What can be mapped: the categories from best to worst, then the tags."""
+    return [*(category.word for category in ruleset.definition.categories), *ruleset.system.tags]
+
+
+def _chosen_word(ruleset: Ruleset, word: str | None) -> str:
+    words = _words(ruleset)
     if word is None:
-        return ruleset.category(ruleset.settle(Attempt(ruleset.sizes[-1])), 1) or categories[0]
-    for category in categories:
-        if category.word.casefold() == word.casefold():
-            return category
-    words = listed((category.word for category in categories), "or")
-    raise Refusal(f"category must be {words} under {ruleset.name}, not '{excerpt(word)}'.")
+        one = ruleset.category(ruleset.settle(Attempt(ruleset.sizes[-1])), Result(1))
+        return one.word if one else words[0]
+    for known in words:
+        if known.casefold() == word.casefold():
+            return known
+    raise Refusal(
+        f"category must be {listed(words, 'or')} under {ruleset.name}, not '{excerpt(word)}'."
+    )
 
 
 def _heat_form(query: Query) -> forms.Form:
     (ruleset,) = sizes.chosen(query, pool=True, most=1)
-    words = [category.word for category in ruleset.definition.categories]
-    asked = query.first("category").casefold()
-    word = next((w for w in words if w.casefold() == asked), _category(ruleset, None).word)
+    words, asked = _words(ruleset), query.first("category").casefold()
+    word = next((w for w in words if w.casefold() == asked), _chosen_word(ruleset, None))
     return forms.simple(
         "heatmap",
         forms.one_ruleset(query, sizes.of_kind(query, pool=True), ruleset.name),
@@ -61,32 +66,34 @@ def _heat_form(query: Query) -> forms.Form:
 
 def _heat_map(query: Query) -> Report:
     (ruleset,) = sizes.chosen(query, pool=True, most=1)
-    category = _category(ruleset, query.text("category"))
-    upto, difficulties = sizes.read_upto(query, sizes.USUAL_POOLS), sizes.difficulties(ruleset)
-    chances = {
-        (pool, difficulty): ruleset.category_chances(Attempt(pool, difficulty), odds)
-        for difficulty in difficulties
-        for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items()
-    }
+    word = _chosen_word(ruleset, query.text("category"))
+    upto, difficulties = sizes.read_upto(query, sizes.USUAL_POOLS), ruleset.usual_difficulties
+    chances: dict[tuple[int, int], dict[str, Fraction]] = {}
+    for difficulty in difficulties:
+        for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
+            attempt = Attempt(pool, difficulty)
+            each = {c.word: p for c, p in ruleset.category_chances(attempt, odds).items()}
+            chances[pool, difficulty or 0] = each | ruleset.tag_chances(attempt, odds)
+    across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 
-    def grid(words: str, counted: tuple[Category, ...]) -> tuple[HeatMap, Table]:
+    def grid(words: str, counted: list[str]) -> tuple[HeatMap, Table]:
         return _grid(
             f"Chance of {words} ({ruleset.name})",
             ("Pool", dict.fromkeys(pool for pool, _ in chances)),
-            ("Difficulty", difficulties),
+            (
+                across if difficulties[0] else "Difficulty (it has none)",
+                [d or 0 for d in difficulties],
+            ),
             lambda *roll: sum((chances[roll][each] for each in counted), Fraction(0)),
         )
 
-    best_first = ruleset.definition.categories
-    grids = [grid(category.word, (category,))]
+    best_first = [category.word for category in ruleset.definition.categories]
+    grids = [grid(word, [word])]
     # A middling category thins out as big pools pass it, which misleads when seen alone.
-    if category in best_first[1:-1]:
-        grids.append(
-            grid(f"{category.word} or better", best_first[: best_first.index(category) + 1])
-        )
+    if word in best_first[1:-1]:
+        grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))
     charts, tables = zip(*grids, strict=True)
-    title = f"{category.word} by pool and difficulty"
-    return Report(title, charts, tables, sizes.cautions([ruleset]))
+    return Report(f"{word} by pool and difficulty", charts, tables, sizes.cautions([ruleset]))
 
 
 def _opposed_form(query: Query) -> forms.Form:
@@ -123,7 +130,7 @@ def _opposed(query: Query) -> Report:
 HEAT_MAP = Page(
     "heatmap",
     "Heat map",
-    "The chance of one category at every pool and difficulty. Brighter is likelier.",
+    "The chance of one category or tag at every pool and difficulty. Brighter is likelier.",
     ("ruleset", "category", "upto"),
     _heat_map,
     _heat_form,

@@ -48,7 +48,7 @@ def _card(ruleset: Ruleset, default: str) -> Card:
     pages["opposed"] = "Opposed"
     if adjustable(ruleset):
         pages["workbench"] = "Workbench"
-    kind = "pool" if pool else "skill"
+    kind = ruleset.system.size_word
     return Card(
         ruleset.name,
         f"{kind}, the default" if ruleset.name == default else kind,

@@ -13,6 +13,7 @@ from mushbridge.errors import Refusal
 from mushbridge.files import naming
 from mushbridge.grammar.orders import Order
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Result
 from mushbridge.web import forms
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart, Lines, Series
@@ -97,7 +98,7 @@ def _report(query: Query) -> Report:
         tables=[
             summary("In short", analyses, categories=True),
             Table("Every result", [word, *headings], results),
-            *(_bands(a) for a in analyses if a.ruleset.counts_successes(a.attempt)),
+            *(_bands(a) for a in analyses if a.ruleset.tableable and not a.attempt.handfuls),
         ],
         main_table=2,
         notices=cautions(analysis.ruleset for analysis in analyses),
@@ -128,11 +129,12 @@ def distribution_chart(analyses: Sequence[Analysis]) -> Chart:
 def _by_category(analysis: Analysis, rows: list[Bin]) -> tuple[Series, ...]:
     """One series for each category, unless a row holds results of two."""
     ruleset, attempt = analysis.ruleset, analysis.attempt
-    body = [row for row in rows if not row.tail]
+    body, category_of = [row for row in rows if not row.tail], ruleset.categoriser(attempt)
+    by_rule = any(result.category for result, _ in analysis.odds.by_result)
     parts: dict[Category, list[Bin]] = {}
     for row in body:
-        category = ruleset.category(attempt, row.scores[0])
-        if not category or category != ruleset.category(attempt, row.scores[-1]):
+        category = category_of(Result(row.scores[0]))
+        if by_rule or not category or category != category_of(Result(row.scores[-1])):
             return (charted(analysis.title, body, shares(analysis.odds, body)),)
         parts.setdefault(category, []).append(row)
     return tuple(
@@ -145,6 +147,7 @@ def summary(title: str, analyses: Sequence[Analysis], categories: bool) -> Table
     named: list[dict[str, Fraction]] = [
         dict(zip(OPPOSED, analysis.opposed or (), strict=False))
         | {category.word: p for category, p in analysis.categories.items()}
+        | {f"{tag} (tag)": p for tag, p in analysis.tags.items()}
         for analysis in analyses
     ]
     words = list(dict.fromkeys(word for chances in named for word in chances if categories))

@@ -1,22 +1,24 @@
 """What more dice do: to the chance of a botch, and to the chance of success."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import Lines, percentages
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Report, Table, chance, points
+from mushbridge.web.report import Notice, Report, Table, chance, points
 from mushbridge.web.sizes import USUAL_POOLS, OddsBySize
 
 _POOL = "Dice in the pool"
 
 Curves = dict[str, dict[int, Fraction]]
+_Measure = Callable[[Ruleset, int | None, OddsBySize], dict[int, Fraction]]
 
 
 def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
@@ -28,15 +30,12 @@ def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
     )
 
 
-def _curves(odds_of: Mapping[str, OddsBySize], that: Callable[[int], bool]) -> Curves:
-    return {
-        label: {pool: odds.chance(that) for pool, odds in each.items()}
-        for label, each in odds_of.items()
-    }
+def botch_curve(ruleset: Ruleset, difficulty: int | None, each: OddsBySize) -> dict[int, Fraction]:
+    return {pool: ruleset.botch_chance(Attempt(pool, difficulty), o) for pool, o in each.items()}
 
 
-def botches(odds_of: Mapping[str, OddsBySize], where: str, legend: str = "") -> tuple[Lines, Table]:
-    title, curves = f"Botch chance {where}", _curves(odds_of, lambda score: score < 0)
+def botches(curves: Curves, where: str, legend: str = "") -> tuple[Lines, Table]:
+    title = f"Botch chance {where}"
     columns = [(f"{legend} {label}".strip(), curve, chance) for label, curve in curves.items()]
     return (
         Lines(title, _POOL, "Chance of a botch (%)", percentages(curves.items()), legend),
@@ -44,9 +43,16 @@ def botches(odds_of: Mapping[str, OddsBySize], where: str, legend: str = "") -> 
     )
 
 
-def successes(odds_of: Mapping[str, OddsBySize], where: str) -> tuple[Lines, Lines, Table]:
+def success_curve(
+    ruleset: Ruleset, difficulty: int | None, each: OddsBySize
+) -> dict[int, Fraction]:
+    needed = (difficulty or 1) if ruleset.system.needs_successes else 1
+    return {pool: odds.chance(lambda score: score >= needed) for pool, odds in each.items()}
+
+
+def successes(curves: Curves, where: str) -> tuple[Lines, Lines, Table]:
     """The chance of success, what each die adds to it, and both as a table."""
-    title, curves = f"Chance of success {where}", _curves(odds_of, lambda score: score > 0)
+    title = f"Chance of success {where}"
     gains = {
         label: {more: curve[more] - curve[fewer] for fewer, more in pairwise(curve)}
         for label, curve in curves.items()
@@ -59,7 +65,7 @@ def successes(odds_of: Mapping[str, OddsBySize], where: str) -> tuple[Lines, Lin
             (f"{prefix}Last die adds", gains[label], points),
         ]
     return (
-        Lines(title, _POOL, "One success or more (%)", percentages(curves.items())),
+        Lines(title, _POOL, "Chance of success (%)", percentages(curves.items())),
         Lines(
             f"What the last die adds {where}",
             _POOL,
@@ -71,47 +77,57 @@ def successes(odds_of: Mapping[str, OddsBySize], where: str) -> tuple[Lines, Lin
 
 
 def _side_by_side(
-    query: Query, rulesets: Sequence[Ruleset], asked: int | None
-) -> tuple[dict[str, OddsBySize], str]:
-    """Each ruleset's odds by pool, and words for what they share."""
+    query: Query, rulesets: Sequence[Ruleset], asked: int | None, measure: _Measure
+) -> tuple[Curves, str]:
+    """Each ruleset's curve, and words for what they share."""
     upto = sizes.read_upto(query, USUAL_POOLS)
     rolled = [(ruleset, sizes.difficulty_for(ruleset, asked)) for ruleset in rulesets]
     shared = rolled[0][1] if all(at == rolled[0][1] for _, at in rolled) else None
-    odds_of = {
-        ruleset.name + ("" if shared else f" at {at}"): sizes.odds_by_size(query, ruleset, upto, at)
+    curves = {
+        ruleset.name + (f" at {at}" if at and not shared else ""): measure(
+            ruleset, at, sizes.odds_by_size(query, ruleset, upto, at)
+        )
         for ruleset, at in rolled
     }
     where = f"at difficulty {shared}" if shared else "by pool"
-    return odds_of, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
+    return curves, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
 
 
 def _botch(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     if asked := query.number("difficulty", DIFFICULTIES):
-        parts = [botches(*_side_by_side(query, rulesets, asked))]
+        parts = [botches(*_side_by_side(query, rulesets, asked, botch_curve))]
     else:
         upto, parts = sizes.read_upto(query, USUAL_POOLS), []
         for ruleset in rulesets:
             each = {
-                str(d): sizes.odds_by_size(query, ruleset, upto, d)
-                for d in sizes.difficulties(ruleset)
+                str(d or ruleset.name): botch_curve(
+                    ruleset, d, sizes.odds_by_size(query, ruleset, upto, d)
+                )
+                for d in ruleset.usual_difficulties
             }
-            parts.append(botches(each, f"under {ruleset.name}", "Difficulty"))
+            legend = "Difficulty" if ruleset.usual_difficulties[0] else ""
+            parts.append(botches(each, f"under {ruleset.name}", legend))
     charts, tables = zip(*parts, strict=True)
-    return Report("Botch chance by pool", charts, tables, sizes.cautions(rulesets))
+    meanings = [
+        Notice(f"Under {r.name}, {f'a botch is {r.botch}' if r.botch else 'nothing is a botch'}.")
+        for r in rulesets
+        if r.botch != "BOTCH"
+    ]
+    return Report("Botch chance by pool", charts, tables, [*meanings, *sizes.cautions(rulesets)])
 
 
 def _lift(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     asked = query.number("difficulty", DIFFICULTIES)
-    success, gain, table = successes(*_side_by_side(query, rulesets, asked))
+    success, gain, table = successes(*_side_by_side(query, rulesets, asked, success_curve))
     return Report("What one more die is worth", [success, gain], [table], sizes.cautions(rulesets))
 
 
 BOTCH = Page(
     "botch",
     "Botches",
-    "A botch is a result below zero. Under fair rules each line falls as the pool grows: where "
+    "Each ruleset says what a botch is. Under fair rules each line falls as the pool grows: where "
     "one climbs, more skill means more disasters.",
     ("ruleset", "difficulty", "upto"),
     _botch,

@@ -100,7 +100,8 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
     for throw in roll.throws:
         score, known = throw.result.score, odds.get(throw.attempt)
         likelihood = chance(share(known, range(score, score + 1))) if known else None
-        rows.append([throw.name, score, throw.category, wording.dice(throw.result), likelihood])
+        category = plain(wording.category(ruleset, throw)) or None
+        rows.append([throw.name, score, category, wording.dice(throw.result), likelihood])
     columns = ["By", "Result", "Category", "Dice", "Chance"]
     came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
     table = Table("What came up", columns, rows, came_to and f"{came_to}.", sideways=len(rows) < 3)

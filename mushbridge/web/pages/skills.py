@@ -67,6 +67,8 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
     # Where the skill is the target, it moves the verdict and not the dice.
     verdicts = [ruleset.category_chances(ruleset.settle(Attempt(s)), o) for s, o in each.items()]
     cells += [[category.word, *(chance(v[category]) for v in verdicts)] for category in verdicts[0]]
+    tags = [ruleset.tag_chances(Attempt(skill), odds) for skill, odds in each.items()]
+    cells += [[f"{tag} (tag)", *(chance(t[tag]) for t in tags)] for tag in tags[0]]
     return (
         Ridges(title, axis("Result", rows), "Skill (taller is likelier)", ridges),
         Table(title, ["Result", *(f"Skill {skill}" for skill in each)], cells),

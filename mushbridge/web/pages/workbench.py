@@ -115,8 +115,12 @@ def _curves(
     odds_of = {
         name: sizes.odds_by_size(query, ruleset, upto, at) for name, ruleset in sides.items()
     }
-    success, _, success_table = pools.successes(odds_of, f"at difficulty {at}")
-    botch, botch_table = pools.botches(odds_of, f"at difficulty {at}")
+    wins, botches = (
+        {name: curve(sides[name], at, each) for name, each in odds_of.items()}
+        for curve in (pools.success_curve, pools.botch_curve)
+    )
+    success, _, success_table = pools.successes(wins, f"at difficulty {at}")
+    botch, botch_table = pools.botches(botches, f"at difficulty {at}")
     return [success, botch], [success_table, botch_table]
 
 

@@ -1,0 +1,161 @@
+"""The sums and conditions in a ruleset file, such as `hits = 0 and ones * 2 > dice`.
+
+Python's parser reads one, but Python never runs it: only the few forms below are understood. A
+condition is 1 or 0. A name may stand for a whole column of numbers, so that the same formula judges
+one roll, or every possible roll at once.
+"""
+
+import ast
+import operator
+import re
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise, repeat
+
+from mushbridge.errors import Refusal, suggestion
+from mushbridge.words import excerpt, listed
+
+Value = int | list[int]
+Values = Mapping[str, Value]
+_Operator = Callable[[int, int], int]
+
+_LONGEST = 200
+_SUMS: dict[type, _Operator] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+}
+_TESTS: dict[type, _Operator] = {
+    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
+    ast.Gt: operator.gt, ast.GtE: operator.ge,
+}  # fmt: skip
+_CHOICES: dict[str, _Operator] = {"min": min, "max": max}
+_YES_OR_NO = (*_TESTS.values(), operator.and_, operator.or_)
+_TYPOGRAPHY = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "×": "*", "−": "-", "–": "-"})
+_FORMS = "Use whole numbers, names, + - * /, = != < <= > >=, and, or, not, min() and max()."
+
+
+@dataclass(frozen=True)
+class _Step:
+    apply: _Operator
+    left: "Formula"
+    right: "Formula"
+
+
+# A number, a name, or a step that joins two formulas.
+Formula = int | str | _Step
+
+
+def read(written: str | int, names: Collection[str]) -> Formula:
+    """A formula that uses only these names."""
+    text = " ".join(str(written).lower().translate(_TYPOGRAPHY).split())
+    if len(text) > _LONGEST:
+        raise Refusal(f"a formula may be {_LONGEST} characters long at most.")
+    try:
+        # A # would hide the rest from the parser, which would also warn of such forms as 1or 2.
+        with warnings.catch_warnings(action="error"):
+            tree = ast.parse(
+                re.sub(r"(?<![<>=!])=(?!=)", "==", text.replace("#", "?")), mode="eval"
+            )
+    except (SyntaxError, ValueError, MemoryError):
+        raise Refusal(f"I cannot read '{excerpt(text, 60)}'. {_FORMS}") from None
+    return _built(tree.body, names)
+
+
+def _built(node: ast.expr, names: Collection[str]) -> Formula:
+    def part(child: ast.expr) -> Formula:
+        return _built(child, names)
+
+    match node:
+        case ast.Constant(value=int(number)):
+            return int(number)
+        case ast.Name(id=name) if name in names:
+            return name
+        case ast.Name(id=name):
+            raise Refusal(
+                f"there is no '{name}' here.{suggestion(name, names)} It can use {listed(names)}."
+            )
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            return _Step(
+                operator.sub if isinstance(sign, ast.USub) else operator.add, 0, part(operand)
+            )
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return _Step(operator.eq, part(operand), 0)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _SUMS:
+            by = part(right)
+            if isinstance(op, ast.Div) and not (isinstance(by, int) and by):
+                raise Refusal("/ must be followed by a plain number from 1 up.")
+            return _Step(_SUMS[type(op)], part(left), by)
+        case ast.BoolOp(op=op, values=values):
+            join = operator.and_ if isinstance(op, ast.And) else operator.or_
+            return _joined(join, [condition(part(value)) for value in values])
+        case ast.Compare(left=left, ops=ops, comparators=rest) if set(map(type, ops)) <= set(
+            _TESTS
+        ):
+            pairs = zip(ops, pairwise(map(part, (left, *rest))), strict=True)
+            return _joined(operator.and_, [_Step(_TESTS[type(op)], *pair) for op, pair in pairs])
+        case ast.Call(func=ast.Name(id=name), args=[_, _, *_] as values, keywords=[]) if (
+            name in _CHOICES
+        ):
+            return _joined(_CHOICES[name], list(map(part, values)))
+    raise Refusal(f"'{excerpt(ast.unparse(node), 60)}' is not allowed. {_FORMS}")
+
+
+def _joined(apply: _Operator, parts: list[Formula]) -> Formula:
+    return reduce(lambda left, right: _Step(apply, left, right), parts)
+
+
+def condition(formula: Formula) -> Formula:
+    """The same as 1 or 0: any number but 0 is true."""
+    is_one = isinstance(formula, _Step) and formula.apply in _YES_OR_NO
+    return formula if is_one else _Step(operator.ne, formula, 0)
+
+
+def value(formula: Formula, values: Values) -> Value:
+    if isinstance(formula, _Step):
+        apply, left, right = (
+            formula.apply,
+            value(formula.left, values),
+            value(formula.right, values),
+        )
+        if isinstance(left, list):
+            return list(map(apply, left, right if isinstance(right, list) else repeat(right)))
+        return (
+            list(map(apply, repeat(left), right)) if isinstance(right, list) else apply(left, right)
+        )
+    return values[formula] if isinstance(formula, str) else formula
+
+
+def column(formula: Formula, values: Values, length: int) -> list[int]:
+    found = value(formula, values)
+    return found if isinstance(found, list) else [found] * length
+
+
+def number(formula: Formula, values: Mapping[str, int]) -> int:
+    return int(column(formula, values, 1)[0])
+
+
+def steps(formula: Formula) -> int:
+    """How much work it is."""
+    return 1 + steps(formula.left) + steps(formula.right) if isinstance(formula, _Step) else 0
+
+
+def names_in(formula: Formula) -> set[str]:
+    if isinstance(formula, _Step):
+        return names_in(formula.left) | names_in(formula.right)
+    return {formula} if isinstance(formula, str) else set()
+
+
+def largest(formula: Formula, sizes: Mapping[str, int]) -> int:
+    """How far from 0 it could be, if each name is at most this far."""
+    if not isinstance(formula, _Step):
+        return sizes[formula] if isinstance(formula, str) else abs(formula)
+    if formula.apply in _YES_OR_NO:
+        return 1
+    left, right = largest(formula.left, sizes), largest(formula.right, sizes)
+    if formula.apply in (operator.mul, operator.floordiv):
+        return left * right if formula.apply is operator.mul else left // right + 1
+    return max(left, right) if formula.apply in _CHOICES.values() else left + right

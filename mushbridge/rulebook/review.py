@@ -1,0 +1,112 @@
+"""Looking through a custom system's rolls for rules that never fire, and rolls with no category."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from mushbridge.dice.budget import ONE_QUERY, Budget
+from mushbridge.dice.custom.bounds import switch_settings
+from mushbridge.dice.custom.system import Custom
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt, Result
+from mushbridge.words import excerpt
+
+_EFFORT = 60 * ONE_QUERY
+# A skill can be set against any number, so these stand for them all.
+_TARGETS = (*range(-10, 41), 50, 75, 100, 150, 200, 1000, -1000)
+
+
+@dataclass(frozen=True)
+class Review:
+    """`extent` says which rolls were looked at. It is empty unless the system is custom."""
+
+    faults: tuple[str, ...] = ()
+    extent: str = ""
+
+    @property
+    def lines(self) -> list[str]:
+        if self.faults:
+            return [f"FAILS  rules: {fault}" for fault in self.faults]
+        return [f"holds  rules: Every rule can fire, and {self.extent} has a category."] * bool(
+            self.extent
+        )
+
+
+def review(ruleset: Ruleset) -> Review:
+    system = ruleset.system
+    if not isinstance(system, Custom):
+        return Review()
+    search = _Search(ruleset, system)
+    extent = search.run()
+    faults = [
+        f"parameters.rules (entry {place + 1}) "
+        + (
+            "never gives its category: an earlier rule always gives one first."
+            if place in search.held
+            else f"never fires: '{excerpt(system.rules[place].when, 80)}' is false for {extent}."
+        )
+        for place in sorted(search.idle)
+    ]
+    return Review(
+        (*faults, *filter(None, [search.gap])), "every roll" if search.covered else extent
+    )
+
+
+class _Search:
+    """`idle` has the places of the rules that have had no effect so far, and `held` of those whose
+    condition has been true. With a category that takes the rest, every roll is `covered`."""
+
+    def __init__(self, ruleset: Ruleset, system: Custom) -> None:
+        self._ruleset, self._system = ruleset, system
+        self.idle, self.held, self.gap = set(range(len(system.rules))), set[int](), ""
+        self.covered = any(
+            c.at_least is None for c in system.by_score(ruleset.definition.categories)
+        )
+        self.covered |= any(rule.category and not rule.when for rule in system.rules)
+
+    def run(self) -> str:
+        """Try rolls from the smallest up, until nothing is left to find. Says which were tried."""
+        budget, reached = Budget(_EFFORT), None
+        with suppress(Refusal):
+            for size in sorted(self._ruleset.sizes, key=abs):
+                for attempt in self._attempts(size):
+                    if not self.idle and (self.covered or self.gap):
+                        return "every roll"
+                    self._look_at(attempt, budget)
+                reached = size
+            unlimited = self._system.difficulties() is None
+            return "every roll" + " against the usual targets" * unlimited
+        if reached is None:
+            return "every roll that there was time to try"
+        return f"every roll up to a {self._system.takes} of {abs(reached)}"
+
+    def _attempts(self, size: int) -> Iterator[Attempt]:
+        system, allowed = self._system, self._system.difficulties()
+        difficulties: Sequence[int | None] = _TARGETS if allowed is None else allowed or [None]
+        if system.at == "target" and self.covered and "target" not in system.workings.names:
+            difficulties = [1]
+        for options in switch_settings(system, every=True):
+            yield from (Attempt(size, difficulty, options) for difficulty in difficulties)
+
+    def _look_at(self, attempt: Attempt, budget: Budget) -> None:
+        workings, category_of = self._system.workings, self._ruleset.categoriser(attempt)
+        rulings = self._system.rulings(attempt, budget)
+        budget.spend(20 * len(rulings) + 300)
+        for score, *held in rulings:
+            fired = [place for place, holds in enumerate(held) if holds]
+            self.held.update(fired)
+            naming = [place for place in fired if workings.rules[place].category]
+            too_late = {
+                p
+                for p in naming[1:]
+                if workings.rules[p].score is None and not workings.rules[p].tag
+            }
+            self.idle -= set(fired) - too_late
+            if not (self.gap or category_of(Result(score, category=workings.verdict(held)[0]))):
+                switches = "".join(f"/{option} " for option in attempt.options)
+                at = "" if attempt.difficulty is None else f"@{attempt.difficulty}"
+                self.gap = (
+                    f"categories: the roll {switches}{attempt.size}{at} can score {int(score)} and "
+                    "have no category. Add a last category with no at_least, that no rule gives."
+                )

@@ -1,0 +1,203 @@
+"""Systems written in data: their odds against icepool or brute force, and their rolls."""
+
+import itertools
+import random
+from collections import Counter
+from fractions import Fraction
+from math import sqrt
+
+import pytest
+
+import mushbridge
+from mushbridge.analysis import order_from
+from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Attempt
+from tests.dice import oracles
+from tests.support import ruleset, scripted
+
+
+def figures(name, text):
+    odds = mushbridge.odds(text, name)
+    return [
+        {k: p for k, p in each.items() if p} for each in (odds.outcomes, odds.categories, odds.tags)
+    ]
+
+
+POOLS = (1, 2, 5, 12)
+CASES = [
+    *(("fs3", f"{n}", (n,)) for n in (*POOLS, 30)),
+    *(("shadowrun", f"{n}@{t}", (n, t)) for n in (*POOLS, 30) for t in (1, 3)),
+    *(("shadowrun", f"/edge {n}@2", (n, 2, True)) for n in (1, 2, 7)),
+    *(("exalted", f"{n}", (n, 1)) for n in (*POOLS, 30)),
+    *(("exalted", f"/double={d} 6@4", (6, 4, d)) for d in (7, 9, 10)),
+    *(("v5", f"/hunger={h} {n}@{t}", (n, t, h)) for n in POOLS for t in (1, 5) for h in (0, 1, 5)),
+    *(("fate", f"{s} vs {t}", (s, t)) for s in (-2, 0, 4) for t in (-1, 3)),
+    *(("pbta", f"{m}", (m,)) for m in (-3, 0, 2)),
+    *(("percentile", f"{s}", (s,)) for s in (0, 1, 45, 100, 120)),
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "arguments"), CASES, ids=[f"{c[0]} {c[1]}" for c in CASES]
+)
+def test_each_shipped_system_against_icepool(name, text, arguments):
+    assert figures(name, text) == oracles.figures(getattr(oracles, name)(*arguments))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "percents"),
+    [
+        ("fs3", "4", {"FAILURE": 100 - 84.74, "EMBARRASSING FAILURE": 0.42}),
+        ("shadowrun", "4", {"SUCCESS": 80.25, "GLITCH": 0.62, "CRITICAL GLITCH": 1.00}),
+        ("exalted", "3", {"BOTCH": 9.10}),
+        (
+            "v5",
+            "/hunger=1 4@2",
+            {"SUCCESS": 68.75, "CRITICAL": 2.52, "MESSY CRITICAL": 2.71, "BESTIAL FAILURE": 5.00},
+        ),
+    ],
+)
+def test_the_published_values(name, text, percents):
+    _, categories, tags = figures(name, text)
+    found = {word: float(100 * (categories | tags)[word]) for word in percents}
+    assert found == pytest.approx(percents, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("fs3", "2"), ("shadowrun", "/edge 3"), ("exalted", "/double=8 3@2"), ("v5", "/hunger=2 5@3")],
+)
+def test_rolled_tags_follow_their_odds(name, text):
+    source, samples = random.Random(text), 4000
+    rules, attempt = ruleset(name), order_from(text, ruleset(name)).side.attempt
+    rolls = [rules.roll(attempt, lambda n: source.randint(1, n)) for _ in range(samples)]
+    for tag, chance in mushbridge.odds(text, name).tags.items():
+        seen = sum(tag in each.tags for each in rolls)
+        assert abs(seen - samples * chance) < 4 * sqrt(samples * chance * (1 - chance))
+
+
+def test_a_die_is_rolled_again_ten_times_at_most_and_before_the_next_die():
+    result = ruleset("shadowrun").roll(Attempt(2, 1, ("edge",)), scripted(*[6] * 11, 6, 1))
+    assert (result.score, result.faces[-3:], result.tags) == (12, (6, 6, 1), ())
+    assert max(mushbridge.odds("/edge 1", "shadowrun").outcomes) == 11
+
+
+def random_system(chance):
+    """A small system. Each formula is also Python, which is how the brute force below reads it."""
+
+    def test(names):
+        relation = chance.choice(["==", "!=", "<", ">="])
+        one = f"{chance.choice(names)} {relation} {chance.randint(0, 3)}"
+        return chance.choice(
+            [one, one, f"not {one}", f"{one} {chance.choice(['and', 'or'])} {names[0]} > 1"]
+        )
+
+    def amount(names):
+        a, b = chance.choice(names), chance.choice([*names, "2"])
+        return chance.choice(
+            [
+                a,
+                f"{a} - {b}",
+                f"{a} * (({b} > 1) + 1)",
+                f"{a} / 2",
+                f"min({a}, {b})",
+                f"({test(names)})",
+            ]
+        )
+
+    groups = []
+    for number in chance.sample(["pool", "1", "pool - big", "boost"], chance.randint(1, 2)):
+        faces = chance.choice(
+            [{"sides": 2}, {"sides": 3}, {"faces": [-1, 0, 2]}, {"faces": [1, 1, 3]}]
+        )
+        counts = {name: amount(["face", "face", "first", "boost"]) for name in ("aa", "bb")}
+        again = chance.choice(["", "", "first and face > 1", "face == 2 and boost"])
+        groups.append({"number": number, "count": counts, "again": again, **faces})
+    totals = ["aa", "bb", "dice", "target", "big"]
+    effects = [{"tag": "ODD"}, {"tag": "RARE"}, {"category": "LUCKY"}, {"category": "LOW"}]
+    rules = [
+        {
+            "when": test(["score", *totals]),
+            **chance.choice([*effects, {"score": amount(["score", "bb"])}]),
+        }
+        for _ in range(chance.randint(0, 3))
+    ]
+    rules.append({"when": "aa == 4", "category": "LUCKY"})
+    return {
+        "system": "custom",
+        "limits": {"max": 2},
+        "parameters": {
+            "takes": "pool", "at": "target", "score": amount(totals[:3]), "dice": groups,
+            "rules": rules, "switches": {"boost": {}, "big": {"max": 2}},
+        },
+        "categories": [
+            {"word": "LUCKY"}, {"word": "HIGH", "at_least": 1}, {"word": "LOW", "at_least": -1},
+            {"word": "NONE"},
+        ],
+    }  # fmt: skip
+
+
+def python(text, names):
+    return int(eval(text.replace("/", "//") or "0", {"min": min}, names))
+
+
+def every_throw(group, inputs, throw=0):
+    """Each way that one die can go: its chance, its draws and what it counts."""
+    faces = group.get("faces") or range(1, group["sides"] + 1)
+    for draw, face in enumerate(faces, 1):
+        names = inputs | {"face": face, "first": throw == 0}
+        counts = [python(group["count"][name], names) for name in ("aa", "bb")]
+        again = throw < 10 and python(group["again"], names)
+        for chance, draws, more in (
+            every_throw(group, inputs, throw + 1) if again else [(1, [], [0, 0])]
+        ):
+            yield (
+                Fraction(chance, len(faces)),
+                [draw, *draws],
+                [a + b for a, b in zip(counts, more, strict=True)],
+            )
+
+
+def brute_force(system, inputs):
+    """Each way that the whole roll can go: its chance, its draws, its score, category and tags."""
+    dice = [g for g in system["dice"] for _ in range(python(g["number"], inputs))]
+    for throws in itertools.product(*(list(every_throw(g, inputs)) for g in dice)):
+        names = inputs | {"dice": len(dice), "aa": 0, "bb": 0}
+        chance, draws, category, tags = Fraction(1), [], None, []
+        for part, drawn, (aa, bb) in throws:
+            chance, draws = chance * part, draws + drawn
+            names |= {"aa": names["aa"] + aa, "bb": names["bb"] + bb}
+        names["score"] = python(system["score"], names)
+        for rule in system["rules"]:
+            if python(rule["when"], names):
+                names["score"] = python(rule.get("score", "score"), names)
+                category = category or rule.get("category")
+                tags += [rule["tag"]] if "tag" in rule and rule["tag"] not in tags else []
+        over = names["score"] - inputs["target"]
+        by_score = "HIGH" if over >= 1 else "LOW" if over >= -1 else "NONE"
+        yield chance, draws, (names["score"], category or by_score, tuple(tags))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_random_system_against_brute_force(seed):
+    chance = random.Random(seed)
+    data = random_system(chance)
+    rules = Ruleset("random", Definition.read(data))
+    inputs = {"pool": chance.randint(1, 2), "target": chance.randint(1, 3)}
+    inputs |= {"boost": chance.randint(0, 1), "big": chance.randint(0, 2)}
+    options = (f"big={inputs['big']}", *["boost"] * inputs["boost"])
+    attempt = rules.settle(Attempt(inputs["pool"], inputs["target"], options))
+
+    def judged(result):
+        return result.score, rules.category(attempt, result).word, result.tags
+
+    every = list(brute_force(data["parameters"], inputs))
+    expected, found, odds = Counter(), Counter(), rules.odds(attempt)
+    for part, _, came_to in every:
+        expected[came_to] += part
+    for result, ways in odds.results():
+        found[judged(result)] += Fraction(ways, odds.total)
+    assert found == expected
+    for _, draws, came_to in chance.choices(every, k=40):
+        assert judged(rules.roll(attempt, scripted(*draws))) == came_to

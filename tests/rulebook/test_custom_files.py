@@ -1,0 +1,184 @@
+"""A custom ruleset's file as staff meet it: the guide's examples, mistakes, and what a botch is."""
+
+import itertools
+import re
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+import mushbridge
+from mushbridge.errors import Refusal
+from mushbridge.rulebook.checks import check
+from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.live import LiveRules
+from mushbridge.rulebook.review import review
+from mushbridge.sealed import Attempt
+from tests.support import Room, blocks, edited_ruleset, page, ruleset, scripted
+
+COUNTS, RULE, HOUSE, TENS, CANCEL, EXPLODE, SOAK, SOAK_ONES = blocks("own-system", "toml")
+
+
+def changed(text, line):
+    """The text with this line in place of the one that sets the same key."""
+    return re.sub(rf"(?m)^{line.split()[0]} = .*\n", line, text)
+
+
+def test_the_worked_example(cli, tmp_path):
+    (copy,), (check_it, odds) = (b.splitlines() for b in blocks("own-system", "sh"))
+    cli(*copy.split()[1:])
+    path = tmp_path / "rulesets/embers.toml"
+    sides, counts = COUNTS.split("\n", 1)
+    text = changed(changed(path.read_text(), f"{sides}\n"), counts) + RULE
+    path.write_text(text)
+    assert "holds  rules: Every rule can fire" in cli(*check_it.split()[1:])
+    # 1/32, and 1 - 2 * (5/6) ** 5.
+    assert re.search(r"FAILURE +3.1%.*SPECTACULAR +19.6%", cli(*odds.split()[1:]), re.DOTALL)
+    assert re.search("3.1%.*19.6%", page("own-system"))
+    (typed, shown), (mistake,) = (b.splitlines() for b in blocks("own-system", ""))
+    room = Room()
+    room.rules = LiveRules(Library(path.parent), "newdice", None)
+    room.records.resume_above(1047, room.now)
+    room.force(6, 2, 4, 1, 6)
+    assert f"<Dice> {room.say(typed.removeprefix('> +roll'))}" == shown
+    path.write_text(text.replace("sixes >= 2", "sixs >= 2"))
+    assert mistake in cli(*check_it.split()[1:], fails=True)
+
+
+def house(tmp_path, text):
+    (tmp_path / "house.toml").write_text(text)
+    assert not review(Library(tmp_path).load("house")).faults
+    return mushbridge.load_ruleset(tmp_path / "house.toml")
+
+
+def test_the_house_file_rolls_as_v20_does(tmp_path):
+    rules = house(tmp_path, HOUSE)
+    for roll in ("1@1", "4@6", "9@10"):
+        ours, theirs = mushbridge.odds(roll, rules), mushbridge.odds(roll, "v20")
+        assert ours.categories["BOTCH"] == theirs.categories["BOTCH"]
+        assert all(ours.outcomes[n] == p for n, p in theirs.outcomes.items() if n > 0)
+
+
+def test_tens_cancel_ones(tmp_path):
+    rules = house(tmp_path, changed(HOUSE, CANCEL).replace("count.ones", f"{TENS}count.ones"))
+    ways = Counter()
+    for faces in itertools.product(range(1, 11), repeat=4):
+        biting = max(faces.count(1) - faces.count(10), 0)
+        ways[max(sum(face >= 7 for face in faces) - biting, 0)] += Fraction(1, 10**4)
+    assert mushbridge.odds("4@7", rules).outcomes == ways
+
+
+def test_tens_explode(tmp_path):
+    rules = house(tmp_path, HOUSE.replace("sides = 10\n", f"sides = 10\n{EXPLODE}"))
+    # Two successes are a 10 and then 6 to 9; or two 10s and then a miss.
+    assert mushbridge.odds("1@6", rules).outcomes[2] == Fraction(4, 100) + Fraction(5, 1000)
+
+
+def test_a_soak_ignores_ones(tmp_path):
+    text = changed(HOUSE, SOAK_ONES).replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]")
+    rules = house(tmp_path, text)
+    soak = mushbridge.odds("/soak 3@6", rules)
+    assert (soak.categories["BOTCH"], soak.outcomes[1]) == (0, Fraction(3, 8))
+    assert mushbridge.odds("3@6", rules).categories["BOTCH"] == Fraction(5**3 - 4**3, 1000)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ('"face >= 5"', '"face => 5"', "parameters.dice (entry 1).count.hits: I cannot read"),
+        ('"face >= 5"', '"hits >= 5"', "count.hits: there is no 'hits' here"),
+        ('"face >= 5"', '"face >= 5 # or 4"', "I cannot read"),
+        ('"face >= 5"', "\"__import__('os').getpid()\"", "is not allowed"),
+        ('"face >= 5"', '"face ** 99"', "'face ** 99' is not allowed"),
+        ('"face >= 5"', '"face / pool"', "followed by a plain number"),
+        ('"face >= 5"', '"face * 0.5"', "'0.5' is not allowed"),
+        ('"face >= 5"', f'"{"(" * 99}1"', "I cannot read"),
+        ('"face >= 5"', f'"{"1+" * 150}1"', "200 characters"),
+        ('"face >= 5"', '"face * 999 * 999"', "count.hits: this could pass 1,000,000"),
+        ('score = "hits"', 'score = "hits * hits * hits"', "parameters.score: this could pass"),
+        ('"edge and face = 6"', '"edge"', "again: for a pool of 1 /edge every face rolls again"),
+        ('number = "pool"', 'number = "pool * 3"', "would roll 150 dice"),
+        ("sides = 6", "sides = 6\ncount.aa = 'face = 2'\ncount.bb = 'face'", "too many ways"),
+        ("sides = 6", "sids = 6", "(entry 1): unknown key 'sids'. Did you mean sides?"),
+        ("sides = 6", "", "give either sides"),
+        ("sides = 6", "sides = 1000", "(entry 1).sides: expected a whole number at most 100"),
+        ("count.ones", "count.pool", "'pool' already means something else"),
+        ("switches.edge", "switches.private", "'private' already means something else"),
+        ('says = "Edge"', "default = 2", "needs a max"),
+        ('tag = "GLITCH"', 'category = "SUCESS"', "(entry 1).category: no category has the word"),
+        ('tag = "GLITCH"', 'tag = "Failure"', "is a category's word already"),
+        ('tag = "GLITCH"', "", "a rule must give a score, a category or a tag"),
+        ('botch = "CRITICAL GLITCH"', 'botch = "CRITICAL"', "botch: no category or tag has"),
+        ("at_least = 0", "", "FAILURE could never be reached after SUCCESS"),
+        ("[parameters]\nversion = 1", "[parameters]\nversion = 2", "Upgrade mushbridge"),
+        ('takes = "pool"', 'takes = "dice"', "parameters.takes"),
+        ('takes = "pool"', 'takes = "pool"\nagainst = 3', "parameters.against"),
+    ],
+    ids=lambda value: value[:25],
+)
+def test_a_mistake_is_refused_with_its_file_key_and_cause(tmp_path, old, new, fault):
+    path = edited_ruleset(tmp_path, "shadowrun", old, new)
+    with pytest.raises(Refusal) as refusal:
+        mushbridge.load_ruleset(path)
+    assert str(refusal.value).startswith(f"{path}: ")
+    assert fault in str(refusal.value)
+
+
+def test_dice_in_a_storyteller_copy_point_to_the_custom_system(tmp_path):
+    path = edited_ruleset(tmp_path, "storyteller", "[limits]", "[parameters]\nsides = 6\n[limits]")
+    with pytest.raises(Refusal, match=r"'sides'.*docs/own-system\.md"):
+        mushbridge.load_ruleset(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("hits = 0 and ones > 0", "hits > 25 and ones > 0", "(entry 1) never fires"),
+        ("hits = 0 and ones > 0", "hits > 18 and ones > 0", None),
+        (
+            "[[categories]]",
+            '[[parameters.rules]]\nwhen = "hits = 0 and ones = 2"\ncategory = "SUCCESS"\n'
+            "[[categories]]",
+            "(entry 2) never gives its category",
+        ),
+        ('"yellow"', '"yellow"\nat_least = 0', None),
+        ("at_least = 1", 'at_least = 2\n[[categories]]\nword = "X"\nat_least = 1', None),
+        ('[[categories]]\nword = "FAILURE"\ncolour = "yellow"', "", "1@3 can score 0 and have no"),
+    ],
+    ids=range(6),
+)
+def test_rules_that_never_fire_and_rolls_with_no_category_are_reported(
+    cli, tmp_path, old, new, fault
+):
+    (tmp_path / "house.toml").write_text(HOUSE.replace(old, new, 1))
+    report = cli("rulesets", "check", "house.toml", fails=bool(fault))
+    assert (fault or "holds  rules") in report
+
+
+@pytest.mark.parametrize(
+    "name", ["fs3", "shadowrun", "exalted", "v5", "fate", "pbta", "percentile"]
+)
+def test_the_shipped_files_pass_their_review(name):
+    assert review(ruleset(name)).lines[0].startswith("holds")
+
+
+def test_a_botch_is_what_the_ruleset_says(tmp_path):
+    path = edited_ruleset(tmp_path, "storyteller", "at_least = 0", "at_least = -1", "kind")
+    rules, attempt = Library(path.parent).load("kind"), Attempt(6, 9)
+    assert round(float(rules.botch_chance(attempt, rules.odds(attempt))), 3) == 0.05
+    (by_pool,) = (finding for finding in check(rules) if finding.name == "botch-by-pool")
+    # Four dice at difficulty 10 fall below -1 in 384 + 36 + 1 ways: with two, three or four 1s.
+    assert "but 4@10 only 4.21%" in by_pool.worst
+    room = Room(ruleset="kind")
+    room.rules = LiveRules(Library(path.parent), "kind", None)
+    room.force(1, 5, 1, 1)
+    assert "-3 successes in 2 rolls: stopped by a botch" in room.say("/extended=3 2@9")
+    room.force(7, 2, 5, 1)
+    assert "1 success in 2 rolls: stopped by a botch" in room.say("/exalted/extended=3 2")
+
+
+def test_a_rule_can_give_a_category_that_the_score_would_not(tmp_path):
+    (tmp_path / "house.toml").write_text(HOUSE)
+    rules, attempt = Library(tmp_path).load("house"), Attempt(2, 6)
+    words = [rules.category(attempt, rules.roll(attempt, scripted(1, f))).word for f in (2, 7)]
+    assert words == ["BOTCH", "FAILURE"]
