@@ -37,18 +37,56 @@ class Span(Struct, frozen=True, array_like=True):
 Text = tuple[Span, ...]
 
 
+# To multiply or divide by a number: ("*", 5) or ("/", 2).
+Scale = tuple[Literal["*", "/"], int]
+
+
 class Handful(Struct, frozen=True, omit_defaults=True):
-    """One term of plain notation, such as `4d6kh3`. A negative `keep` keeps the lowest."""
+    """One term of plain notation, such as `4d6kh3`. A negative `keep` keeps the lowest.
+
+    Dice explode on their top face, or from `explode_from` up. A `reroll` face is replaced, `once`
+    or for as long as it comes. With `passing`, as (">=", 5), the dice are counted and not added,
+    less one for each face that `fails`.
+
+    A bracket such as `(2d6+6)*5` has no dice itself: it is `inner` plus `added`, by its `scale`.
+    """
 
     count: int
     sides: int
     keep: int | None = None
     explode: bool = False
     subtract: bool = False
+    fate: bool = False
+    explode_from: int | None = None
+    reroll: int | None = None
+    once: bool = False
+    passing: tuple[str, int] | None = None
+    fails: int | None = None
+    inner: tuple["Handful", ...] = ()
+    added: int = 0
+    scale: Scale | None = None
 
     def __str__(self) -> str:
+        if self.scale:
+            return f"({written_out(self.inner, self.added)}){self.scale[0]}{self.scale[1]}"
+        reroll = "" if self.reroll is None else f"r{'o' * self.once}{self.reroll}"
+        explode = "!" * self.explode + (
+            "" if self.explode_from is None else f">={self.explode_from}"
+        )
         keep = "" if self.keep is None else f"k{'l' if self.keep < 0 else 'h'}{abs(self.keep)}"
-        return f"{self.count}d{self.sides}{'!' if self.explode else ''}{keep}"
+        if self.passing:
+            # A bare ! before it would read as the faces that explode.
+            explode += f">={self.sides}" * (explode == "!")
+            keep = "".join(map(str, self.passing)) + (
+                "" if self.fails is None else f"f{self.fails}"
+            )
+        return f"{self.count}d{'F' if self.fate else self.sides}{reroll}{explode}{keep}"
+
+
+def written_out(handfuls: tuple[Handful, ...], added: int) -> str:
+    """Such as `3d6-1d4+2`."""
+    dice = "".join(f"{'-' if each.subtract else '+'}{each}" for each in handfuls)
+    return dice.removeprefix("+") + (f"{added:+}" if added else "")
 
 
 class Attempt(Struct, frozen=True, omit_defaults=True):
@@ -69,6 +107,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
 
     A custom system's rules may add `tags`, and a `category` that the score alone would not give. If
     any of its `groups` of dice has a name, each is here, after the place of its first face.
+    Under /adv or /dis this is the throw that was kept, `other` is the one that was not, and
+    `second` says that the other was drawn first.
     """
 
     score: int
@@ -77,13 +117,17 @@ class Result(Struct, frozen=True, omit_defaults=True):
     tags: tuple[str, ...] = ()
     category: str | None = None
     groups: tuple[tuple[int, str], ...] = ()
+    other: "Result | None" = None
+    second: bool = False
 
 
 class Term(Struct, frozen=True, omit_defaults=True):
     """A number, a stat with its value, or a handful of dice.
 
     An `untrained` stat has the game's penalty as its value. A standing modifier that the roller
-    `left_off` is recorded, but not added.
+    `left_off` is recorded, but not added. `inner` is a sum that was multiplied or divided by
+    `scale`; or with no scale, the sum that gave a handful's number of dice. `by` is the sum that
+    gave the scale, if that named a stat.
     """
 
     value: int = 0
@@ -92,6 +136,18 @@ class Term(Struct, frozen=True, omit_defaults=True):
     minus: bool = False
     untrained: bool = False
     left_off: bool = False
+    inner: tuple["Term", ...] = ()
+    scale: Scale | None = None
+    by: tuple["Term", ...] = ()
+
+    @property
+    def stats(self) -> tuple[str, ...]:
+        """The stats that it names, in any brackets too."""
+        return (
+            (self.stat,)
+            if self.stat
+            else tuple(s for term in self.inner + self.by for s in term.stats)
+        )
 
 
 Sum = tuple[Term, ...]

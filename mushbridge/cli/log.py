@@ -16,7 +16,7 @@ from mushbridge.cli.selection import chains, select, selection_options, warn_of_
 from mushbridge.ledger import database
 from mushbridge.ledger.export import export
 from mushbridge.messages import plain
-from mushbridge.sealed import Roll
+from mushbridge.sealed import Roll, written_out
 from mushbridge.words import inert, one_line, when
 
 _COLUMNS = (
@@ -97,8 +97,7 @@ def _as_data(roll: Roll) -> dict[str, Any]:
 
 def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
     throw, counted = roll.throws[place], roll.outcome.counted if roll.outcome else ()
-    dice = "".join(f"{'-' if each.subtract else '+'}{each}" for each in throw.attempt.handfuls)
-    added = f"{throw.attempt.size:+}" if throw.attempt.size else ""
+    attempt, other = throw.attempt, throw.result.other
     return {
         "player": throw.name,
         "size": throw.attempt.size,
@@ -108,7 +107,8 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
         "faces": throw.result.faces,
         "d1000": throw.result.d1000,
         "tags": throw.result.tags,
-        "dice": dice.removeprefix("+") + added if dice else None,
+        "other": other and {"score": other.score, "faces": other.faces, "d1000": other.d1000},
+        "dice": written_out(attempt.handfuls, attempt.size) if attempt.handfuls else None,
         "options": list(throw.attempt.options),
         "counted": counted[place] if place < len(counted) else None,
     }

@@ -12,7 +12,7 @@ from mushbridge.commands.context import Context
 from mushbridge.dice.attempt import Die
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Side
-from mushbridge.messages import NOBODY, STAFF, Message, Reply
+from mushbridge.messages import NOBODY, STAFF, Message, Reply, plain
 from mushbridge.render import fields, lines
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
@@ -131,11 +131,27 @@ def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
     return Throw(who, roller.name, attempt, result, category.word if category else None)
 
 
+def _counting_tip(roll: Roll) -> str:
+    """`8d6 vs 5` is a sum, but a target that one die could show suggests that a count was meant."""
+    attempt = roll.throws[0].attempt
+    if len(attempt.handfuls) != 1 or attempt.size or attempt.difficulty is None:
+        return ""
+    (dice,), target = attempt.handfuls, attempt.difficulty
+    if dice.keep or dice.passing or dice.fate or dice.count < 2 or not 1 <= target <= dice.sides:
+        return ""
+    counting = replace(dice, passing=(">=", target))
+    return f"That added the dice up. To count those that show {target} or more, roll {counting}."
+
+
 def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str]) -> Reply:
     people = (*roll.readers, STAFF) if roll.audience in ("staff", "blind") else roll.readers
     aside = context.absence([roll.player, *roll.named], "can find it later in the log")
     # The player asked for nothing, so the warning would mean nothing to them.
     aside = None if context.request.caller else aside
+    if (tip := _counting_tip(roll)) and not context.request.caller:
+        aside = Message(
+            (Span(f"{plain(aside.text)} {tip}" if aside else tip),), (context.player.id,)
+        )
     if roll.audience == "blind":
         told = f"Roll {roll.id} was made blind: only staff can see its result."
         unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)

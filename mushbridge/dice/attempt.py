@@ -17,6 +17,8 @@ OPTIONS = {
     "noagain": "no 10-again",
     "rote": "rote",
 }
+# Switches that any roll takes, to be thrown twice.
+TWICE = {"adv": "advantage", "dis": "disadvantage"}
 # Names that a custom system cannot give a switch, since +roll has them or may come to.
 KEPT_SWITCHES = frozenset((
     "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",

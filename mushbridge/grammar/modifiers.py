@@ -3,8 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.listing import Stat, key, read_stat, sections, shown
+from mushbridge.grammar.parsed import stats_of, total
 from mushbridge.sealed import Sum, Term
 from mushbridge.words import excerpt, listed
 
@@ -22,7 +25,7 @@ class Modifier:
     stats: tuple[str, ...] = ()
 
     def applies(self, terms: Sum) -> bool:
-        named = {key(term.stat) for term in terms if term.stat}
+        named = set(map(key, stats_of(terms)))
         if self.heading == "ALWAYS":
             return bool(named) or not any(term.handful for term in terms)
         is_listed = not named.isdisjoint(map(key, self.stats))
@@ -55,15 +58,23 @@ def read_modifiers(text: str) -> list[Modifier]:
 def modified(terms: Sum, text: str, without: Collection[str]) -> Sum:
     """The terms with the modifiers that apply. `without` is what followed each /no switch."""
     # A fault in the hook must not stop a roll of plain numbers that it could never change.
-    if not without and "<ALWAYS>" not in text.upper() and not any(term.stat for term in terms):
+    if not without and "<ALWAYS>" not in text.upper() and not stats_of(terms):
         return terms
     modifiers = read_modifiers(text)
     left_off = {name for typed in without for name in _meant(typed, modifiers)}
-    return terms + tuple(
+    standing = tuple(
         Term(abs(stat.value), stat.name, minus=stat.value < 0, left_off=stat.name in left_off)
         for stat in (modifier.stat for modifier in modifiers if modifier.applies(terms))
         if stat.written and stat.value
     )
+    first, *rest = terms
+    if first.handful and first.stats and not first.scale and not stats_of(tuple(rest)):
+        # The stats give the number of dice, so that is what a modifier to them changes.
+        counted = tuple(term for term in standing if not term.left_off)
+        handful = replace(first.handful, count=total(first.inner + counted))
+        terms = (replace(first, handful=handful, inner=first.inner + counted), *rest)
+        standing = tuple(term for term in standing if term.left_off)
+    return terms + standing
 
 
 def _meant(typed: str, modifiers: list[Modifier]) -> list[str]:

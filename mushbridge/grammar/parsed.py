@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
+from mushbridge.dice.handfuls import scaled
 from mushbridge.errors import Refusal
-from mushbridge.sealed import Sum, Term
+from mushbridge.sealed import Handful, Scale, Sum, Term
 
 # Words that say that a number is dice, or at least part of the pool, and not a difficulty.
 _DICE_WORDS = ("dice", "die", "d")
@@ -13,6 +16,25 @@ _UNNAMED_OPPONENT = "Opponent"
 
 def total(terms: Sum) -> int:
     return sum(-term.value if term.minus else term.value for term in terms if not term.left_off)
+
+
+def handfuls_of(terms: Sum) -> tuple[Handful, ...]:
+    return tuple(structs.replace(t.handful, subtract=t.minus) for t in terms if t.handful)
+
+
+def stats_of(terms: Sum) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(stat for term in terms for stat in term.stats))
+
+
+def scaled_term(terms: Sum, scale: Scale, by: Sum) -> Term:
+    """Some terms as one, multiplied or divided."""
+    by = by if stats_of(by) else ()
+    if handfuls := handfuls_of(terms):
+        bracket = Handful(0, 0, inner=handfuls, added=total(terms), scale=scale)
+        return Term(handful=bracket, inner=terms, scale=scale, by=by)
+    if abs(value := scaled(total(terms), scale)) >= 10**9:
+        raise Refusal("That comes to too large a number.")
+    return Term(value, inner=terms, scale=scale, by=by)
 
 
 @dataclass(frozen=True)
@@ -65,8 +87,8 @@ def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
     once(parsed.difficulty, "difficulties")
     if any(part.term.handful for part in parts):
         raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
-    unsure = (p.term.stat and not (p.term.minus or p.word or p.bracketed) for p in parts[1:])
-    if not parts[0].term.stat and any(unsure):
+    unsure = (p.term.stats and not (p.term.minus or p.word or p.bracketed) for p in parts[1:])
+    if not parts[0].term.stats and any(unsure):
         raise Refusal(
             "That stat could be added to the pool or to the difficulty. For the pool, put it "
             "first, as in dex+brawl@6; for the difficulty, use brackets, as in dex@(3+wits)."
@@ -104,7 +126,7 @@ def _dice_after_difficulty() -> Refusal:
 
 
 def npc_pool(parts: list[Part]) -> Sum:
-    if any(part.term.stat for part in parts):
+    if any(part.term.stats for part in parts):
         raise Refusal(
             "The dice read only your own sheet. Give an NPC's pool as a number, as in "
             "vs Guard/4; or challenge a player by name alone, as in vs Bob."

@@ -9,6 +9,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from mushbridge.errors import Refusal
+from mushbridge.grammar.foreign import foreign
+from mushbridge.grammar.handfuls import number, read_handful
 from mushbridge.grammar.layout import SPECIALTY_MARK
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.parsed import (
@@ -16,9 +18,12 @@ from mushbridge.grammar.parsed import (
     Parsed,
     Part,
     adds_dice,
+    handfuls_of,
     npc_pool,
     once,
+    scaled_term,
     terms_of,
+    total,
     versus,
     with_difficulty,
 )
@@ -42,10 +47,12 @@ _FILLER = _pattern(r"(?:dice|die|d|pool|skill|roll|of|please)\b")
 # Other rollers write 4d6-L to drop the lowest die, and != for "is not".
 _DROP = _pattern(r"(?:l|h|low(?:est)?|high(?:est)?)\d*(?![\w'’])")
 _NOT_EQUAL = _pattern(r"! ?= ?[-+(]?\d")
-_DICE = _pattern(r"(\d*) ?d ?(\d+|%) ?(!?) ?(?:k([hl]?) ?(\d+))? ?(!?)(?![\d%])")
 _NUMBER = _pattern(r"\d+")
 _SIGN = _pattern(r"[+-]|(?:plus|minus)\b")
 _TWO_MINUSES = _pattern(r"- ?-")
+_SCALE = _pattern(r"[*×](?!\*)|[/÷] ?(?=[\d(])")
+_SIDES_FOLLOW = _pattern(r"d(?:\d|%|f)")
+_BARE_FATE = _pattern("df")
 _OPEN, _CLOSE = _pattern(r"\("), _pattern(r"\)")
 _WORD = _pattern(r"[^\W\d_][\w'’]*")
 # What may stand between two words of one stat's name.
@@ -59,6 +66,7 @@ _SLASH = _pattern("/")
 _STAND_IN = _pattern(r"[^\W\d_][\w '-]{0,29}")
 _LONGEST_NAME = 8
 _MOST_TERMS = 20
+_DEEPEST = 50
 
 
 def parse(text: str, sheet: Sheet) -> Parsed:
@@ -66,7 +74,7 @@ def parse(text: str, sheet: Sheet) -> Parsed:
 
 
 def is_dice(text: str) -> bool:
-    return bool(_DICE.fullmatch(text))
+    return bool(re.fullmatch(r"(?i)d\d+(k[hl]?\d+)?", text))
 
 
 def abbreviates_stat(name: str, sheet: Sheet) -> bool:
@@ -82,6 +90,7 @@ def begins_with_stat(text: str, sheet: Sheet) -> bool:
 class _Reader:
     def __init__(self, text: str, sheet: Sheet) -> None:
         self._text, self._sheet, self._place = text, sheet, 0
+        self._terms_read = 0
         self._move_to(0)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -105,7 +114,7 @@ class _Reader:
             )
         pool = self._pool("a number, a stat or dice")
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
-        while rest := self._rest():
+        while self._rest():
             if self._take(_DIFFICULTY):
                 parsed = with_difficulty(parsed, self._difficulty())
             elif lead := self._take(_NUMBER_FOLLOWS):
@@ -122,7 +131,7 @@ class _Reader:
                     raise Refusal("After '=', give a difficulty or the names of players.")
                 parsed = replace(parsed, names=names[1].strip())
             else:
-                raise _leftover(rest)
+                raise self._leftover()
         return parsed
 
     def _difficulty(self) -> list[Part]:
@@ -152,33 +161,93 @@ class _Reader:
             )
         return parts
 
-    def _sum(self, what: str) -> list[Part]:
+    def _sum(self, what: str, depth: int = 0) -> list[Part]:
+        """`depth` is how many brackets are open."""
         parts: list[Part] = []
-        # Whether each open bracket is being subtracted.
-        brackets = [False]
-        while True:
-            minus, last = brackets[-1], "("
-            if self._take(_TWO_MINUSES):
+        if not depth:
+            self._terms_read = 0
+        while not parts or _SIGN.match(self._rest()):
+            if (parts or not depth) and self._take(_TWO_MINUSES):
                 raise Refusal("Two minus signs could add or subtract. Use one, or a +.")
-            while mark := self._take(_SIGN) or self._take(_OPEN):
-                last = mark[0]
-                minus ^= last.lower() in ("-", "minus")
-                if last == "(":
-                    brackets.append(minus)
-            if last != "(" and any(p.term.handful and p.term.handful.count > 1 for p in parts):
+            signs = [mark[0].lower() for mark in iter(lambda: self._take(_SIGN), None)]
+            minus = sum(sign in ("-", "minus") for sign in signs) % 2 == 1
+            if signs and any(p.term.handful and p.term.handful.count > 1 for p in parts):
                 self._refuse_drop(minus)
-            terms, word, bracketed = self._terms(what), "", len(brackets) > 1
-            while (filler := self._take(_FILLER)) or (len(brackets) > 1 and self._close(brackets)):
-                if filler and filler[0].lower() in POOL_WORDS:
-                    word = filler[0].lower()
-            parts += [Part(structs.replace(term, minus=minus), word, bracketed) for term in terms]
-            if len(parts) > _MOST_TERMS:
-                raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
-            if not _SIGN.match(self._rest()):
-                break
-        if len(brackets) > 1:
-            raise Refusal("A bracket is opened and not closed.")
+            for part in self._product(what, depth):
+                term = structs.replace(part.term, minus=part.term.minus != minus)
+                parts.append(replace(part, term=term))
         return parts
+
+    def _product(self, what: str, depth: int) -> list[Part]:
+        parts = self._factor(what, depth)
+        while sign := self._take(_SCALE):
+            self._count(1)
+            dividing = sign[0].strip() in "/÷"
+            if dividing:
+                _check_divisible(parts)
+            by = self._factor("a number", depth)
+            if (
+                not dividing
+                and len(parts) == 1
+                and not parts[0].term.handful
+                and not parts[0].term.stats
+            ):
+                parts, by = by, parts
+            if handfuls_of(terms_of(by)):
+                raise Refusal("Dice can be multiplied or divided by a number, but not by dice.")
+            if (amount := total(terms_of(by))) < dividing:
+                raise Refusal(
+                    f"A roll cannot be {'divided' if dividing else 'multiplied'} by {amount}."
+                )
+            term = scaled_term(terms_of(parts), ("/" if dividing else "*", amount), terms_of(by))
+            parts = [Part(term, by[-1].word or parts[-1].word, bracketed=False)]
+        return parts
+
+    def _factor(self, what: str, depth: int) -> list[Part]:
+        """A term or a bracket, with any word such as "dice" that follows it."""
+        if not self._take(_OPEN):
+            parts = [Part(term, "", bracketed=False) for term in self._terms(what)]
+            self._count(len(parts))
+        elif depth == _DEEPEST:
+            raise Refusal(f"Brackets may be {_DEEPEST} deep at most.")
+        else:
+            parts = [replace(part, bracketed=True) for part in self._sum(what, depth + 1)]
+            if not self._take(_CLOSE):
+                why = "can hold only a sum" if ")" in self._rest() else "is opened and not closed"
+                raise self._foreign() or Refusal(f"A bracket {why}.")
+            if _SIDES_FOLLOW.match(self._rest()):
+                parts = [Part(self._that_many_dice(terms_of(parts)), "", bracketed=False)]
+        while filler := self._take(_FILLER):
+            if filler[0].lower() in POOL_WORDS:
+                parts[-1] = replace(parts[-1], word=filler[0].lower())
+        return parts
+
+    def _count(self, terms: int) -> None:
+        self._terms_read += terms
+        if self._terms_read > _MOST_TERMS:
+            raise Refusal(f"A roll may add up {_MOST_TERMS} things at most.")
+
+    def _that_many_dice(self, terms: Sum) -> Term:
+        if handfuls_of(terms):
+            raise Refusal("The number of dice can be a sum of numbers and stats, but not of dice.")
+        if not (handful := self._handful(total(terms))):
+            raise self._leftover()
+        return Term(handful=handful, inner=terms)
+
+    def _handful(self, count: int | None = None) -> Handful | None:
+        if not (found := read_handful(self._text, self._place, count)):
+            return None
+        self._move_to(found[1])
+        return found[0]
+
+    def _foreign(self) -> Refusal | None:
+        return foreign(self._text, self._place)
+
+    def _leftover(self) -> Refusal:
+        return self._foreign() or Refusal(
+            f"I cannot read '{excerpt(self._rest())}'. Join numbers and stats with + or -, "
+            "and put # before a reason."
+        )
 
     def _refuse_drop(self, minus: bool) -> None:
         if not (drop := _DROP.match(self._rest())):
@@ -193,23 +262,23 @@ class _Reader:
                 "the rest, as in 4d6kh3 or 4d6kl3. For a stat, put it in brackets or type more."
             )
 
-    def _close(self, brackets: list[bool]) -> bool:
-        if closed := self._take(_CLOSE):
-            brackets.pop()
-        return bool(closed)
-
     def _terms(self, what: str) -> Sum:
         """The next term. A stat that is named with its specialties gives one for each."""
         while True:
-            if dice := self._take(_DICE):
-                return (Term(handful=_handful(dice)),)
-            if number := self._take(_NUMBER):
-                return (Term(_number(number[0])),)
             names = self.names()
+            # A stat may be called DF.
+            if not _BARE_FATE.match(self._rest()) and (handful := self._handful()):
+                return (Term(handful=handful),)
+            if digits := self._take(_NUMBER):
+                return (Term(number(digits[0])),)
             if stat := self._stat(names):
                 return stat.terms
+            if handful := self._handful():
+                return (Term(handful=handful),)
             if not self._take(_FILLER):
                 break
+        if cause := self._foreign():
+            raise cause
         if names:
             raise self._sheet.unknown(self._plain(names)[0])
         rest = self._rest()
@@ -275,25 +344,10 @@ class _Reader:
         return [name for name in names if not has_keyword(name)]
 
 
-def _handful(dice: re.Match[str]) -> Handful:
-    count, sides, bang, end, keep, late_bang = dice.groups()
-    kept = None if keep is None else _number(keep) * (-1 if end.lower() == "l" else 1)
-    faces = 100 if sides == "%" else _number(sides)
-    return Handful(_number(count or "1"), faces, kept, explode=bool(bang or late_bang))
-
-
-def _number(digits: str) -> int:
-    if len(digits) > 9:
-        raise Refusal(f"{excerpt(digits, 16)} is too large a number.")
-    return int(digits)
-
-
-def _leftover(rest: str) -> Refusal:
-    if re.match(r"[.,/]\d", rest):
-        return Refusal(
-            f"I cannot read '{excerpt(rest)}'. Use whole numbers, and @ before a difficulty."
+def _check_divisible(parts: list[Part]) -> None:
+    """Many games write a pool and its difficulty as 6/7."""
+    if not (parts[0].bracketed or parts[0].term.handful or parts[0].term.scale):
+        raise Refusal(
+            "That / could divide, or give a difficulty. Use whole numbers, and @ before a "
+            "difficulty. To divide, use brackets, as in (dex+1)/2."
         )
-    return Refusal(
-        f"I cannot read '{excerpt(rest)}'. Join numbers and stats with + or -, "
-        "and put # before a reason."
-    )

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from mushbridge.config import Limits
 from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.notation import every_handful
 from mushbridge.dice.systems.totals import RollOver
 from mushbridge.errors import Refusal
 from mushbridge.grammar import orders
 from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Order, Side, check_matched
-from mushbridge.grammar.parsed import Parsed, total
+from mushbridge.grammar.parsed import Parsed, handfuls_of, stats_of, total
 from mushbridge.grammar.parser import begins_with_stat, parse
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.switches import (
@@ -29,7 +30,7 @@ from mushbridge.grammar.switches import (
 )
 from mushbridge.grammar.text import split_reason
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Audience, Sum, Term
+from mushbridge.sealed import Attempt, Audience, Handful, Sum, Term
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
 # How chat bots ask for three rolls: 3#1d20.
@@ -73,8 +74,7 @@ class OrderReader:
             _pooled(ruleset, parsed.terms, difficulty), self.sheet.text.modifiers, without
         )
         side = self._side(ruleset, terms, difficulty, options)
-        stats = tuple(dict.fromkeys(term.stat for term in parsed.terms if term.stat))
-        side = replace(side, switches=spelled_out(switches), stats=stats)
+        side = replace(side, switches=spelled_out(switches), stats=stats_of(parsed.terms))
         _check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         basics = (
             ruleset,
@@ -122,8 +122,7 @@ class OrderReader:
     def _side(
         self, ruleset: Ruleset, terms: Sum, difficulty: int | None, options: tuple[str, ...]
     ) -> Side:
-        handfuls = tuple(replace(t.handful, subtract=t.minus) for t in terms if t.handful)
-        attempt = Attempt(total(terms), difficulty, options, handfuls)
+        attempt = Attempt(total(terms), difficulty, options, handfuls_of(terms))
         attempt = ruleset.settle(attempt, self.limits.dice)
         return Side(attempt, terms)
 
@@ -170,15 +169,20 @@ def _check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: b
             "That adds dice without saying which. Write them out, as in 2d6+1d6; "
             "or for a pool, leave out the d10, as in 7+2@8."
         )
+    if system.d10_pool and any(map(_is_pool_over_difficulty, side.terms)):
+        raise Refusal(
+            "That / could divide, or give a difficulty. For a pool, write 7@8. To divide the "
+            "total, write (7d10+0)/2."
+        )
     contested = side.attempt.difficulty is not None or parsed.opponent
     if isinstance(system, RollOver) and contested and not side.terms[0].handful:
         own = f"{system.count}d{system.sides}"
-        if all(dice.sides != system.sides for dice in handfuls):
+        if all(dice.sides != system.sides for dice in every_handful(handfuls)):
             raise Refusal(
                 f"That could add to the {own} or replace it. Put all the dice first, as in "
                 f"{own}+1d4+3 vs 15."
             )
-    d10s = all((dice.sides, dice.keep) == (10, None) for dice in handfuls)
+    d10s = all(map(_could_be_pool, handfuls))
     if by_switch and system.d10_pool and d10s and side.attempt.difficulty is None:
         raise Refusal(
             "That could be a pool or a total. For a pool, leave out the d10. For a total, leave "
@@ -191,10 +195,10 @@ def _pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
     if not ruleset.system.d10_pool or difficulty is None or difficulty > 10:
         return terms
     handfuls = [term.handful for term in terms if term.handful]
-    if not handfuls or any((dice.sides, dice.keep) != (10, None) for dice in handfuls):
+    if not handfuls or not all(map(_could_be_pool, handfuls)):
         return terms
     if len(handfuls) == len(terms) and not any(dice.explode for dice in handfuls):
-        return tuple(Term(d.count, minus=t.minus) for d, t in zip(handfuls, terms, strict=True))
+        return tuple(each for term in terms for each in _number_of_dice(term))
     # 2d10+3 vs 10 is a total. 7d10+2 vs 8, as a total, would be a success that nobody meant.
     if sum(dice.count for dice in handfuls) > 2:
         raise Refusal(
@@ -202,6 +206,22 @@ def _pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
             "For a total, leave out the difficulty."
         )
     return terms
+
+
+def _could_be_pool(dice: Handful) -> bool:
+    return (dice.sides, dice.keep, dice.passing, dice.reroll) == (10, None, None, None)
+
+
+def _is_pool_over_difficulty(term: Term) -> bool:
+    """As in 7d10/8."""
+    dice = term.inner[0].handful if len(term.inner) == 1 else None
+    divided = term.scale is not None and term.scale[0] == "/" and term.scale[1] <= 10
+    return divided and dice is not None and dice.count > 1 and _could_be_pool(dice)
+
+
+def _number_of_dice(term: Term) -> Sum:
+    count = term.inner or (Term(term.handful.count if term.handful else 0),)
+    return tuple(replace(each, minus=each.minus != term.minus) for each in count)
 
 
 def _audience(switches: Switches, names: str | None, usual: Audience) -> Audience:

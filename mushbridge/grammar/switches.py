@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.attempt import OPTIONS, TWICE
 from mushbridge.dice.custom.system import Custom
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.text import tidy
@@ -26,11 +26,12 @@ AUDIENCES: dict[str, Audience] = {
 }
 # Switches that need a number, each with an example.
 COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
-ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS)
+ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS, *TWICE)
 # Other spellings of a switch.
 ALIASES = {
     "willpower": "wp", "specialty": "spec", "speciality": "spec", "no-again": "noagain",
     "no10again": "noagain", "no-10-again": "noagain", "again": "again",
+    "advantage": "adv", "disadvantage": "dis",
 }  # fmt: skip
 
 RELEASE_1_SWITCHES = frozenset((

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from mushbridge import words
+from mushbridge.dice.attempt import TWICE
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result, Span, Sum, Text, Throw
+from mushbridge.sealed import Attempt, Result, Span, Sum, Term, Text, Throw
 
 _FACES_SHOWN = 40
 
@@ -25,21 +28,35 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
             if system.pool
             else f"{system.size_word} {attempt.size}"
         )
-        said = size if len(terms) == 1 and not (terms[0].stat or added) else f"{said} = {size}"
+        said = (
+            size
+            if len(terms) == 1 and not (terms[0].stat or terms[0].inner or added)
+            else f"{said} = {size}"
+        )
         if isinstance(system, Cofd) and system.dice(attempt) < 1:
             said += " (a chance die)"
-    options = [ruleset.system_for(attempt).option_words(option) for option in attempt.options]
+    options = [
+        TWICE.get(option) or ruleset.system_for(attempt).option_words(option)
+        for option in attempt.options
+    ]
     said += f" with {words.listed(options)}" if options else ""
     return f"{said} without {words.listed(left_off, 'or')}" if left_off else said
 
 
 def added_up(terms: Sum) -> str:
     """'Wits 2 + Occult (untrained) -3'."""
-    parts = []
-    for term in terms:
-        stat = f"{term.stat} (untrained)" if term.untrained else term.stat
-        parts += ["-" if term.minus else "+", str(term.handful or f"{stat} {term.value}").strip()]
-    return " ".join(parts).removeprefix("+ ")
+    return " ".join(f"{'-' if t.minus else '+'} {_term(t)}" for t in terms).removeprefix("+ ")
+
+
+def _term(term: Term) -> str:
+    inner = added_up(term.inner)
+    if term.scale:
+        bare = len(term.inner) == 1 and " " not in inner
+        by = f"({added_up(term.by)})" if term.by else term.scale[1]
+        return f"{inner if bare else f'({inner})'}{term.scale[0]}{by}"
+    if term.handful:
+        return f"({inner}){str(term.handful).lstrip('0123456789')}" if inner else str(term.handful)
+    return f"{term.stat}{' (untrained)' * term.untrained} {term.value}".strip()
 
 
 def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
@@ -57,7 +74,8 @@ def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
 
 
 def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
-    pool = ruleset.counts_successes(attempt)
+    counted = attempt.handfuls and all(handful.passing for handful in attempt.handfuls)
+    pool = counted or ruleset.counts_successes(attempt)
     return words.count(amount, "success", "successes") if pool else str(amount)
 
 
@@ -77,6 +95,11 @@ def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
 
 def dice(result: Result, share: int = 1) -> str:
     """The d1000 and the faces, shortened to this throw's share of the line."""
+    if result.other:
+        kept, other = (
+            dice(replace(each, other=None), 2 * share) for each in (result, result.other)
+        )
+        return f"kept {kept}, not {other}"
     most = max(_FACES_SHOWN * min(share, 2) // share, 4)
     starts = {at: f"{name or 'and'} " for at, name in result.groups if at or name}
     faces = " ".join(f"{starts.get(at, '')}{face}" for at, face in enumerate(result.faces[:most]))

@@ -8,7 +8,8 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
-from mushbridge.dice.attempt import OPTIONS, Die
+from mushbridge.dice import advantage
+from mushbridge.dice.attempt import OPTIONS, TWICE, Die
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import TARGET_CATEGORIES, Category, categorise
@@ -79,7 +80,13 @@ class Ruleset:
         """The attempt with its defaults filled in, or a refusal that says what is not allowed."""
         system = self.system_for(attempt)
         subject = "Plain dice notation" if attempt.handfuls else f"The {self.name} ruleset"
+        if TWICE.keys() <= set(attempt.options):
+            raise Refusal("/adv and /dis cancel each other out. Leave out both.")
         for name, _, number in (option.partition("=") for option in attempt.options):
+            if name in TWICE and number:
+                raise Refusal(f"/{name} takes no number.")
+            if name in TWICE:
+                continue
             if name not in system.option_names():
                 raise Refusal(
                     f"{subject} has no /{name}{f' ({OPTIONS[name]})' if name in OPTIONS else ''}."
@@ -109,10 +116,29 @@ class Ruleset:
         return settled
 
     def roll(self, attempt: Attempt, die: Die) -> Result:
-        return self.system_for(attempt).roll(attempt, die)
+        system = self.system_for(attempt)
+        first = system.roll(attempt, die)
+        if TWICE.keys().isdisjoint(attempt.options):
+            return first
+        return advantage.kept(first, system.roll(attempt, die), self._preference(attempt))
+
+    def _preference(self, attempt: Attempt) -> advantage.Preference:
+        """Better is a better category, then a better score, then no botch."""
+        categories, category_of = self.categories(attempt), self.categoriser(attempt)
+        is_botch, sign = self.botch_test(attempt), 1 if "adv" in attempt.options else -1
+
+        def preference(result: Result) -> tuple[int, ...]:
+            category = category_of(result)
+            place = categories.index(category) if category else len(categories)
+            standing = self.standing(attempt, result.score)
+            return -sign * place, sign * standing, -sign * is_botch(result)
+
+        return preference
 
     def replay(self, attempt: Attempt, result: Result) -> Result | None:
         """What another roll's dice come to here. None if this ruleset would not roll just those."""
+        if not TWICE.keys().isdisjoint(attempt.options):
+            return None
         dice = iter(filter(None, (result.d1000, *result.faces)))
         try:
             again = self.roll(self.settle(attempt), lambda sides: min(next(dice, 1), sides))
@@ -127,6 +153,8 @@ class Ruleset:
     def odds(self, attempt: Attempt, budget: Budget | None = None) -> Distribution:
         budget = budget or Budget()
         odds = self.system_for(attempt).odds(attempt, budget)
+        if not TWICE.keys().isdisjoint(attempt.options):
+            odds = advantage.odds(odds, self._preference(attempt), budget)
         # Whoever asks will read the answer several times over.
         budget.spend(16 * len(odds.weights), odds.total.bit_length())
         return odds

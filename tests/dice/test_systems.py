@@ -9,6 +9,7 @@ from math import comb, sqrt
 import icepool
 import pytest
 
+import mushbridge
 from mushbridge.analysis import order_from
 from mushbridge.dice.budget import Budget
 from mushbridge.errors import Refusal
@@ -136,10 +137,39 @@ def test_skill_systems(skill):
         ("2d8 - 1d4 - 1", 2 @ icepool.d8 - icepool.d4 - 1),
         ("3d1kh2", icepool.Die([2])),
         ("100d6", 100 @ d6),
+        ("4dF+1", 4 @ icepool.Die([-1, 0, 1]) + 1),
+        ("5dFkh2", icepool.Die([-1, 0, 1]).highest(5, 2)),
+        ("8d6>=5", 8 @ d6.map(lambda f: int(f >= 5))),
+        ("3d6>5 + 2d6<3 - 1d10<=4", 3 @ (d6 > 5) + 2 @ (d6 < 3) - 1 @ (d10 <= 4)),
+        ("6d10>=7f1", 6 @ d10.map(lambda f: (f >= 7) - (f == 1))),
+        ("3d10!>=9>=8", 3 @ cofd_die(9)),
+        ("4d6dl1", d6.highest(4, 3)),
+        ("4d6dh1", d6.lowest(4, 3)),
+        ("2d6r1", 2 @ d6.reroll([1], depth="inf")),
+        ("2d6ro1", 2 @ d6.reroll([1], depth=1)),
+        ("4d6ro2dl1", d6.reroll([2], depth=1).highest(4, 3)),
+        ("2d4ro4!", 2 @ icepool.d4.reroll([4], depth=1).explode(depth=10)),
+        ("3d10!>=9", 3 @ d10.explode([9, 10], depth=10)),
+        ("(2d6+6)*5", (2 @ d6 + 6) * 5),
+        ("3d6/2", (3 @ d6) // 2),
+        ("(1d6-4)/2 - 2*(1d4*3/2+1)", (d6 - 4) // 2 - 2 * (icepool.d4 * 3 // 2 + 1)),
+        ("1d6*10+1d6", d6 * 10 + d6),
+        ("(2+3)d10kh3", d10.highest(5, 3)),
+        ("/adv 1d20+5", d20.highest(2, 1) + 5),
+        ("/dis 3d6", (3 @ d6).lowest(2, 1)),
     ],
 )
 def test_plain_notation(text, die):
     assert odds("newdice", text).chances() == chances(die)
+
+
+def test_advantage_follows_the_rulesets_idea_of_better():
+    assert odds("roll-under", "/adv 9").chances() == chances((3 @ d6).lowest(2, 1))
+    # One die botches on a 1 and fails on 2 to 6, and both score 0.
+    for switch, botches in (("adv", 1), ("dis", 19)):
+        assert mushbridge.odds(f"/{switch} 1", "exalted").tags["BOTCH"] == Fraction(botches, 100)
+    kept = ruleset("exalted").roll(attempt("exalted", "/adv 1"), scripted(1, 4))
+    assert (kept.faces, kept.other.faces, kept.second) == ((4,), (1,), True)
 
 
 def test_explosions_stop_at_the_same_depth_in_rolls_and_odds():
@@ -153,6 +183,11 @@ SAMPLED = [
     *((name, "5") for name in Library().files()),
     *[("tinymux", "14@7"), ("dice-over-diff", "8@7"), ("v20", "/spec 4@8"), ("cofd", "/8/rote 4")],
     *[("cofd", "/rote 0"), ("newdice", "4d6kh3"), ("newdice", "5d10kl2-1d4"), ("newdice", "3d3!")],
+    *(
+        ("newdice", dice)
+        for dice in ("4dF", "5d6>=5f1", "2d3r1", "2d3ro1!", "2d4!>=3", "(1d6-3)/2*3")
+    ),
+    *[("newdice", "/adv 4@7"), ("roll-under", "/adv 9"), ("d20", "/dis 2 vs 9"), ("v5", "/adv 2")],
 ]
 
 

@@ -109,11 +109,10 @@ def test_the_line_shows_what_was_understood(typed, understood):
         ("6+", "Expected a number"),
         ("6@6@7", "two difficulties"),
         ("6 6", "cannot read '6'"),
-        ("2*3", "cannot read '*3'"),
         ("6²", "not a plain digit"),
         ("6½", "not a plain digit"),
         ("2.5", "whole numbers"),
-        (".5", "Expected a number"),
+        (".5", "whole numbers"),
         ("1/2", "whole numbers"),
         ("1,000", "whole numbers"),
         ("(6", "not closed"),
@@ -123,9 +122,6 @@ def test_the_line_shows_what_was_understood(typed, understood):
         ("0d6", "no dice"),
         ("1d0", "sides"),
         ("3d6kh4", "keep from 1 to 3"),
-        ("3d6!>4", "cannot read"),
-        ("3d6dl1", "cannot read"),
-        ("4dF", "cannot read"),
         ("9" * 400, "too large"),
         ("6 # " + "x" * 201, "limit is 200"),
         ("6" + " " * 500 + "6", "limit is 500"),
@@ -261,6 +257,7 @@ def test_a_stat_that_the_sheet_gives_twice_is_refused():
 
 WORDS = """
 0 1 6 10 100 d D d6 d10 d% ! k kh kl + - @ = # / , . ( ) " “ ” vs at diff dice
+* × > >= < r ro dl f F df [ { /adv /dis /v5 /hunger=2 /edge /fate /shadowrun
 dex art per Bob Guard/ man ² ½ − é 日 \0 ٣ ß İ _ '
 /odds /save /saved /forget /answer /decline /prove /sheet /verify /log /luck
 /seeds /for /help /blind /repeat=3 /extended=4 /target=2 /wp /9 /cofd /d20
