@@ -24,6 +24,10 @@ _Positive = Annotated[int, Meta(ge=1, le=1_000_000)]
 _Rate = Annotated[float, Meta(gt=0, le=1_000_000)]
 
 _COMMAND = r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}"
+_SERVERS_OWN = """
+buy drop enter examine follow get give go goto help home inventory kill leave look move news page
+pose quit read say score take teach think use version whisper who with
+""".split()  # noqa: SIM905
 # These are typed into the game, so each is held to characters that no server evaluates.
 _SHAPES = {
     "bot": (r"[A-Za-z][A-Za-z0-9 _-]{1,19}(?<! )", "2 to 20 letters, digits, spaces, - or _"),
@@ -118,6 +122,8 @@ class Game(Address, frozen=True, kw_only=True):
             check_shape("also", self.also)
         if self.also.lower() in (self.command.lower(), "+prove"):
             raise Refusal(f"also must be another name than {self.command} and +prove.")
+        if self.also.lower() in _SERVERS_OWN or self.also.startswith("@"):
+            raise Refusal(f"also cannot be {self.also}, which could hide the server's own command.")
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,11 @@ class Request(Struct, frozen=True):
         """Whether a player typed it, and is waiting to be told something."""
         return not (self.caller or self.offline or self.paid)
 
+    @property
+    def hook_calls(self) -> list[HookCall]:
+        """What the game's hooks have been asked so far."""
+        return [asked for asked, _ in self.answers if isinstance(asked, HookCall)]
+
     def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
         """The reply that says why nothing was done, to whoever asked."""
         if self.typed:
@@ -147,7 +152,7 @@ class Reply(Struct, frozen=True):
 
     `roll` is the number of the roll that it shows, and `hook` holds the fields that all the game's
     hooks get, with `more` for some. `answer` is for a request that no player typed: `ok` or a
-    `Setback`, then for a call the rest of its callback's fields. In a game with a BEFORE hook,
+    `Setback`, then for a call the rest of its callback's fields. Where BEFORE was asked,
     `charges` says what becomes of whatever that charged.
     """
 

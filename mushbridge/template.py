@@ -21,6 +21,10 @@ def check(key: str, template: str) -> None:
     """A line must say who rolled what, what came of it, and where to look it up."""
     used = fields_in(template)
     mistyped = set(re.findall(r"\{(.*?)\}", _FIELD.sub("", template)))
+    if any(not re.fullmatch(r"\w*", name) for name in mistyped):
+        raise Refusal(
+            f"{key} has braces that do not hold just one field, as {{id}} and {{ #{{id}}}} do."
+        )
     if unknown := (used | mistyped) - set(_FIELDS[key]):
         raise Refusal(f"{key} has no field {listed(sorted(unknown))}; use {listed(_FIELDS[key])}.")
     if key == "other_line" and not used >= {"name", "roll", "result", "id"}:

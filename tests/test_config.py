@@ -40,6 +40,7 @@ def test_a_config_as_windows_saves_it(tmp_path, encoding):
         ("port = 4201", 'other_line = "{name} {roll} {id}"', "other_line must show"),
         ("port = 4201", 'also = "+ROLL"', "also must be another name"),
         ("port = 4201", 'also = "a;b"', "also must be a word"),
+        ("port = 4201", 'also = "Look"', "the server's own command"),
         ("port = 4201", "limits.dice = 101", "limits.dice"),
         ("[games", '["line 99, column 1"]\n' * 2 + "[games", "twice"),
         ("port =", "monitor_port =", "move monitor_port above"),
@@ -47,7 +48,7 @@ def test_a_config_as_windows_saves_it(tmp_path, encoding):
         ("[games", "version = 2\n[games", "version 2.*Upgrade"),
         ("[games", "#" * 300_000 + "\n[games", "larger than the limit"),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_a_fault_names_its_key_and_never_a_secret(tmp_path, old, new, cause):
     with pytest.raises(Refusal, match=f"m.toml: .*{cause}") as refusal:

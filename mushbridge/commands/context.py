@@ -97,7 +97,7 @@ class Context:
 
     def hook(self, call: HookCall, name: str) -> str | None:
         """What one of the game's hooks gives, or None if it gives nothing."""
-        earlier = {q for q, _ in self.request.answers if isinstance(q, HookCall)} | {call}
+        earlier = {*self.request.hook_calls, call}
         if sum(asked.hook == "STAT" for asked in earlier) > _MOST_STAT_CALLS:
             raise Refusal(f"The game can work out {_MOST_STAT_CALLS} stats for one roll at most.")
         said = self.ask(call)

@@ -119,7 +119,6 @@ def make_roll(
         if audience == "code"
         else _addressed(context, roll, ruleset, present)
     )
-    reply = replace(reply, charges="ok") if "BEFORE" in request.hooks else reply
     return replace(reply, answer=("ok", *fields.callback_fields(roll))) if called else reply
 
 

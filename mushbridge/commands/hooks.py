@@ -37,7 +37,7 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
         why = context.hook(HookCall("OK", player.id, (name, to.detail)), f"TO.{name}.OK")
         # Its name invites a true or false answer, so those are understood too.
         if why not in (None, "1"):
-            raise _forbidden("" if why == "0" else why, f"You cannot roll to {to}.")
+            raise _forbidden(why, f"You cannot roll to {to}.")
 
 
 def pay(context: Context, player: Player, side: Side, ruleset: str, by_staff: bool = False) -> None:
@@ -55,13 +55,19 @@ def pay(context: Context, player: Player, side: Side, ruleset: str, by_staff: bo
     )
     call = HookCall("BEFORE", player.id, arguments)
     # The command has run again since, and a saved roll may have been changed in that moment.
-    earlier = [q for q, _ in request.answers if isinstance(q, HookCall) and q.hook == "BEFORE"]
+    earlier = [asked for asked in request.hook_calls if asked.hook == "BEFORE"]
     if any(asked.player == player.id and asked != call for asked in earlier):
         raise Forbidden("That roll changed while the game was allowing it. Nothing was rolled.")
-    if (why := context.hook(call, "BEFORE")) is not None:
+    why = context.hook(call, "BEFORE")
+    if why == "1" or (why or "").startswith(("@", "&", "think ")):
+        raise Forbidden(
+            "The game's BEFORE hook must be a function that gives nothing to allow a roll. Nothing "
+            "was rolled; tell staff."
+        )
+    if why is not None:
         raise _forbidden(why, "The game does not allow that roll.")
 
 
 def _forbidden(why: str | None, otherwise: str) -> Forbidden:
-    said = (why or "").removeprefix("#-1").strip() or otherwise
+    said = ("" if why in (None, "0") else str(why)).removeprefix("#-1").strip() or otherwise
     return Forbidden(f"{said}{'' if said[-1] in '.!?' else '.'} Nothing was rolled.")

@@ -8,7 +8,7 @@ from mushbridge.config import Game
 from mushbridge.delivery.copier import Copier
 from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
 from mushbridge.delivery.outbox import Outbox, Parcel
-from mushbridge.delivery.throttle import Throttle
+from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
@@ -18,6 +18,7 @@ from mushbridge.messages import (
     Find,
     Found,
     HookCall,
+    HookSaid,
     Message,
     Question,
     Reply,
@@ -94,11 +95,13 @@ class Exchange:
         if content is None:
             self.tickets.close(request.ticket)
             return
-        if isinstance(content, Reply) and "BEFORE" in request.hooks and not content.charges:
-            content = replace(content, charges="refund")
+        if isinstance(content, Reply) and any(call.hook == "BEFORE" for call in request.hook_calls):
+            content = replace(content, charges="ok" if content.roll else "refund")
         share = _share(request)
         parcel = self._parcel(request.ticket, request.time, share, content, late)
-        self.throttle.charge(share, parcel.item.size, now)
+        # Each stat that the game works out takes a batch, as a whole request does.
+        is_stat = isinstance(content, HookCall) and content.hook == "STAT"
+        self.throttle.charge(share, parcel.item.size + BYTES_A_REQUEST * is_stat, now)
         parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
         if isinstance(content, Question):
             self._asking[request.ticket] = parcel
@@ -175,14 +178,16 @@ class Exchange:
         self._give_up_on_hooks(now)
 
     def _give_up_on_hooks(self, now: float) -> None:
-        """A hook answers after the acknowledgement, so only time can show that it never will."""
+        """A hook that runs out of calls answers after the acknowledgement, so each gets time."""
         waiting, self._with_hooks = self._with_hooks, []
         for parcel in waiting:
             if self._asking.get(parcel.ticket) is not parcel or not parcel.request:
                 continue
             if now > self._fresh_until(parcel.time):
                 del self._asking[parcel.ticket]
-                self.answered(parcel.request, parcel.request.turned_down(TOO_SLOW, "lost"), now)
+                assert isinstance(parcel.content, HookCall)
+                asked = parcel.request.knowing(parcel.content, HookSaid("failed"))
+                self.answered(asked, asked.turned_down(TOO_SLOW, "lost"), now)
             else:
                 self._with_hooks.append(parcel)
 
@@ -242,12 +247,10 @@ class Exchange:
             content = _reworded(content, (Span("(late) "), *text))
             if more.facts:
                 content = replace(content, more=replace(more, label=f"(late) {more.label}".strip()))
-        item = batch.show(ticket, content, self.game.prefix, self.dialect)
-        if item.calls <= self.calls_allowed:
-            return item
-        # Colour is most of the cost.
-        colourless = _reworded(content, tuple(Span(span.text) for span in content.message.text))
-        return batch.show(ticket, colourless, self.game.prefix, self.dialect)
+        if batch.calls_to_show(content) > self.calls_allowed:
+            # Colour is most of the cost.
+            content = _reworded(content, tuple(Span(span.text) for span in content.message.text))
+        return batch.show(ticket, content, self.game.prefix, self.dialect)
 
 
 def _share(request: Request) -> str:

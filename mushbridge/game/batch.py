@@ -15,6 +15,7 @@ COMMAND = "mushbridge-reply"
 
 _HEADER_BYTES = 80
 _HOOK_FIELDS = 7
+_PUT_OFF_CALLS = 40
 _CODES = str.maketrans(CODES)
 _SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -28,8 +29,8 @@ _ANY_CALLS = 999_999
 class Item:
     """One item of a batch. `calls` is a generous count of the softcode functions that it calls.
 
-    tests/live/test_costs.py holds these counts to a real server. A `queued` item's hook runs
-    afterwards, in a command of its own.
+    tests/live/test_costs.py holds these counts to a real server. A `queued` item involves a hook,
+    so the object puts it off to a command of its own.
     """
 
     text: str
@@ -135,7 +136,7 @@ def sheet(name: str, secret: str, dialect: Dialect) -> Item:
 def hook_call(ticket: str, call: HookCall, dialect: Dialect) -> Item:
     arguments = "`".join(map(_encode, call.arguments))
     text = dialect.escape(f"q^{ticket}^{call.mark}^{call.hook}^{call.player}^{arguments}")
-    return Item(text, 40, queued=True)
+    return Item(text, _PUT_OFF_CALLS, queued=True)
 
 
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
@@ -151,16 +152,17 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
         fields += ["`".join(_encode(fact[:keep]) for fact in more.facts)]
         text = dialect.escape("^".join(fields).rstrip("^"))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
-            messages = filter(None, (reply.message, reply.aside))
-            return Item(text, sum(map(_calls, messages)) + _hook_calls(reply), bool(reply.hook))
+            # Version 1 knows only AFTER, and shows even that reply within the batch.
+            put_off = more.to or more.facts or reply.charges
+            calls = _PUT_OFF_CALLS if put_off else calls_to_show(reply)
+            return Item(text, calls, bool(reply.hook or reply.charges))
         keep = (len(text) if keep is None else keep) * 9 // 10
 
 
-def _hook_calls(reply: Reply) -> int:
-    """FORMAT's own cost is a guess. Where it takes more, the object ends the batch early."""
-    faces = len(reply.more.facts[-1].split()) if reply.more.facts else 0
-    styling = 600 * bool(reply.more.facts) + 8 * faces
-    return 70 * bool(reply.answer) + 30 * bool(reply.hook) + 150 * bool(reply.charges) + styling
+def calls_to_show(reply: Reply) -> int:
+    """How many functions the object calls for a reply, not counting the hooks' own."""
+    messages = filter(None, (reply.message, reply.aside))
+    return sum(map(_calls, messages)) + 70 * bool(reply.answer) + 150 * bool(reply.charges)
 
 
 def _calls(message: Message) -> int:

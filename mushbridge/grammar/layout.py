@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from mushbridge.errors import Refusal
-from mushbridge.grammar.listing import Section, Stat, key, read_stat, sections, shown
-from mushbridge.words import excerpt
+from mushbridge.grammar.listing import Section, Stat, faulty, key, read_stat, sections, shown
 
 HEADINGS = ("THEN", "EXACT", "SPECIALTIES", "UNSET", "UNTRAINED", "BONUSES", "ALIASES")
 # What stands between a stat and its specialty.
 SPECIALTY_MARK = re.compile(r"[./]")
+# A name may hold a colon, as in Craft: Glass, but a value after one is a number.
+_HAS_VALUE = re.compile(r": *[-+]?\d")
 
 
 class Layout:
@@ -30,6 +30,11 @@ class Layout:
         rank, found = 0, list(sections(text, HEADINGS, "SHEET"))
         self.has_specialties = any(section.heading == "SPECIALTIES" for section in found)
         for section in found:
+            # With defaults in play, a part that failed would count as 0.
+            if found[1:] and (
+                error := next((e for e in section.entries if e.startswith("#-")), None)
+            ):
+                raise faulty("SHEET", error, "is an error")
             rank += section.heading in ("THEN", "EXACT")
             if section.heading == "EXACT":
                 self.exact_ranks.add(rank)
@@ -76,16 +81,18 @@ class Layout:
     def _fill_in(self, section: Section) -> None:
         untrained = section.heading == "UNTRAINED"
         if Stat("", section.detail).number is None:
-            raise Refusal(
-                f"The game's SHEET hook has <{section.heading} {excerpt(section.detail)}>. Tell "
-                f"staff that it needs a whole number, as in <{section.heading} 0>."
-            )
+            written = f"<{section.heading} {section.detail}".strip() + ">"
+            raise faulty("SHEET", written, f"needs a whole number, as in <{section.heading} 0>")
+        if valued := next((entry for entry in section.entries if _HAS_VALUE.search(entry)), None):
+            raise faulty("SHEET", valued, f"is under <{section.heading}>: put <THEN> before stats")
         for name in filter(key, map(shown, section.entries)):
             same = self.stats.get(key(name), [])
             if all(not stat.written or (untrained and stat.number == 0) for stat in same):
                 self.stats[key(name)] = [Stat(name, section.detail, untrained=untrained)]
 
     def _add_bonuses(self, section: Section) -> None:
+        if unread := next((e for e in section.entries if ":" not in e), None):
+            raise faulty("SHEET", unread, "is not NAME:VALUE")
         for bonus in self._stats_in(section.entries):
             if same := self.stats.get(key(bonus.name)):
                 added = (bonus,) if bonus.written else ()

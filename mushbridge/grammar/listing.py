@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from mushbridge.errors import Refusal
+from mushbridge.errors import Refusal, suggestion
 from mushbridge.sealed import Sum, Term
 from mushbridge.words import excerpt, listed
 
@@ -68,17 +68,20 @@ def sections(text: str, headings: Collection[str], hook: str) -> Iterator[Sectio
     """The first has no heading. A mistyped heading is refused: it would change what is rolled."""
     section = Section()
     for entry in filter(None, map(str.strip, text.split("|"))):
-        if not (heading := _HEADING.fullmatch(entry)):
-            section.entries.append(entry)
-        elif heading[1].upper() in headings:
+        # The | after a heading is easy to forget.
+        while (heading := _HEADING.match(entry)) and heading[1].upper() in headings:
             yield section
             section = Section(heading[1].upper(), (heading[2] or "").strip())
-        elif heading[1].isupper():
-            raise Refusal(
-                f"The game's {hook} hook has an unknown heading, {excerpt(entry)}. Tell staff that "
-                f"it can have {listed(headings)}."
-            )
+            entry = entry[heading.end() :].strip()
+        if heading and (heading[1].isupper() or suggestion(heading[1], headings)):
+            raise faulty(hook, heading[0], f"is no heading: it can have {listed(headings)}")
+        section.entries += filter(None, [entry])
     yield section
+
+
+def faulty(hook: str, entry: str, why: str) -> Refusal:
+    """For a mistake in a hook that would otherwise change a pool without a word."""
+    return Refusal(f"The game's {hook} hook gives '{excerpt(entry, 60)}', which {why}. Tell staff.")
 
 
 def read_stat(entry: str) -> Stat | None:

@@ -1,12 +1,13 @@
 """Standing modifiers, such as wounds, and which rolls each of them changes."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from mushbridge.errors import Refusal, suggestion
-from mushbridge.grammar.listing import Stat, key, read_stat, sections, shown
+from mushbridge.grammar.listing import Stat, faulty, key, read_stat, sections, shown
 from mushbridge.grammar.parsed import stats_of, total
 from mushbridge.sealed import Sum, Term
 from mushbridge.words import excerpt, listed
@@ -28,7 +29,9 @@ class Modifier:
         named = set(map(key, stats_of(terms)))
         if self.heading == "ALWAYS":
             return bool(named) or not any(term.handful for term in terms)
-        is_listed = not named.isdisjoint(map(key, self.stats))
+        # With no comma, two words may be one stat or two.
+        words = key(self.stats[0]).split() if len(self.stats) == 1 else []
+        is_listed = not named.isdisjoint([*map(key, self.stats), *words])
         return bool(named) and is_listed == (self.heading == "ONLY")
 
     @property
@@ -43,16 +46,18 @@ class Modifier:
 
 def read_modifiers(text: str) -> list[Modifier]:
     """A bare number is a modifier with no name of its own."""
-    text = text.strip()
-    named = text if ":" in text or "<" in text or not text else f"Modifier:{text}"
-    return [
-        Modifier(stat, section.heading, tuple(filter(None, map(shown, section.detail.split(",")))))
-        for section in sections(named, HEADINGS, "MODIFIER")
-        for entry in section.entries
-        if (
-            stat := read_stat(entry if ":" in entry or not section.heading else f"Modifier:{entry}")
-        )
-    ]
+    found = []
+    for section in sections(text, HEADINGS, "MODIFIER"):
+        names = tuple(filter(None, map(shown, section.detail.split(","))))
+        if section.heading in ("ONLY", "EXCEPT") and not names:
+            raise faulty("MODIFIER", f"<{section.heading}>", "names no stat")
+        for entry in section.entries:
+            if entry.startswith("#-"):
+                raise faulty("MODIFIER", entry, "is an error")
+            nameless = ":" not in entry and (entry == text.strip() or re.search(r"\d", entry))
+            if stat := read_stat(f"Modifier:{entry}" if nameless else entry):
+                found.append(Modifier(stat, section.heading, names))
+    return found
 
 
 def modified(terms: Sum, text: str, without: Collection[str]) -> Sum:

@@ -94,8 +94,13 @@ def test_code_gets_no_stat_by_the_start_of_its_name():
 def test_before_is_asked_once_with_the_roll_as_understood(typed, who, arguments):
     room = room_with("BEFORE")
     room.say("/save/v20/wp punch=brawl+2")
-    assert room.reply(typed, who).charges == "ok"
+    assert room.reply(typed, who).roll
     assert [(call.player, call.arguments) for call in room.asked] == [("#10:1", arguments)]
+
+
+@pytest.mark.parametrize("said", ["1", "@pemit %0=Paid."])
+def test_a_before_that_cannot_have_meant_to_refuse_is_called_faulty(said):
+    assert "must be a function" in room_with("BEFORE", hook=lambda call: said).refused("5")
 
 
 def test_a_saved_roll_that_changes_after_before_is_not_drawn():

@@ -246,3 +246,13 @@ def test_the_table_is_copied_once_and_a_game_that_will_not_take_it_is_not_pester
     assert "would not take a new copy" in world.log[-1]
     game.takes_copies = True
     assert world.run(70).game.table == copy.mark
+
+
+def test_a_hook_that_never_answers_ends_in_a_refusal_that_refunds():
+    world = World().connect().run(1)
+    asked = world.game.ask("Ann", "6", hooks=frozenset({"BEFORE"}))
+    world.run(20)
+    assert (len(asked.said), world.rolls()) == (1, [])
+    assert "took too long" in asked.said[0]
+    assert any(line.endswith("^refund") for _, line in world.game.batches)
+    assert world.delivery.open_requests == 0

@@ -58,12 +58,12 @@ class ModelGame:
     def secs(self):
         return int(self.world.now + self.clock_error)
 
-    def ask(self, who, text, sheet=""):
+    def ask(self, who, text, sheet="", hooks=frozenset()):
         ticket = f"1.{len(self.asked) + 1}"
         time = max(self.secs(), self.settled)
         request = Request(
             ticket, f"{ticket}.7", time, Player(f"#{who}:1", who), "#0", text,
-            sheet=SheetText(sheet), daemon=self.heeded,
+            sheet=SheetText(sheet), daemon=self.heeded, hooks=hooks,
         )  # fmt: skip
         asked = self.asked[ticket] = Asked(request, self.world.now, [])
         if self.world.connected and self.secs() - self.beat < 30:

@@ -56,6 +56,6 @@ def test_no_register_is_left_for_a_listener_to_read(dialect):
     # SEND speaks only to the bot, and WAKE to the object itself.
     assert emitting == {"EMIT.TO", "EMIT.AROUND", "SEND", "WAKE"}
     used = set(re.findall(r"setq\(([a-z])", "".join(code.values())))
-    for name in ("EMIT.TO", "EMIT.AROUND", "FOLLOW.UP", "HOOK.APART", "AMHEAR"):
+    for name in ("EMIT.TO", "EMIT.AROUND", "RUN.COMMANDS", "HOOK.APART", "AMHEAR"):
         forgetting = FORGET.search(code[name])[0]
         assert "unsetq" in forgetting or set(re.findall(r"setq\((\w)", forgetting)) == used

@@ -68,7 +68,11 @@ def test_what_is_refused(typed, why):
 @pytest.mark.parametrize(
     ("stats", "why"),
     [
-        ("Wits:2|<BONUS>|Wits:1", "unknown heading, <BONUS>"),
+        ("Wits:2|<BONUS>|Wits:1", "'<BONUS>', which is no heading"),
+        ("Wits:2|<Bonus>|Wits:1", "is no heading"),
+        ("<UNSET 0>|Wits|Wits:2", "put <THEN> before stats"),
+        ("#-1 FUNCTION (NOSUCH) NOT FOUND|<UNSET 0>|Wits", "which is an error"),
+        ("Wits:2|<BONUSES>|Wits+1", "is not NAME:VALUE"),
         ("Wits:2|<UNSET>|Luck", "needs a whole number"),
         ("Wits:2|<BONUSES>|Wits:lots", "a bonus to Wits as 'lots'"),
     ],
@@ -118,6 +122,22 @@ MODIFIERS = "Bless:1|<EXCEPT Stamina, Animal Ken>|Wounds:-2|<ONLY weaponry>|War 
 )
 def test_which_rolls_a_modifier_changes(typed, understood):
     assert room_with(modifiers=MODIFIERS).say(typed).startswith(f"Ann rolls {understood}")
+
+
+@pytest.mark.parametrize(
+    ("modifiers", "said"),
+    [
+        ("-2|Armour:-1", "Stamina 5 - Modifier 2 - Armour 1 = "),
+        ("<ONLY Wits>Armour:-1", "Stamina 5 = "),
+        ("<EXCEPT Stamina Soak>|Wounds:-2", "Stamina 5 = "),
+        ("Wounds -2|Armour:-1", "'Wounds -2', not a whole number"),
+        ("<Exept Stamina>|Wounds:-2", "is no heading"),
+        ("<ONLY>|Wounds:-2", "names no stat"),
+        ("#-1 FUNCTION (NOSUCH) NOT FOUND|Armour:-1", "which is an error"),
+    ],
+)
+def test_a_slip_in_the_modifier_hook_is_understood_or_refused(modifiers, said):
+    assert said in room_with(modifiers=modifiers).say("stamina")
 
 
 def test_leaving_a_modifier_off():

@@ -16,10 +16,6 @@ async def calls(game, attribute, *arguments):
     who = await game.wizard.think(f"[u({BRIDGE}/ID,%#)]")
     note = f"1.1/{'!CALLS:1000#1' if '^ok`' in arguments[-1] else who}/0/0"
     typed = [f"&ARGUMENT{n} me={argument}" for n, argument in enumerate(arguments)]
-    if arguments[-1].endswith(("^ok", "^refund")):
-        # Both sides of a contest have paid.
-        note += " 1.1+#1/!PAID:1001#1/0/0 1.1+#2/!PAID:1002#2/0/0"
-        typed.append(f"&PAID.NEW {BRIDGE}=1001#1 1002#2")
     await game.wizard.run([f"&NOTES.1 {BRIDGE}={note}", f"&CALLS.SENT {BRIDGE}=1000#1", *typed])
     given = ",".join(f"v(ARGUMENT{n})" for n in range(len(arguments)))
     return await game.calls(f"u({BRIDGE}/{attribute},{given})")
@@ -55,7 +51,6 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         replies.append(Reply(shown, answer=("ok", "a|b")))
         replies.append(Reply(shown, hook=("a|b",) * 7, more=styled))
         replies += [Reply(shown, charges=how) for how in ("ok", "refund")]
-        await stock.wizard.run([f"&FORMAT {BRIDGE}=[center(Dice,60,=)]%r%9"])
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
     items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
@@ -67,10 +62,13 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])
     header = "x^0^0^same^0^99999"
     empty = await calls(stock, "BATCH", header, "x^1.1")
+    # A batch with an item that is put off is acknowledged in a later command.
+    before_ack = empty - await calls(stock, "ACK", header, "0") - 25
     assert empty <= overhead - 6 * len(ids)
     for item in items:
         await stock.enter_as_wizard()
-        called = await calls(stock, "BATCH", header, item.text) - empty
+        put_off = item.queued and softcode == "today's"
+        called = await calls(stock, "BATCH", header, item.text) - (before_ack if put_off else empty)
         # Finding who is in a room that the roller has left is paid for once a batch.
         shared = overhead - empty if f"^{away}^" in item.text else 0
         assert 0 < called <= item.calls + shared, item

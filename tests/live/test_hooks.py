@@ -162,6 +162,18 @@ async def test_a_job_a_channel_and_after(game):
 
 
 @ensureDeferred
+async def test_a_crowd_with_every_hook_set_halts_nothing(game):
+    await game.start()
+    crowd = await game.crowd(40)
+    await game.enter_as_wizard()
+    await hook(game, BEFORE="null(x)", FORMAT="%9!", **{"TO.JOB": "null(x)"})
+    for player in crowd * 6:
+        player.send("+roll 5=job 5")
+    await until(lambda: all(sum(x.endswith(")!") for x in p.lines) == 6 for p in crowd), 60)
+    assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
+
+
+@ensureDeferred
 async def test_house_style(game):
     await game.start(limits={"burst": 999})
     ann, bob = await game.player("Ann", **{"_STAT.DEXTERITY": 3}), await game.player("Bob")
@@ -205,7 +217,10 @@ async def test_a_hook_that_fails_costs_only_its_own_roll(game):
         await ann.sees(f"The game's {name} hook failed: it did not finish. Nothing was rolled")
         await bob.sees(f"despite {name}")
         await hook(game, **{name: ""})
-    await hook(game, **{"TO.JOB": RUNAWAY})
+    await hook(game, MODIFIER=RUNAWAY)
+    ann.send("+roll luck")
+    await until(lambda: any(re.search("read your sheet|sheet is too big", x) for x in ann.lines))
+    await hook(game, MODIFIER="", **{"TO.JOB": RUNAWAY})
     await ann.ask("+roll 6=job 1")
     await ann.sees("is recorded but the game's TO.JOB hook failed")
     await hook(game, BEFORE="[nosuch(%0)]")

@@ -32,7 +32,7 @@ class PennMUSH(Dialect):
     version = r"PennMUSH "
     line_bytes = 4000
     # Penn halts an object that has about a hundred commands queued.
-    batch_hooks = 15
+    batch_hooks = 20
     encoding = "latin-1"
     refusals = ("not the correct password", "no player with that name")
     store = "@set {target}={attribute}:{value}"
