@@ -37,4 +37,7 @@ TARGET_CATEGORIES = (Category("SUCCESS", "green", 0), Category("FAILURE", "yello
 
 def categorise(categories: Sequence[Category], margin: int) -> Category | None:
     """`categories` run from best to worst. `margin` is successes, or the lead over a target."""
-    return next((c for c in categories if c.at_least is None or margin >= c.at_least), None)
+    for category in categories:
+        if category.at_least is None or margin >= category.at_least:
+            return category
+    return None

@@ -66,7 +66,9 @@ class Distribution(Struct, frozen=True, gc=False):
 
     def chances(self) -> dict[int, Fraction]:
         total = self.total
-        return {score: Fraction(weight, total) for score, weight in self.items()}
+        # Reducing a fraction is slow, and many scores have the same weight.
+        reduced = {weight: Fraction(weight, total) for weight in set(self.weights)}
+        return {score: reduced[weight] for score, weight in self.items()}
 
     def chance(self, that: Callable[[int], bool]) -> Fraction:
         return Fraction(sum(weight for score, weight in self.items() if that(score)), self.total)

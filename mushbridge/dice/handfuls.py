@@ -48,17 +48,17 @@ def _one_die(handful: Handful, budget: Budget) -> Distribution:
     if not (handful.explode or handful.passing or handful.reroll):
         budget.spend(sides)
         return Distribution.die(sides).shifted(face_of(handful, 0))
-    budget.spend(10 * sides)
+    budget.spend(sides * 10 * (EXPLOSION_DEPTH if handful.explode else 1))
     stopping, going = Counter[int](), Counter[int]()
     for face in range(1, sides + 1):
         # Rolled again once, a face comes back as often as any other does.
         ways = int(handful.once) if face == handful.reroll else sides + 1 if handful.once else 1
         (going if explodes(handful, face) else stopping)[worth(handful, face)] += ways
-    onward = stopping + going
+    onward: dict[int, int] = stopping + going
     for _ in range(EXPLOSION_DEPTH if going.total() else 0):
-        budget.spend(len(onward) * len(going) + len(stopping))
-        total = onward.total()
-        longer = Counter({amount: ways * total for amount, ways in stopping.items()})
+        total = sum(onward.values())
+        budget.spend(2 * len(onward) * (len(going) - 1), total.bit_length())
+        longer = defaultdict(int, {amount: ways * total for amount, ways in stopping.items()})
         for amount, ways in going.items():
             for more, weight in onward.items():
                 longer[amount + more] += ways * weight

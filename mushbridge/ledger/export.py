@@ -8,14 +8,15 @@ from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, read_json
 from mushbridge.sealed import CALL_NONCE, OFFLINE_NONCE
 
-# Version 2 may hold offline rolls and calls. Any other export is still written as version 1.
+# Version 2 may hold rolls that release 1 would take for altered: offline rolls, calls, custom
+# systems and the newer notation. Any other export is still written as version 1.
 VERSION = 2
+_NEWER_KEYS = ("other", "fate", "explode_from", "reroll", "passing", "scale")
 
 
 def export(chain: Chain, staff: bool) -> Iterator[str]:
     """Without `staff`, a private roll is a stub and the private seeds stay secret."""
-    newer = (OFFLINE_NONCE, CALL_NONCE) if staff else (OFFLINE_NONCE,)
-    version = VERSION if any(map(chain.has_nonce_starting, newer)) else 1
+    version = VERSION if _needs_version_2(chain, staff) else 1
     yield _line(kind="export", version=version, game=chain.game, staff=staff)
     for public in (True, False) if staff else (True,):
         for seed in reversed(chain.seeds(public)):
@@ -42,6 +43,22 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         yield _line(kind=kind, id=number, salt=salt, record=record, link=link)
     last, link = chain.head()
     yield _line(kind="end", last=last, link=link)
+
+
+def _needs_version_2(chain: Chain, staff: bool) -> bool:
+    if any(
+        map(chain.has_nonce_starting, (OFFLINE_NONCE, CALL_NONCE) if staff else (OFFLINE_NONCE,))
+    ):
+        return True
+    # A quote in a player's text is escaped, so only a real key can match.
+    marks = [f'"{key}":' for key in _NEWER_KEYS]
+    marks += [digest for digest, kept in chain.snapshots().items() if '"system": "custom"' in kept]
+    found = chain.database.execute(
+        "SELECT 1 FROM entries WHERE game = ? AND (kind = 'roll' OR ?) AND EXISTS "
+        "(SELECT 1 FROM json_each(?) WHERE instr(record, value)) LIMIT 1",
+        (chain.game, staff, json.dumps(marks)),
+    )
+    return found.fetchone() is not None
 
 
 def _line(**fields: object) -> str:

@@ -7,6 +7,7 @@ import itertools
 import multiprocessing
 import statistics
 import time
+import timeit
 import warnings
 from fractions import Fraction
 
@@ -78,11 +79,85 @@ def compare():
             print(f"{grid}: ours {1000 * took[ours]:.1f} ms; {', '.join(others)}")
 
 
+# Each grid's cells: the roll as typed, and the arguments of its oracle.
+_SIZES = range(1, 16)
+CUSTOM = {
+    "fs3": [(f"{n}", (n,)) for n in range(1, 31)],
+    "shadowrun": [
+        (f"{'/edge' * edge} {n}@{t}", (n, t, edge))
+        for edge in (0, 1)
+        for n in _SIZES
+        for t in (1, 2, 4)
+    ],
+    "exalted": [
+        (f"/double={d} {n}@{t}", (n, t, d)) for d in (9, 10) for n in _SIZES for t in (1, 3, 5)
+    ],
+    "v5": [
+        (f"/hunger={h} {n}@{t}", (n, t, h)) for h in range(6) for n in _SIZES for t in (1, 3, 5)
+    ],
+    "fate": [(f"{s} vs {t}", (s, t)) for s in range(-2, 9) for t in range(9)],
+    "pbta": [(f"{m}", (m,)) for m in range(-10, 11)],
+    "percentile": [(f"{s}", (s,)) for s in range(1, 101)],
+}
+
+
+def ours_custom(name):
+    ruleset = Library().load(name)
+    attempts = [order_from(text, ruleset).side.attempt for text, _ in CUSTOM[name]]
+    start, found = time.perf_counter(), []
+    for attempt in attempts:
+        odds = ruleset.odds(attempt)
+        categories = {c.word: p for c, p in ruleset.category_chances(attempt, odds).items()}
+        found.append([odds.chances(), categories, ruleset.tag_chances(attempt, odds)])
+    seconds = time.perf_counter() - start
+    return seconds, [[{k: p for k, p in part.items() if p} for part in cell] for cell in found]
+
+
+def icepool_custom(name):
+    from tests.dice import oracles
+
+    start = time.perf_counter()
+    found = [oracles.figures(getattr(oracles, name)(*arguments)) for _, arguments in CUSTOM[name]]
+    return time.perf_counter() - start, found
+
+
+def compare_custom():
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
+        for name, cells in CUSTOM.items():
+            runs = [
+                [fresh.apply(side, (name,)) for side in (ours_custom, icepool_custom)]
+                for _ in range(5)
+            ]
+            assert runs[0][0][1] == runs[0][1][1]
+            our, their = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
+            print(f"{name} ({len(cells)}): ours {1000 * our:.1f} ms; icepool {their / our:.1f}x")
+
+
+def thirty_dice():
+    library = Library()
+    for name, switches in (
+        ("fs3", ""),
+        ("shadowrun", "/edge"),
+        ("exalted", "/double=9"),
+        ("v5", "/hunger=5"),
+    ):
+        ruleset = library.load(name)
+        times = timeit.repeat(
+            lambda r=ruleset, s=switches: analyse(order_from(f"{s} 30", r)).summary(),
+            number=1,
+            repeat=9,
+        )
+        print(f"odds of /{name}{switches} 30: {1000 * statistics.median(times):.1f} ms")
+
+
 def slowest():
     library = Library()
     rulesets = {name: library.load(name) for name in library.files()}
     queries = [f"/{name} {rules.sizes[-1]}" for name, rules in rulesets.items()]
     queries += [f"/cofd/8/rote {size}" for size in (40, 70, 100)]
+    queries += [f"/shadowrun/edge {size}" for size in (20, 30, 35, 50)]
+    queries += [f"/v5/hunger=5/adv {size}" for size in (20, 30, 40)]
+    queries += ["/adv 100d100", "100d100!>=2>=50f1", "20d1000ro1!>=500", "1d1000*1000+1d1000"]
     counts, sides = (1, 2, 5, 10, 20, 50, 100), (2, 6, 10, 20, 100, 1000, 10_000, 1_000_000)
     for count, side, bang in itertools.product(counts, sides, ("", "!")):
         keeps = ("", *(f"kh{keep}" for keep in {1, 2, count // 2, count - 1} if 0 < keep < count))
@@ -107,4 +182,6 @@ def slowest():
 
 if __name__ == "__main__":
     compare()
+    compare_custom()
+    thirty_dice()
     slowest()

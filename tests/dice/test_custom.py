@@ -1,10 +1,14 @@
 """Systems written in data: their odds against icepool or brute force, and their rolls."""
 
+import hmac
 import itertools
+import json
 import random
+import struct
 from collections import Counter
 from fractions import Fraction
 from math import sqrt
+from pathlib import Path
 
 import pytest
 
@@ -201,3 +205,28 @@ def test_a_random_system_against_brute_force(seed):
     assert found == expected
     for _, draws, came_to in chance.choices(every, k=40):
         assert judged(rules.roll(attempt, scripted(*draws))) == came_to
+
+
+# A ledger's export, with every custom ruleset and each newer form of dice. Never regenerate it.
+STORED = Path(__file__).with_name("draw-order.jsonl")
+
+
+def test_stored_rolls_recompute(cli):
+    assert "18 rolls recomputed" in cli("verify", STORED)
+
+
+def test_the_stored_dice_were_drawn_in_the_documented_order():
+    entries = [json.loads(line) for line in STORED.read_text().splitlines()]
+    (seed,) = (bytes.fromhex(entry["seed"]) for entry in entries if entry["kind"] == "seed")
+    rolls = {entry["id"]: entry["record"] for entry in entries if entry["kind"] == "roll"}
+
+    def stream(number, sides):
+        keys = (f"{number}:{rolls[number]['nonce']}:{block}".encode() for block in range(4))
+        words = struct.unpack(">32I", b"".join(hmac.digest(seed, key, "sha256") for key in keys))
+        return [word % sides + 1 for word in words]
+
+    edge, hunger, fate = (rolls[number]["throws"][0]["result"] for number in (2, 4, 6))
+    assert edge["faces"] == stream(2, 6)[: 12 + edge["faces"].count(6)]
+    assert (hunger["faces"], hunger["groups"]) == (stream(4, 10)[:6], [[0, ""], [4, "hunger"]])
+    assert fate["faces"] == [draw - 2 for draw in stream(6, 3)[:4]]
+    assert entries[0]["version"] == 2

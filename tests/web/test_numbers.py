@@ -158,3 +158,21 @@ def test_the_opposed_grids(site, query, sizes, standing):
             ]
             for ours in sizes
         }
+
+
+def test_tags_are_on_the_odds_botch_and_heat_map_pages(site):
+    short = site.get("/odds?roll=/hunger=1+4@2&ruleset=v5").rows("In short")
+    assert (short["SUCCESS"], short["MESSY CRITICAL (tag)"]) == (["68.8%"], ["2.7%"])
+    assert site.get("/botch?ruleset=exalted&difficulty=2").rows("Botch")["3"] == ["9.1%"]
+    assert site.get("/botch?ruleset=fs3").rows("Botch")["4"] == ["0.4%"]
+    assert site.get("/heatmap?ruleset=shadowrun&category=glitch").rows("Chance")["4"][0] == "0.6%"
+    assert site.get("/lift?ruleset=v5&difficulty=2").rows("Chance")["4"][0] == "68.8%"
+
+
+@pytest.mark.parametrize(
+    "name", ["fs3", "shadowrun", "exalted", "v5", "fate", "pbta", "percentile"]
+)
+def test_every_page_that_a_custom_rulesets_card_links_to_opens(site, name):
+    links = [link for link in site.get("/").links if link.endswith(f"ruleset={name}")]
+    assert len(links) >= 3
+    assert [link for link in links if site.get(f"/{link}").status != 200] == []

@@ -6,6 +6,7 @@ and all that a die rolls again before the next die.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from operator import add
 from typing import Annotated, Literal
@@ -13,7 +14,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.categories import Category
 from mushbridge.dice.custom import counting, formula
 from mushbridge.dice.custom.formula import Formula, Value
@@ -26,6 +27,9 @@ from mushbridge.sealed import Attempt, Result
 
 VERSION = 1
 MOST_SKILL = 1000
+
+# How many dice, then what `counting.outcomes` gives for them.
+_Outcomes = tuple[int, list[list[int]], list[int]]
 
 
 class Custom(System, frozen=True, dict=True, kw_only=True):
@@ -177,12 +181,24 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
             picked.append(counting.Dice(group.size(inputs), counting.one_die(first, later, budget)))
         return picked
 
+    def _outcomes(self, attempt: Attempt, budget: Budget) -> _Outcomes:
+        picked = self.picked_up(attempt, budget)
+        return sum(dice.number for dice in picked), *counting.outcomes(picked, budget)
+
+    @cached_property
+    def _fixed_outcomes(self) -> _Outcomes | None:
+        """Where every roll has the same few dice, as in Fate, they are worked out only once."""
+        if self.workings.names_in_dice.isdisjoint(self.input_names):
+            with suppress(Refusal):
+                return self._outcomes(Attempt(0), Budget(ONE_QUERY / 20))
+        return None
+
     def rulings(self, attempt: Attempt, budget: Budget) -> Mapping[tuple[int, ...], int]:
         """The ways to each final score, followed by whether each rule held."""
-        workings, picked = self.workings, self.picked_up(attempt, budget)
-        columns, weights = counting.outcomes(picked, budget)
+        workings = self.workings
+        dice, columns, weights = self._fixed_outcomes or self._outcomes(attempt, budget)
         budget.spend(len(weights) * (workings.steps + 6) // 3)
-        values: dict[str, Value] = {**self.inputs(attempt), "dice": sum(d.number for d in picked)}
+        values: dict[str, Value] = {**self.inputs(attempt), "dice": dice}
         values.update(zip(workings.counters, columns, strict=True))
         scores, held = workings.judge(values, len(weights))
         ways: dict[tuple[int, ...], int] = defaultdict(int)

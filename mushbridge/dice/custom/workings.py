@@ -100,8 +100,12 @@ class Workings:
     @cached_property
     def names(self) -> set[str]:
         """Every name that a formula uses."""
-        rolling = [f for group in self.groups for f in (group.number, group.again, *group.counts)]
-        return set().union(*map(formula.names_in, rolling + self._judging))
+        return self.names_in_dice.union(*map(formula.names_in, self._judging))
+
+    @cached_property
+    def names_in_dice(self) -> set[str]:
+        rolling = (f for group in self.groups for f in (group.number, group.again, *group.counts))
+        return set().union(*map(formula.names_in, rolling))
 
 
 def read_workings(
