@@ -60,7 +60,7 @@ def roll(
         raise Refusal("This makes one roll. Call it again for each repeat, or each side.")
     source, attempt = random or SystemRandom(), order.side.attempt
     result = order.ruleset.roll(attempt, lambda sides: source.randint(1, sides))
-    category = order.ruleset.category(attempt, result)
+    category = order.ruleset.verdicts(attempt).category(result)
     word = category.word if category else None
     return Rolled(result.score, word, result.faces, result.d1000, result.tags)
 

@@ -125,7 +125,7 @@ def make_roll(
 def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
     attempt = roller.side.attempt
     result = ruleset.roll(attempt, die)
-    category = ruleset.category(attempt, result)
+    category = ruleset.verdicts(attempt).category(result)
     who = roller.player.id if roller.player else None
     return Throw(who, roller.name, attempt, result, category.word if category else None)
 

@@ -15,7 +15,7 @@ def record(context: Context, drawn: OfflineRoll) -> Reply:
     """Players have seen it, so it is recorded as it was shown and never refused."""
     request, player, ruleset = context.request, context.player, _rules(context, drawn)
     # A server may have re-encoded the word on its way here.
-    known = ruleset.category(drawn.attempt, drawn.result) if ruleset else None
+    known = ruleset.verdicts(drawn.attempt).category(drawn.result) if ruleset else None
     word = known.word if known else drawn.category
     roll = Roll(
         id=context.records.head()[0] + 1,

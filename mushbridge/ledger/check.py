@@ -136,7 +136,7 @@ def _examine_offline(
 def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
     outcome, throws = roll.outcome, roll.throws
     for throw in throws:
-        category = ruleset.category(ruleset.settle(throw.attempt), throw.result)
+        category = ruleset.verdicts(ruleset.settle(throw.attempt)).category(throw.result)
         if (category and category.word) != throw.category:
             return False
     if outcome is None:

@@ -91,7 +91,7 @@ def _category(ruleset: Ruleset, attempt: Attempt, result: Result) -> str | None:
     # A table that covers the whole pool needs only the d1000.
     tries = (result, Result(result.score, (), result.d1000))
     again = next(filter(None, (ruleset.replay(attempt, each) for each in tries)), None)
-    category = again and ruleset.category(attempt, again)
+    category = again and ruleset.verdicts(attempt).category(again)
     return category.word if category else None
 
 

@@ -81,7 +81,7 @@ def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
 
 def category(ruleset: Ruleset, throw: Throw) -> Text:
     """A throw's category, and then its tags."""
-    found, colours = ruleset.category(throw.attempt, throw.result), ruleset.system.tags
+    found, colours = ruleset.verdicts(throw.attempt).category(throw.result), ruleset.system.tags
     spans = [Span(found.word, found.colour)] if found else []
     spans += [Span(tag, colours.get(tag, "none")) for tag in throw.result.tags]
     return tuple(each for span in spans for each in (Span(", "), span))[1:]

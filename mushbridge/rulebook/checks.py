@@ -25,7 +25,7 @@ class _Grid:
 
     def __init__(self, ruleset: Ruleset, odds: Mapping[Attempt, Distribution], exact: bool) -> None:
         self.exact, self.botch_below = exact, ruleset.botch_below
-        self.botch = {a: ruleset.botch_chance(a, d) for a, d in odds.items()}
+        self.botch = {a: ruleset.verdicts(a).botch_chance(d) for a, d in odds.items()}
         self.odds = {
             a: d if ruleset.system.pool else ruleset.standings(a, d) for a, d in odds.items()
         }

@@ -112,7 +112,10 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
     ):
         before, after = old.odds(attempt), new.odds(attempt)
         was, now = (
-            {c.word: chance for c, chance in ruleset.category_chances(attempt, odds).items()}
+            {
+                c.word: chance
+                for c, chance in ruleset.verdicts(attempt).category_chances(odds).items()
+            }
             for ruleset, odds in ((old, before), (new, after))
         )
         if was != now or before.chances() != after.chances():

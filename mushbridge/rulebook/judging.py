@@ -36,7 +36,7 @@ def stop(asked: Outcome, ruleset: Ruleset, throws: Sequence[Throw]) -> Stop | No
     """Why no more is thrown after these, or None if more is."""
     if asked.kind == "extended":
         last = throws[-1]
-        if ruleset.botch_test(last.attempt)(last.result):
+        if ruleset.verdicts(last.attempt).is_botch(last.result):
             return "botch"
         total = sum(ruleset.counted(throw.attempt, throw.result.score) for throw in throws)
         if asked.target and total >= asked.target:

@@ -90,7 +90,7 @@ class _Search:
             yield from (Attempt(size, difficulty, options) for difficulty in difficulties)
 
     def _look_at(self, attempt: Attempt, budget: Budget) -> None:
-        workings, category_of = self._system.workings, self._ruleset.categoriser(attempt)
+        workings, category_of = self._system.workings, self._ruleset.verdicts(attempt).category
         rulings = self._system.rulings(attempt, budget)
         budget.spend(20 * len(rulings) + 300)
         for score, *held in rulings:

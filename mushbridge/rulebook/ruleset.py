@@ -1,7 +1,7 @@
 """A ruleset ready to roll: its definition, and its table if it has one."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,7 +12,7 @@ from mushbridge.dice import advantage
 from mushbridge.dice.attempt import OPTIONS, TWICE, Die
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.budget import Budget
-from mushbridge.dice.categories import TARGET_CATEGORIES, Category, categorise
+from mushbridge.dice.categories import TARGET_CATEGORIES
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.notation import Notation
@@ -22,6 +22,7 @@ from mushbridge.errors import Refusal
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.table import Rows, Table
+from mushbridge.rulebook.verdicts import Verdicts
 from mushbridge.sealed import Attempt, Result
 
 _NOTATION = Notation()
@@ -120,20 +121,7 @@ class Ruleset:
         first = system.roll(attempt, die)
         if TWICE.keys().isdisjoint(attempt.options):
             return first
-        return advantage.kept(first, system.roll(attempt, die), self._preference(attempt))
-
-    def _preference(self, attempt: Attempt) -> advantage.Preference:
-        """Better is a better category, then a better score, then no botch."""
-        categories, category_of = self.categories(attempt), self.categoriser(attempt)
-        is_botch, sign = self.botch_test(attempt), 1 if "adv" in attempt.options else -1
-
-        def preference(result: Result) -> tuple[int, ...]:
-            category = category_of(result)
-            place = categories.index(category) if category else len(categories)
-            standing = self.standing(attempt, result.score)
-            return -sign * place, sign * standing, -sign * is_botch(result)
-
-        return preference
+        return advantage.kept(first, system.roll(attempt, die), self.verdicts(attempt).preference)
 
     def replay(self, attempt: Attempt, result: Result) -> Result | None:
         """What another roll's dice come to here. None if this ruleset would not roll just those."""
@@ -154,56 +142,19 @@ class Ruleset:
         budget = budget or Budget()
         odds = self.system_for(attempt).odds(attempt, budget)
         if not TWICE.keys().isdisjoint(attempt.options):
-            odds = advantage.odds(odds, self._preference(attempt), budget)
+            odds = advantage.odds(odds, self.verdicts(attempt).preference, budget)
         # Whoever asks will read the answer several times over.
         budget.spend(16 * len(odds.weights), odds.total.bit_length())
         return odds
 
-    def categories(self, attempt: Attempt) -> tuple[Category, ...]:
-        """The categories that this attempt can fall in, best first: none without a target."""
-        if self.system_for(attempt).target(attempt) is None:
-            return ()
-        own = self.system
+    def verdicts(self, attempt: Attempt) -> Verdicts:
+        own, categories = self.system, self.definition.categories
+        if not attempt.handfuls:
+            return Verdicts(own, attempt, categories, self._better, self.botch)
         # Plain dice borrow a ruleset's categories only where those go by the lead over a target.
-        if attempt.handfuls and (
-            own.pool or (isinstance(own, Custom) and not own.lends_categories)
-        ):
-            return TARGET_CATEGORIES
-        return self.definition.categories
-
-    def categoriser(self, attempt: Attempt) -> Callable[[Result], Category | None]:
-        """What gives the category of each of an attempt's results."""
-        system, categories = self.system_for(attempt), self.categories(attempt)
-        target, by_score, better = system.target(attempt), system.by_score(categories), self._better
-
-        def category(result: Result) -> Category | None:
-            if target is None:
-                return None
-            if result.category:
-                return next((c for c in categories if c.word == result.category), None)
-            if system.fumbled(attempt, result.score):
-                return categories[-1]
-            return categorise(by_score, better * (result.score - target))
-
-        return category
-
-    def category(self, attempt: Attempt, result: Result) -> Category | None:
-        return self.categoriser(attempt)(result)
-
-    def category_chances(self, attempt: Attempt, odds: Distribution) -> dict[Category, Fraction]:
-        ways, category_of = dict.fromkeys(self.categories(attempt), 0), self.categoriser(attempt)
-        for result, weight in odds.results():
-            if category := category_of(result):
-                ways[category] += weight
-        total = odds.total
-        return {category: Fraction(weight, total) for category, weight in ways.items()}
-
-    def tag_chances(self, attempt: Attempt, odds: Distribution) -> dict[str, Fraction]:
-        ways = dict.fromkeys(self.system_for(attempt).tags, 0)
-        for result, weight in odds.by_result:
-            for tag in result.tags:
-                ways[tag] += weight
-        return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
+        if own.pool or (isinstance(own, Custom) and not own.lends_categories):
+            categories = TARGET_CATEGORIES
+        return Verdicts(_NOTATION, attempt, categories, self._better, botch=None)
 
     @cached_property
     def botch(self) -> str | None:
@@ -226,22 +177,6 @@ class Ruleset:
         *better, worst = self.definition.categories
         by_score = better and worst.word == self.botch and self.tableable
         return (better[-1].at_least or 0) if by_score else 0
-
-    def botch_test(self, attempt: Attempt) -> Callable[[Result], bool]:
-        """What says whether each of an attempt's results is a botch. Plain dice never are."""
-        word, category_of = None if attempt.handfuls else self.botch, self.categoriser(attempt)
-
-        def is_botch(result: Result) -> bool:
-            category = category_of(result)
-            return word in result.tags or (category is not None and category.word == word)
-
-        return is_botch
-
-    def botch_chance(self, attempt: Attempt, odds: Distribution) -> Fraction:
-        is_botch = self.botch_test(attempt)
-        return Fraction(
-            sum(ways for result, ways in odds.results() if is_botch(result)), odds.total
-        )
 
     @property
     def _better(self) -> int:

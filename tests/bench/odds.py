@@ -107,8 +107,10 @@ def ours_custom(name):
     start, found = time.perf_counter(), []
     for attempt in attempts:
         odds = ruleset.odds(attempt)
-        categories = {c.word: p for c, p in ruleset.category_chances(attempt, odds).items()}
-        found.append([odds.chances(), categories, ruleset.tag_chances(attempt, odds)])
+        categories = {
+            c.word: p for c, p in ruleset.verdicts(attempt).category_chances(odds).items()
+        }
+        found.append([odds.chances(), categories, ruleset.verdicts(attempt).tag_chances(odds)])
     seconds = time.perf_counter() - start
     return seconds, [[{k: p for k, p in part.items() if p} for part in cell] for cell in found]
 

@@ -194,7 +194,7 @@ def test_a_random_system_against_brute_force(seed):
     attempt = rules.settle(Attempt(inputs["pool"], inputs["target"], options))
 
     def judged(result):
-        return result.score, rules.category(attempt, result).word, result.tags
+        return result.score, rules.verdicts(attempt).category(result).word, result.tags
 
     every = list(brute_force(data["parameters"], inputs))
     expected, found, odds = Counter(), Counter(), rules.odds(attempt)

@@ -165,7 +165,7 @@ def test_the_shipped_files_pass_their_review(name):
 def test_a_botch_is_what_the_ruleset_says(tmp_path):
     path = edited_ruleset(tmp_path, "storyteller", "at_least = 0", "at_least = -1", "kind")
     rules, attempt = Library(path.parent).load("kind"), Attempt(6, 9)
-    assert round(float(rules.botch_chance(attempt, rules.odds(attempt))), 3) == 0.05
+    assert round(float(rules.verdicts(attempt).botch_chance(rules.odds(attempt))), 3) == 0.05
     (by_pool,) = (finding for finding in check(rules) if finding.name == "botch-by-pool")
     # Four dice at difficulty 10 fall below -1 in 384 + 36 + 1 ways: with two, three or four 1s.
     assert "but 4@10 only 4.21%" in by_pool.worst
@@ -180,5 +180,7 @@ def test_a_botch_is_what_the_ruleset_says(tmp_path):
 def test_a_rule_can_give_a_category_that_the_score_would_not(tmp_path):
     (tmp_path / "house.toml").write_text(HOUSE)
     rules, attempt = Library(tmp_path).load("house"), Attempt(2, 6)
-    words = [rules.category(attempt, rules.roll(attempt, scripted(1, f))).word for f in (2, 7)]
+    words = [
+        rules.verdicts(attempt).category(rules.roll(attempt, scripted(1, f))).word for f in (2, 7)
+    ]
     assert words == ["BOTCH", "FAILURE"]

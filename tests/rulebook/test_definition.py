@@ -70,5 +70,7 @@ def test_a_house_rule_can_add_a_category(tmp_path):
     rules = Library().find(
         str(edited_ruleset(tmp_path, "d20", '[[categories]]\nword = "SUCCESS"', critical))
     )
-    words = [rules.category(Attempt(15, 16), Result(score)).word for score in (16, 17, 25, 26)]
+    words = [
+        rules.verdicts(Attempt(15, 16)).category(Result(score)).word for score in (16, 17, 25, 26)
+    ]
     assert words == ["FAILURE", "SUCCESS", "SUCCESS", "CRITICAL"]

@@ -42,7 +42,7 @@ def _words(ruleset: Ruleset) -> list[str]:
 def _chosen_word(ruleset: Ruleset, word: str | None) -> str:
     words = _words(ruleset)
     if word is None:
-        one = ruleset.category(ruleset.settle(Attempt(ruleset.sizes[-1])), Result(1))
+        one = ruleset.verdicts(ruleset.settle(Attempt(ruleset.sizes[-1]))).category(Result(1))
         return one.word if one else words[0]
     for known in words:
         if known.casefold() == word.casefold():
@@ -72,8 +72,8 @@ def _heat_map(query: Query) -> Report:
     for difficulty in difficulties:
         for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
             attempt = Attempt(pool, difficulty)
-            each = {c.word: p for c, p in ruleset.category_chances(attempt, odds).items()}
-            chances[pool, difficulty or 0] = each | ruleset.tag_chances(attempt, odds)
+            each = {c.word: p for c, p in ruleset.verdicts(attempt).category_chances(odds).items()}
+            chances[pool, difficulty or 0] = each | ruleset.verdicts(attempt).tag_chances(odds)
     across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 
     def grid(words: str, counted: list[str]) -> tuple[HeatMap, Table]:

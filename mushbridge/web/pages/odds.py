@@ -129,7 +129,7 @@ def distribution_chart(analyses: Sequence[Analysis]) -> Chart:
 def _by_category(analysis: Analysis, rows: list[Bin]) -> tuple[Series, ...]:
     """One series for each category, unless a row holds results of two."""
     ruleset, attempt = analysis.ruleset, analysis.attempt
-    body, category_of = [row for row in rows if not row.tail], ruleset.categoriser(attempt)
+    body, category_of = [row for row in rows if not row.tail], ruleset.verdicts(attempt).category
     by_rule = any(result.category for result, _ in analysis.odds.by_result)
     parts: dict[Category, list[Bin]] = {}
     for row in body:

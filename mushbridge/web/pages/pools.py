@@ -31,7 +31,10 @@ def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
 
 
 def botch_curve(ruleset: Ruleset, difficulty: int | None, each: OddsBySize) -> dict[int, Fraction]:
-    return {pool: ruleset.botch_chance(Attempt(pool, difficulty), o) for pool, o in each.items()}
+    return {
+        pool: ruleset.verdicts(Attempt(pool, difficulty)).botch_chance(o)
+        for pool, o in each.items()
+    }
 
 
 def botches(curves: Curves, where: str, legend: str = "") -> tuple[Lines, Table]:

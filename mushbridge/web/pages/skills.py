@@ -65,9 +65,11 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
         for place, row in enumerate(rows)
     ]
     # Where the skill is the target, it moves the verdict and not the dice.
-    verdicts = [ruleset.category_chances(ruleset.settle(Attempt(s)), o) for s, o in each.items()]
+    verdicts = [
+        ruleset.verdicts(ruleset.settle(Attempt(s))).category_chances(o) for s, o in each.items()
+    ]
     cells += [[category.word, *(chance(v[category]) for v in verdicts)] for category in verdicts[0]]
-    tags = [ruleset.tag_chances(Attempt(skill), odds) for skill, odds in each.items()]
+    tags = [ruleset.verdicts(Attempt(skill)).tag_chances(odds) for skill, odds in each.items()]
     cells += [[f"{tag} (tag)", *(chance(t[tag]) for t in tags)] for tag in tags[0]]
     return (
         Ridges(title, axis("Result", rows), "Skill (taller is likelier)", ridges),

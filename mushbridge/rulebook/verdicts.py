@@ -1,0 +1,65 @@
+"""What a ruleset makes of one attempt's results: their categories, tags and botches."""
+
+from fractions import Fraction
+
+from mushbridge.dice.categories import Category, categorise
+from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.system import System
+from mushbridge.sealed import Attempt, Result
+
+
+class Verdicts:
+    """`categories` are those that the attempt can fall in, best first: none without a target.
+
+    `better` is 1 where high scores win and -1 where low ones do. `botch` is a category's or a tag's
+    word.
+    """
+
+    def __init__(
+        self,
+        system: System,
+        attempt: Attempt,
+        categories: tuple[Category, ...],
+        better: int,
+        botch: str | None,
+    ) -> None:
+        self._system, self._attempt, self._better, self._botch = system, attempt, better, botch
+        self._target = system.target(attempt)
+        self.categories = () if self._target is None else categories
+        self._by_score = system.by_score(self.categories)
+
+    def category(self, result: Result) -> Category | None:
+        if self._target is None:
+            return None
+        if result.category:
+            return next((c for c in self.categories if c.word == result.category), None)
+        if self._system.fumbled(self._attempt, result.score):
+            return self.categories[-1]
+        return categorise(self._by_score, self._better * (result.score - self._target))
+
+    def is_botch(self, result: Result) -> bool:
+        category = self.category(result)
+        return self._botch in result.tags or (category is not None and category.word == self._botch)
+
+    def preference(self, result: Result) -> tuple[int, ...]:
+        """Which throw /adv keeps: a better category, then a better score, then no botch."""
+        category, sign = self.category(result), 1 if "adv" in self._attempt.options else -1
+        place = self.categories.index(category) if category else len(self.categories)
+        return -sign * place, sign * self._better * result.score, -sign * self.is_botch(result)
+
+    def category_chances(self, odds: Distribution) -> dict[Category, Fraction]:
+        ways, total = dict.fromkeys(self.categories, 0), odds.total
+        for result, weight in odds.results():
+            if category := self.category(result):
+                ways[category] += weight
+        return {category: Fraction(weight, total) for category, weight in ways.items()}
+
+    def tag_chances(self, odds: Distribution) -> dict[str, Fraction]:
+        ways = dict.fromkeys(self._system.tags, 0)
+        for result, weight in odds.by_result:
+            for tag in result.tags:
+                ways[tag] += weight
+        return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
+
+    def botch_chance(self, odds: Distribution) -> Fraction:
+        return Fraction(sum(n for result, n in odds.results() if self.is_botch(result)), odds.total)
