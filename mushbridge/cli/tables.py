@@ -200,7 +200,7 @@ def check(subject: str | None, config_path: Path | None, game: str | None) -> No
     """Prove or refute each property of a sound table."""
     ruleset = _find(subject, config_path, game)
     findings, reviewed = checks.check(ruleset), review(ruleset)
-    click.echo("\n".join([*reviewed.lines, *map(str, findings)]))
+    click.echo("\n".join([*reviewed.lines, *map(str, findings), *checks.extent(ruleset)]))
     broken = len(reviewed.faults) + sum(bool(finding.faults) for finding in findings)
     click.echo(f"{ruleset.name} {f'fails {broken} of these' if broken else 'is sound'}.")
     if broken and ruleset.tableable:

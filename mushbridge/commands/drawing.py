@@ -130,7 +130,7 @@ def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
     return Throw(who, roller.name, attempt, result, category.word if category else None)
 
 
-def _counting_tip(roll: Roll) -> str:
+def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:
     """`8d6 vs 5` is a sum, but a target that one die could show suggests that a count was meant."""
     attempt = roll.throws[0].attempt
     if len(attempt.handfuls) != 1 or attempt.size or attempt.difficulty is None:
@@ -139,7 +139,10 @@ def _counting_tip(roll: Roll) -> str:
     if dice.keep or dice.passing or dice.fate or dice.count < 2 or not 1 <= target <= dice.sides:
         return ""
     counting = replace(dice, passing=(">=", target))
-    return f"That added the dice up. To count those that show {target} or more, roll {counting}."
+    tip = f"That added the dice up. To count those that show {target} or more, roll {counting}."
+    if ruleset.system.needs_successes:
+        tip += f" For a pool that needs {target} under {ruleset.name}, roll {dice.count}@{target}."
+    return tip
 
 
 def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str]) -> Reply:
@@ -147,7 +150,7 @@ def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str
     aside = context.absence([roll.player, *roll.named], "can find it later in the log")
     # The player asked for nothing, so the warning would mean nothing to them.
     aside = None if context.request.caller else aside
-    if (tip := _counting_tip(roll)) and not context.request.caller:
+    if (tip := _counting_tip(roll, ruleset)) and not context.request.caller:
         aside = Message(
             (Span(f"{plain(aside.text)} {tip}" if aside else tip),), (context.player.id,)
         )

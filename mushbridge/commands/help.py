@@ -178,7 +178,7 @@ def _about(ruleset: Ruleset) -> list[tuple[str, str] | str]:
         facts,
         *(
             (
-                f"/{name}{f'={s.example}' if s.max else ''} {{r}}",
+                f"/{s.typed(name)} {{r}}",
                 s.help or s.says,
             )
             for name, s in switches.items()

@@ -5,7 +5,7 @@ from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason
 from mushbridge.messages import Reply
-from mushbridge.rulebook.checks import check, repair_advice
+from mushbridge.rulebook.checks import check, extent, repair_advice
 from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author
 from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
@@ -51,7 +51,13 @@ def _checked(ruleset: Ruleset) -> list[str]:
     findings = check(ruleset)
     mendable = ruleset.tableable and any(finding.faults for finding in findings)
     advice = [f"{repair_advice(ruleset.name)} (at the shell)"] if mendable else []
-    return [f"Checks on {ruleset.name}:", *review(ruleset).lines, *map(str, findings), *advice]
+    return [
+        f"Checks on {ruleset.name}:",
+        *review(ruleset).lines,
+        *map(str, findings),
+        *extent(ruleset),
+        *advice,
+    ]
 
 
 def _described(ruleset: Ruleset) -> str:

@@ -41,9 +41,14 @@ class Unmet(Refusal):
 def formula_of(ruleset: Ruleset) -> Newdice:
     """What the table was built from. For one from a spreadsheet, what the ruleset's file has."""
     if not ruleset.table or not isinstance(written := ruleset.definition.parameters, Newdice):
+        advice = f"For the nearest sound table to it, run: mushbridge tables repair {ruleset.name}"
         raise Refusal(
-            f"{ruleset.name} rolls real dice, so it has no formula to fit. For the nearest sound "
-            f"table to it, run: mushbridge tables repair {ruleset.name}"
+            f"{ruleset.name} rolls real dice, so it has no formula to fit. "
+            + (
+                advice
+                if ruleset.tableable
+                else "Change its file, then see what that does with: mushbridge odds"
+            )
         )
     return ruleset.table.parameters or written
 

@@ -17,11 +17,12 @@ def face_of(handful: Handful, draw: int) -> int:
     return draw - 2 if handful.fate else draw
 
 
+def passes(handful: Handful, face: int) -> bool:
+    return bool(handful.passing and _PASSES[handful.passing[0]](face, handful.passing[1]))
+
+
 def worth(handful: Handful, face: int) -> int:
-    if not handful.passing:
-        return face
-    relation, number = handful.passing
-    return int(_PASSES[relation](face, number)) - (face == handful.fails)
+    return passes(handful, face) - (face == handful.fails) if handful.passing else face
 
 
 def explodes(handful: Handful, face: int) -> bool:

@@ -6,7 +6,7 @@ from math import prod
 from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.handfuls import explodes, face_of, handful_odds, scaled, worth
+from mushbridge.dice.handfuls import explodes, face_of, handful_odds, passes, scaled, worth
 from mushbridge.dice.system import System
 from mushbridge.errors import Refusal
 from mushbridge.sealed import Attempt, Handful, Result
@@ -69,6 +69,12 @@ def _check(handful: Handful) -> None:
     for face in (handful.reroll, handful.fails, handful.explode_from):
         if face is not None and not 1 <= face <= handful.sides:
             raise Refusal(f"{handful} names a face that its dice do not have.")
+    if handful.passing and passes(handful, 1) == passes(handful, handful.sides):
+        which = "every" if passes(handful, 1) else "no"
+        raise Refusal(
+            f"{handful} counts dice, and {which} face would pass. "
+            "For a total against a target, use vs, as in 2d6 vs 7."
+        )
     lowest = 2 if handful.reroll == 1 and not handful.once else 1
     if lowest > handful.sides:
         raise Refusal(f"{handful} would roll again for ever: it has no other face.")

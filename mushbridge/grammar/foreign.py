@@ -18,6 +18,8 @@ _CAUSES = [
         r"\0(?:floor|ceil|round|abs|min|max|sqrt) ?\(",
         "There are no functions. / rounds down by itself.",
     ),
+    (r"\d ?\0%(?! ?\d)", "Give a percentage as a plain number."),
+    (r"\0/[a-z]", "A switch goes straight after the command, before the roll."),
     (r"\0(?:\*\*|\^|%|//)|[*/]\0[*/]", "Only +, -, * and / can join the parts of a roll."),
     (r"\0(?:adv|advantage|dis|disadvantage)\b", "Put /adv or /dis straight after the command."),
     (

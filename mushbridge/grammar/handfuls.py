@@ -9,7 +9,7 @@ from mushbridge.sealed import Handful
 from mushbridge.words import excerpt
 
 _DICE = re.compile(r"(?i)(\d*) ?d ?(\d+|%)(?!\d)")
-_FATE = re.compile(r"(?i)(\d*) ?df(?=(?:k[hl]?|d[hl])\d|\b)")
+_FATE = re.compile(r"(?i)(\d*) ?df(?=(?:k[hl]?|d[hl]|ro?)\d|\b)")
 _SUFFIX = re.compile(
     r"(?i) ?(?:"
     r"(?P<explode>!+(?:(?P<beyond>>=?|≥) ?(?P<face>\d+)|(?![\d%!])(?! *[<>≤≥])))"
@@ -40,6 +40,8 @@ def read_handful(text: str, place: int, count: int | None = None) -> tuple[Handf
         handful, place = _with(handful, suffix), suffix.end()
     if given >= {"keep", "count"}:
         raise Refusal("Dice can be kept, as in 4d6kh3, or counted, as in 4d6>=5, but not both.")
+    if "count" in given and "!!" in text[head.end() : place]:
+        raise Refusal("Each throw of an exploding die is counted by itself, so write ! and not !!.")
     if handful.fate and given - {"keep"}:
         raise Refusal("Fate dice are only added up. For a target, write 4dF+2 vs 3.")
     return handful, place

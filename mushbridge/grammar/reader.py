@@ -110,6 +110,8 @@ class OrderReader:
         saved_text, saved_reason = split_reason(saved.body, self.limits.reason)
         # A zero holds the saved roll's place while the additions are read.
         more = parse(f"0 {text[name.end() :]}", self.sheet)
+        if more.terms[0] != Term(0):
+            raise Refusal(f"{name[0]} is a saved roll, which can be added to but not multiplied.")
         base, switches = parse(saved_text, self.sheet), saved.switches
         if more.names or typed.switches.keys() & AUDIENCES:
             # The typed audience replaces the saved one whole: a mix could reach someone unmeant.

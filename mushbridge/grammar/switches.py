@@ -91,6 +91,8 @@ def read_switches(text: str, known: Collection[str], rulesets: Mapping[str, Rule
             raise Refusal(f"Choose one ruleset: {ruleset} or {name}.")
         else:
             ruleset = name
+    if switches and re.match(r"=[^\W\d]", text):
+        raise Refusal(f"After /{list(switches)[-1]}=, give a plain number.")
     return Typed(switches, ruleset, text.strip())
 
 

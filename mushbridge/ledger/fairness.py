@@ -15,6 +15,7 @@ from random import Random
 from statistics import NormalDist
 
 from mushbridge.dice.budget import Budget
+from mushbridge.dice.notation import every_handful
 from mushbridge.errors import Refusal
 from mushbridge.ledger.check import rules_for
 from mushbridge.rulebook.ruleset import Ruleset
@@ -154,12 +155,21 @@ def assess(
             scores.setdefault((roll.rules, throw.attempt), Counter())[came_to] += 1
     # Only breaks ties between percentiles, and is seeded so that a report can be repeated.
     ties = Random(0)
-    for (digest, attempt), seen in sorted(scores.items(), key=lambda each: -each[1].total()):
+    # The cheapest first, so that one player's huge rolls cannot use up the budget of everyone's.
+    for (digest, attempt), seen in sorted(scores.items(), key=lambda each: _bulk(each[0][1])):
         try:
             _add(report, rulesets[digest], attempt, seen, ties, budget)
         except Refusal:
             report.skipped += seen.total()
     return report
+
+
+def _bulk(attempt: Attempt) -> int:
+    """Roughly how much work an attempt's odds are."""
+    faces = sum(
+        h.count * h.sides * (10 if h.explode else 1) for h in every_handful(attempt.handfuls)
+    )
+    return (faces or 10 * abs(attempt.size)) * (1 + len(attempt.options))
 
 
 def _add(

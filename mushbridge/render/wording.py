@@ -68,7 +68,7 @@ def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
         elif len(ruleset.system.difficulties() or ()) > 1:
             said = f" at difficulty {attempt.difficulty}"
     elif attempt.difficulty is not None:
-        low = " or less" if ruleset.definition.wins == "low" else ""
+        low = " or less" if ruleset.better(attempt) < 0 else ""
         said = f" against {attempt.difficulty}{low}"
     return f"{said} ({ruleset.name})" if named else said
 

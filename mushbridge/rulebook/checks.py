@@ -33,7 +33,7 @@ class _Grid:
     def steps(self, dice: int = 0, harder: int = 0) -> Iterator[tuple[Attempt, Attempt]]:
         for attempt in self.odds:
             difficulty = attempt.difficulty and attempt.difficulty + harder
-            if (after := Attempt(attempt.size + dice, difficulty)) in self.odds:
+            if (after := Attempt(attempt.size + dice, difficulty, attempt.options)) in self.odds:
                 yield attempt, after
 
 
@@ -141,7 +141,10 @@ def _lift(grid: _Grid) -> Iterator[_Fault]:
     gain = {a: chance for a, chance in success.items() if a.size == 1}
     gain |= {more: success[more] - success[fewer] for fewer, more in grid.steps(dice=1)}
     for attempt, added in gain.items():
-        before, after = (gain.get(Attempt(attempt.size + n, attempt.difficulty)) for n in (-1, 1))
+        before, after = (
+            gain.get(Attempt(attempt.size + n, attempt.difficulty, attempt.options))
+            for n in (-1, 1)
+        )
         if before is None:
             continue
         most = max(abs(before), abs(after or Fraction(0)))
@@ -195,6 +198,20 @@ def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> Finding
         if faults := sorted(search(grid), key=lambda fault: -fault[0]):
             return Finding(name, claim, tuple(place for _, place, _ in faults), faults[0][2])
     return Finding(name, claim)
+
+
+def extent(ruleset: Ruleset) -> list[str]:
+    """For a custom system, a line that says which of its rolls the checks and `diff` look at."""
+    if not isinstance(ruleset.system, Custom):
+        return []
+    survey = ruleset.survey()
+    if not survey:
+        return [f"No roll of {ruleset.name} was looked at: its odds take too long."]
+    switches = sorted({f"/{option}" for attempt in survey for option in attempt.options})
+    return [
+        f"Looked at {ruleset.system.takes}s of {survey[0].size} to {survey[-1].size} under "
+        f"{ruleset.name}" + (f", plain and with {listed(switches, 'or')}." if switches else ".")
+    ]
 
 
 def repair_advice(source: str) -> str:

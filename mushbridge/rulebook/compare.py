@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
@@ -111,17 +112,11 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         attempt for attempt in old_rolls if attempt in new_rolls and attempt in surveyed
     ):
         before, after = old.odds(attempt), new.odds(attempt)
-        was, now = (
-            {
-                c.word: chance
-                for c, chance in ruleset.verdicts(attempt).category_chances(odds).items()
-            }
-            for ruleset, odds in ((old, before), (new, after))
-        )
+        was, now = _by_word(old, attempt, before), _by_word(new, attempt, after)
         if was != now or before.chances() != after.chances():
             changed.append(attempt)
         means.append(Shift(attempt, before.mean, after.mean))
-        if old.system.pool:
+        if old.tableable and new.tableable:
             distances[attempt] = _distance(before, after)
         for word in was | now:
             shift = Shift(attempt, was.get(word, Fraction(0)), now.get(word, Fraction(0)))
@@ -136,9 +131,19 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
     )
 
 
+def _by_word(ruleset: Ruleset, attempt: Attempt, odds: Distribution) -> dict[str, Fraction]:
+    verdicts = ruleset.verdicts(attempt)
+    categories = {c.word: chance for c, chance in verdicts.category_chances(odds).items()}
+    return categories | verdicts.tag_chances(odds)
+
+
 def _every_roll(ruleset: Ruleset) -> dict[Attempt, None]:
     """A survey leaves out high skills, but losing or gaining one of those still counts."""
-    return dict.fromkeys(ruleset.survey() if ruleset.system.pool else map(Attempt, ruleset.sizes))
+    return dict.fromkeys(
+        ruleset.survey()
+        if ruleset.system.pool or isinstance(ruleset.system, Custom)
+        else map(Attempt, ruleset.sizes)
+    )
 
 
 def _distance(one: Distribution, other: Distribution) -> Fraction:
@@ -167,8 +172,8 @@ def _runs(attempts: list[Attempt]) -> str:
     if len(attempts) == len(DIFFICULTIES) * len(pools) and pools[-1] - pools[0] < len(pools):
         return f"pools {pools[0]} to {pools[-1]}" if pools[1:] else f"pool {pools[0]}"
     runs: list[list[Attempt]] = []
-    for attempt in sorted(attempts, key=lambda a: (a.difficulty or 0, a.size)):
-        if runs and runs[-1][-1] == Attempt(attempt.size - 1, attempt.difficulty):
+    for attempt in sorted(attempts, key=lambda a: (a.options, a.difficulty or 0, a.size)):
+        if runs and runs[-1][-1] == Attempt(attempt.size - 1, attempt.difficulty, attempt.options):
             runs[-1][1:] = [attempt]
         else:
             runs.append([attempt])

@@ -48,18 +48,29 @@ def review(ruleset: Ruleset) -> Review:
         )
         for place in sorted(search.idle)
     ]
-    return Review(
-        (*faults, *filter(None, [search.gap])), "every roll" if search.covered else extent
-    )
+    faults += [f"parameters.{key} is 0 for every face, in {extent}." for key in search.dead]
+    faults += [
+        f"categories: {word} is given to none of {extent.replace('every roll', 'the rolls')}."
+        for word in search.unreached
+    ]
+    faults += filter(None, [search.gap])
+    return Review(tuple(faults), "every roll" if search.covered else extent)
 
 
 class _Search:
     """`idle` has the places of the rules that have had no effect so far, and `held` of those whose
-    condition has been true. With a category that takes the rest, every roll is `covered`."""
+    condition has been true. `dead` has the counts and `again`s that no face has met, and
+    `unreached` the categories not yet given. If one takes the rest, every roll is `covered`."""
 
     def __init__(self, ruleset: Ruleset, system: Custom) -> None:
         self._ruleset, self._system = ruleset, system
         self.idle, self.held, self.gap = set(range(len(system.rules))), set[int](), ""
+        self.unreached = [category.word for category in ruleset.definition.categories]
+        self.dead = [
+            f"dice (entry {place}).{key}"
+            for place, group in enumerate(system.groups, 1)
+            for key in (*(f"count.{name}" for name in group.count), *["again"] * bool(group.again))
+        ]
         self.covered = any(
             c.at_least is None for c in system.by_score(ruleset.definition.categories)
         )
@@ -71,7 +82,9 @@ class _Search:
         with suppress(Refusal):
             for size in sorted(self._ruleset.sizes, key=abs):
                 for attempt in self._attempts(size):
-                    if not self.idle and (self.covered or self.gap):
+                    if not (self.idle or self.dead or self.unreached) and (
+                        self.covered or self.gap
+                    ):
                         return "every roll"
                     self._look_at(attempt, budget)
                 reached = size
@@ -84,15 +97,32 @@ class _Search:
     def _attempts(self, size: int) -> Iterator[Attempt]:
         system, allowed = self._system, self._system.difficulties()
         difficulties: Sequence[int | None] = _TARGETS if allowed is None else allowed or [None]
-        if system.at == "target" and self.covered and "target" not in system.workings.names:
+        categories_done = self.covered and not self.unreached
+        if system.at == "target" and categories_done and "target" not in system.workings.names:
             difficulties = [1]
         for options in switch_settings(system, every=True):
             yield from (Attempt(size, difficulty, options) for difficulty in difficulties)
 
+    def _look_at_faces(self, attempt: Attempt) -> None:
+        workings, inputs = self._system.workings, self._system.inputs(attempt)
+        for place, group in enumerate(workings.groups, 1):
+            faces = group.effects(inputs, first=True) + group.effects(inputs, first=False)
+            met = {
+                f"count.{c}"
+                for n, c in enumerate(workings.counters)
+                if any(f.counts[n] for f in faces)
+            }
+            met |= {"again"} if any(face.again for face in faces) else set()
+            self.dead = [
+                k for k in self.dead if k.removeprefix(f"dice (entry {place}).") not in met
+            ]
+
     def _look_at(self, attempt: Attempt, budget: Budget) -> None:
+        if self.dead:
+            self._look_at_faces(attempt)
         workings, category_of = self._system.workings, self._ruleset.verdicts(attempt).category
         rulings = self._system.rulings(attempt, budget)
-        budget.spend(20 * len(rulings) + 300)
+        budget.spend(30 * len(rulings) + 1000)
         for score, *held in rulings:
             fired = [place for place, holds in enumerate(held) if holds]
             self.held.update(fired)
@@ -103,7 +133,10 @@ class _Search:
                 if workings.rules[p].score is None and not workings.rules[p].tag
             }
             self.idle -= set(fired) - too_late
-            if not (self.gap or category_of(Result(score, category=workings.verdict(held)[0]))):
+            category = category_of(Result(score, category=workings.verdict(held)[0]))
+            if category and category.word in self.unreached:
+                self.unreached.remove(category.word)
+            if not (self.gap or category):
                 switches = "".join(f"/{option} " for option in attempt.options)
                 at = "" if attempt.difficulty is None else f"@{attempt.difficulty}"
                 self.gap = (

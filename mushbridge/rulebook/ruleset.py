@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, Self
 from mushbridge.dice import advantage
 from mushbridge.dice.attempt import OPTIONS, TWICE, Die
 from mushbridge.dice.bands import make_row
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.categories import TARGET_CATEGORIES
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
@@ -150,11 +151,11 @@ class Ruleset:
     def verdicts(self, attempt: Attempt) -> Verdicts:
         own, categories = self.system, self.definition.categories
         if not attempt.handfuls:
-            return Verdicts(own, attempt, categories, self._better, self.botch)
+            return Verdicts(own, attempt, categories, self.better(attempt), self.botch)
         # Plain dice borrow a ruleset's categories only where those go by the lead over a target.
         if own.pool or (isinstance(own, Custom) and not own.lends_categories):
             categories = TARGET_CATEGORIES
-        return Verdicts(_NOTATION, attempt, categories, self._better, botch=None)
+        return Verdicts(_NOTATION, attempt, categories, self.better(attempt), botch=None)
 
     @cached_property
     def botch(self) -> str | None:
@@ -178,13 +179,14 @@ class Ruleset:
         by_score = better and worst.word == self.botch and self.tableable
         return (better[-1].at_least or 0) if by_score else 0
 
-    @property
-    def _better(self) -> int:
-        return 1 if self.definition.wins == "high" else -1
+    def better(self, attempt: Attempt) -> int:
+        """1 if high scores win, or -1 if low ones do. More successes are always better."""
+        counted = any(handful.passing for handful in attempt.handfuls)
+        return 1 if counted or self.definition.wins == "high" else -1
 
     def standing(self, attempt: Attempt, score: int) -> int:
         """A score on a scale where higher is better, whichever way this ruleset runs."""
-        return self._better * (score - self.system_for(attempt).par(attempt))
+        return self.better(attempt) * (score - self.system_for(attempt).par(attempt))
 
     def standings(self, attempt: Attempt, odds: Distribution) -> Distribution:
         return odds.map(lambda score: self.standing(attempt, score))
@@ -221,14 +223,30 @@ class Ruleset:
 
     def survey(self) -> list[Attempt]:
         """The plain rolls that stand for the whole ruleset in checks, comparisons and charts."""
+        if isinstance(self.system, Custom):
+            return self._custom_survey(self.system)
         if not self.system.pool:
             skills = [skill for skill in self.sizes if skill in _SURVEYED_SKILLS]
             return [Attempt(skill) for skill in skills or self.sizes[: len(_SURVEYED_SKILLS)]]
         pools = [pool for pool in self.sizes if pool >= 1]
-        pools = pools[:_SURVEYED_CUSTOM_POOLS] if isinstance(self.system, Custom) else pools
         return [
             Attempt(pool, difficulty) for pool in pools for difficulty in self.usual_difficulties
         ]
+
+    def _custom_survey(self, system: Custom) -> list[Attempt]:
+        """Its switches change the dice, so each is tried too. It stops where odds get too slow."""
+        settings = [(), *((switch.typed(name),) for name, switch in system.switches.items())]
+        pools = [pool for pool in self.sizes if pool >= 1][:_SURVEYED_CUSTOM_POOLS]
+        usual = self.definition.default_difficulty
+        difficulties, attempts = self.usual_difficulties if system.pool else [usual], []
+        with suppress(Refusal):
+            for size in pools if system.pool else self.sizes:
+                for options in settings:
+                    self.odds(Attempt(size, usual, options), Budget(ONE_QUERY / 4))
+                attempts += [
+                    Attempt(size, d, options) for options in settings for d in difficulties
+                ]
+        return attempts
 
     @property
     def usual_difficulties(self) -> Sequence[int | None]:
@@ -278,6 +296,7 @@ class Ruleset:
 
 def attempt_name(attempt: Attempt) -> str:
     """How checks and comparisons name a surveyed roll."""
+    switches = "".join(f" /{option}" for option in attempt.options)
     if attempt.difficulty is None:
-        return f"skill {attempt.size}"
-    return f"{attempt.size}@{attempt.difficulty}"
+        return f"skill {attempt.size}{switches}"
+    return f"{attempt.size}@{attempt.difficulty}{switches}"

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
+from mushbridge.analysis import order_from
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
+from mushbridge.files import naming
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt
 from mushbridge.web import forms
 from mushbridge.web.query import MOST_RULESETS, Query
 from mushbridge.web.report import Cell, Figure, Notice, Table
-from mushbridge.words import listed
+from mushbridge.words import excerpt, listed
 
 USUAL_POOLS = 15
 MOST_SIZES = 40
@@ -55,6 +58,32 @@ def difficulty_field(query: Query, blank: str) -> forms.Field:
     return forms.select("difficulty", "Difficulty", query.first("difficulty"), DIFFICULTIES, blank)
 
 
+def switches_field(query: Query) -> forms.Field:
+    return forms.Field("short", "switches", "Switches", [query.first("switches")], hint="None")
+
+
+def attempt(query: Query, ruleset: Ruleset, size: int, difficulty: int | None) -> Attempt:
+    """A pool or skill, with any switches that the page was given."""
+    options: tuple[str, ...] = ()
+    if typed := query.text("switches"):
+        with naming("switches"):
+            order = order_from(f"/{typed.lstrip('/')} {size}", ruleset)
+        options = order.side.attempt.options
+    return ruleset.settle(Attempt(size, difficulty, options))
+
+
+def switch_notes(query: Query, rulesets: Iterable[Ruleset]) -> list[Notice]:
+    """A tag may come only with a switch, so say which are in use."""
+    if typed := query.text("switches"):
+        return [Notice(f"Every roll here is made with {excerpt(typed)}.")]
+    return [
+        Notice(f"These {r.name} rolls use no switch. Under Switches, try /{switch.typed(name)}.")
+        for r in rulesets
+        if isinstance(r.system, Custom)
+        for name, switch in list(r.system.switches.items())[:1]
+    ]
+
+
 def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
     """A ruleset with one fixed difficulty keeps it, so that it can stand beside the others."""
     if asked is None or (ruleset.system.pool and len(ruleset.usual_difficulties) == 1):
@@ -69,7 +98,7 @@ def odds_by_size(
     if not sizes:
         raise Refusal(f"{ruleset.name} has no {size_word(ruleset).lower()} from 1 to {upto}.")
     return {
-        size: ruleset.odds(ruleset.settle(Attempt(size, difficulty)), query.budget)
+        size: ruleset.odds(attempt(query, ruleset, size, difficulty), query.budget)
         for size in sizes
     }
 

@@ -37,6 +37,7 @@ from tests.support import SHEET, Room
             (10, 3, 10),
             "3 dice with hunger 1, needing 2 (v5): 4 successes, SUCCESS, MESSY CRITICAL (10 3 h",
         ),
+        ("/percentile 2d6>=5 vs 1", (5, 6), "2d6>=5 against 1 (percentile): 2 successes, SUCCESS"),
         ("/pbta -1", (4, 4), "modifier -1 (pbta): 7, PARTIAL HIT (4 4,"),
         ("/percentile 45", (45,), "skill 45 (percentile): 45, SUCCESS"),
         ("/exalted 2d10 vs 8", (4, 4), "2d10 against 8 (exalted): 8, SUCCESS"),
@@ -46,6 +47,13 @@ def test_what_is_rolled(typed, faces, said):
     room = Room()
     room.force(*faces)
     assert room.say(typed).startswith(f"Ann rolls {said}")
+
+
+def test_a_saved_roll_is_not_multiplied_in_silence():
+    room = Room()
+    room.say("/save hit=2d6+3")
+    assert "can be added to but not multiplied" in room.refused("hit*2")
+    assert "rolls 2d6 + 3 + 2*2: " in room.say("hit+2*2")
 
 
 def test_a_modifier_changes_the_number_of_dice_that_stats_give():
@@ -90,6 +98,11 @@ def test_a_modifier_changes_the_number_of_dice_that_stats_give():
         ("1d1r1", "again for ever"),
         *((typed, "explode for ever") for typed in ("1d6!>=1", "1d2r1!")),
         *((typed, "8d6>=5") for typed in ("6d10cs>7", "6d10 t7", "3d6f1", "1d20+5>=15", "6>4")),
+        *((typed, "use vs, as in 2d6 vs 7") for typed in ("3d6<=10", "2d6>=7")),
+        ("8d6>=5!!", "write ! and not !!"),
+        ("1d20/adv", "straight after the command"),
+        ("/percentile 45%", "as a plain number"),
+        ("/v5/hunger=hunger dex", "After /hunger=, give a plain number"),
         ("2d6mi2", "least or greatest"),
         ("8d6s", "sorted"),
         ("4dF.1", "one kind of Fate die"),

@@ -74,6 +74,32 @@ def test_tens_explode(tmp_path):
     assert mushbridge.odds("1@6", rules).outcomes[2] == Fraction(4, 100) + Fraction(5, 1000)
 
 
+def test_all_three_house_rules_load_together(tmp_path):
+    text = changed(changed(HOUSE, CANCEL), SOAK_ONES).replace("count.ones", f"{TENS}count.ones")
+    text = text.replace("sides = 10\n", f"sides = 10\n{EXPLODE}")
+    rules = house(tmp_path, text.replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]"))
+    assert mushbridge.odds("8@6", rules).categories["BOTCH"] == Fraction(5**8 - 4**8, 10**8)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "shift"),
+    [
+        ("fs3", "ones * 2 > dice", "ones > 0", "Largest shifts in EMBARRASSING FAILURE:\n"),
+        (
+            "v5",
+            'hunger_ones = "face = 1"',
+            'hunger_ones = "face < 6"',
+            "1@1 /hunger=1   10.0% ->  50.0%",
+        ),
+        ("percentile", 'score = "total"', 'score = "total + 30 * (skill > 50)"', "51.0% ->  21.0%"),
+    ],
+    ids=range(3),
+)
+def test_diff_sees_tags_switches_and_every_skill(cli, tmp_path, name, old, new, shift):
+    path = edited_ruleset(tmp_path, name, old, new, "edited")
+    assert shift in cli("tables", "diff", name, path)
+
+
 def test_a_soak_ignores_ones(tmp_path):
     text = changed(HOUSE, SOAK_ONES).replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]")
     rules = house(tmp_path, text)
@@ -89,6 +115,9 @@ def test_a_soak_ignores_ones(tmp_path):
         ('"face >= 5"', '"hits >= 5"', "count.hits: there is no 'hits' here"),
         ('"face >= 5"', '"face >= 5 # or 4"', "I cannot read"),
         ('"face >= 5"', "\"__import__('os').getpid()\"", "is not allowed"),
+        ('"face >= 5"', '"face = 5 or 6"', "must be a whole condition"),
+        ('number = "pool"', 'number = "pool * (50 - pool)"', "a pool of 3 would roll 141 dice"),
+        ('"edge and face = 6"', '"pool = 7"', "for a pool of 7 every face rolls again"),
         ('"face >= 5"', '"face ** 99"', "'face ** 99' is not allowed"),
         ('"face >= 5"', '"face / pool"', "followed by a plain number"),
         ('"face >= 5"', '"face * 0.5"', "'0.5' is not allowed"),
@@ -97,7 +126,7 @@ def test_a_soak_ignores_ones(tmp_path):
         ('"face >= 5"', '"face * 999 * 999"', "count.hits: this could pass 1,000,000"),
         ('score = "hits"', 'score = "hits * hits * hits"', "parameters.score: this could pass"),
         ('"edge and face = 6"', '"edge"', "again: for a pool of 1 /edge every face rolls again"),
-        ('number = "pool"', 'number = "pool * 3"', "would roll 150 dice"),
+        ('number = "pool"', 'number = "pool * 3"', "would roll 102 dice"),
         ("sides = 6", "sides = 6\ncount.aa = 'face = 2'\ncount.bb = 'face'", "too many ways"),
         ("sides = 6", "sids = 6", "(entry 1): unknown key 'sids'. Did you mean sides?"),
         ("sides = 6", "", "give either sides"),
@@ -144,8 +173,11 @@ def test_dice_in_a_storyteller_copy_point_to_the_custom_system(tmp_path):
         ('"yellow"', '"yellow"\nat_least = 0', None),
         ("at_least = 1", 'at_least = 2\n[[categories]]\nword = "X"\nat_least = 1', None),
         ('[[categories]]\nword = "FAILURE"\ncolour = "yellow"', "", "1@3 can score 0 and have no"),
+        ("first and face = 1", "face = 11", "dice (entry 1).count.ones is 0 for every face"),
+        ("sides = 10", 'sides = 10\nagain = "face = 12"', "dice (entry 1).again is 0"),
+        ("at_least = 1", "at_least = 70", "SUCCESS is given to none of the rolls"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_rules_that_never_fire_and_rolls_with_no_category_are_reported(
     cli, tmp_path, old, new, fault

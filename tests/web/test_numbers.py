@@ -166,6 +166,9 @@ def test_tags_are_on_the_odds_botch_and_heat_map_pages(site):
     assert site.get("/botch?ruleset=exalted&difficulty=2").rows("Botch")["3"] == ["9.1%"]
     assert site.get("/botch?ruleset=fs3").rows("Botch")["4"] == ["0.4%"]
     assert site.get("/heatmap?ruleset=shadowrun&category=glitch").rows("Chance")["4"][0] == "0.6%"
+    hungry = site.get("/botch?ruleset=v5&difficulty=2&switches=/hunger=1")
+    assert hungry.rows("Botch")["4"] == ["5.0%"]
+    assert any("try /hunger=1" in note for note in site.get("/heatmap?ruleset=v5").notices)
     assert site.get("/lift?ruleset=v5&difficulty=2").rows("Chance")["4"][0] == "68.8%"
 
 

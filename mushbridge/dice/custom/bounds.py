@@ -1,5 +1,9 @@
-"""Refusing a custom system, as it is loaded, if its rolls or its odds could run away."""
+"""Refusing a custom system, as it is loaded, if its rolls or its odds could run away.
 
+The ledger's copies of a ruleset are loaded the same way, so these limits may only ever be loosened.
+"""
+
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import product
 
@@ -26,11 +30,16 @@ def check_bounds(system: Custom, sizes: range) -> None:
     if system.against and system.at == "target":
         raise Refusal('parameters.against: with at = "target", the score is set against that.')
     _check_numbers(system, sizes)
-    budget, difficulties = Budget(4 * ONE_QUERY, _TOO_RICH), system.difficulties()
+    budget, difficulties = Budget(8 * ONE_QUERY, _TOO_RICH), system.difficulties()
     faces = difficulties if difficulties and system.at == "difficulty" else [1]
     for options in switch_settings(system, every=False):
-        for size, difficulty in product({sizes[0], sizes[-1]}, _ends_and_middle(faces)):
-            _check_attempt(system, Attempt(size, difficulty, options), budget)
+        for difficulty in _ends_and_middle(faces):
+            attempts = [Attempt(size, difficulty, options) for size in sizes]
+            if system.takes not in system.workings.names_in_dice:
+                del attempts[1:]
+            for attempt in attempts:
+                _check_dice(system, attempt, budget)
+            _check_outcomes(system, sorted(attempts, key=system.dice), budget)
 
 
 def _ends_and_middle(values: range | list[int]) -> Iterable[int]:
@@ -74,23 +83,34 @@ def _require_small(key: str, largest: int) -> None:
         raise Refusal(f"parameters.{key}: this could pass {_MOST_SCORE:,}. Use smaller numbers.")
 
 
-def _check_attempt(system: Custom, attempt: Attempt, budget: Budget) -> None:
-    roll = f"a {system.takes} of {attempt.size}" + "".join(f" /{o}" for o in attempt.options)
+def _named(system: Custom, attempt: Attempt) -> str:
+    return f"a {system.takes} of {attempt.size}" + "".join(f" /{o}" for o in attempt.options)
+
+
+def _check_dice(system: Custom, attempt: Attempt, budget: Budget) -> None:
+    budget.spend(40)
     if (dice := system.dice(attempt)) > MOST_DICE:
         raise Refusal(
-            f"parameters.dice.number: {roll} would roll {dice:,} dice, and the limit is "
-            f"{MOST_DICE}. Roll fewer, or lower limits.max."
+            f"parameters.dice.number: {_named(system, attempt)} would roll {dice:,} dice, and the "
+            f"limit is {MOST_DICE}. Roll fewer, or lower limits.max."
         )
     inputs = system.inputs(attempt)
     for place, group in enumerate(system.workings.groups, 1):
-        budget.spend(len(group.faces) * sum(map(formula.steps, (group.again, *group.counts))))
-        if all(face.again for first in (True, False) for face in group.effects(inputs, first)):
+        budget.spend(len(group.faces) * formula.steps(group.again))
+        if group.never_stops(inputs):
             raise Refusal(
-                f"parameters.dice (entry {place}).again: for {roll} every face rolls again, so a "
-                "die would never stop. Name the faces, as in: face = 10"
+                f"parameters.dice (entry {place}).again: for {_named(system, attempt)} every face "
+                "rolls again, so a die would never stop. Name the faces, as in: face = 10"
             )
-    if counting.most_outcomes(system.picked_up(attempt, budget)) > _MOST_OUTCOMES:
+
+
+def _check_outcomes(system: Custom, by_dice: list[Attempt], budget: Budget) -> None:
+    def too_many(attempt: Attempt) -> bool:
+        return counting.most_outcomes(system.picked_up(attempt, budget)) > _MOST_OUTCOMES
+
+    if too_many(by_dice[-1]):
+        first = by_dice[bisect_left(by_dice, True, key=too_many)]
         raise Refusal(
-            f"limits.max: {roll} can fill its counters in too many ways for exact odds. Lower "
-            "this, or use fewer counters."
+            f"limits.max: {_named(system, first)} can fill its counters in too many ways for exact "
+            "odds. Keep to fewer dice than that, or use fewer counters."
         )

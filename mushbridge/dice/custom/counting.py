@@ -65,7 +65,14 @@ def _reach(groups: Sequence[Dice]) -> list[range]:
 def most_outcomes(groups: Sequence[Dice]) -> int:
     """How many ways the counters could end, or more. This takes no time to work out."""
     mixtures = prod(comb(g.number + len(g.ways) - 1, g.number) for g in groups)
-    return min(mixtures, prod(map(len, _reach(groups))))
+
+    def values(counter: int, less: int | None) -> int:
+        adds = ([c[counter] - (0 if less is None else c[less]) for c in g.ways] for g in groups)
+        return 1 + sum(g.number * (max(a) - min(a)) for g, a in zip(groups, adds, strict=True))
+
+    # Once the hits are known, the tens of exploding dice can only be a little fewer.
+    counters = range(len(next(iter(groups[0].ways))))
+    return min(mixtures, prod(min(values(c, less) for less in (None, *range(c))) for c in counters))
 
 
 def outcomes(groups: Sequence[Dice], budget: Budget) -> tuple[list[list[int]], list[int]]:

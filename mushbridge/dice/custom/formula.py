@@ -90,8 +90,14 @@ def _built(node: ast.expr, names: Collection[str]) -> Formula:
                 raise Refusal("/ must be followed by a plain number from 1 up.")
             return _Step(_SUMS[type(op)], part(left), by)
         case ast.BoolOp(op=op, values=values):
+            sides = list(map(part, values))
+            if any(isinstance(side, int) for side in sides):
+                raise Refusal(
+                    "each side of 'and' and 'or' must be a whole condition, as in: "
+                    "face = 5 or face = 6"
+                )
             join = operator.and_ if isinstance(op, ast.And) else operator.or_
-            return _joined(join, [condition(part(value)) for value in values])
+            return _joined(join, list(map(condition, sides)))
         case ast.Compare(left=left, ops=ops, comparators=rest) if set(map(type, ops)) <= set(
             _TESTS
         ):

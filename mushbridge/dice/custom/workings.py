@@ -45,9 +45,16 @@ class ReadGroup:
     def size(self, inputs: Mapping[str, int]) -> int:
         return max(formula.number(self.number, inputs), 0)
 
+    def never_stops(self, inputs: Mapping[str, int]) -> bool:
+        throws = (self._of_each_face(inputs, first) for first in (True, False))
+        return all(all(formula.column(self.again, values, 1)) for values in throws)
+
+    def _of_each_face(self, inputs: Mapping[str, int], first: bool) -> dict[str, Value]:
+        return {**inputs, "face": self.faces, "first": first}
+
     def effects(self, inputs: Mapping[str, int], first: bool) -> list[Face]:
         """What each face does, on a die's first throw or on a later one."""
-        values: dict[str, Value] = {**inputs, "face": self.faces, "first": first}
+        values = self._of_each_face(inputs, first)
         again, *counts = (
             formula.column(f, values, len(self.faces)) for f in (self.again, *self.counts)
         )

@@ -45,6 +45,10 @@ class Switch(_Part, frozen=True):
             else min(self.unset + 1, self.values[-1])
         )
 
+    def typed(self, name: str) -> str:
+        """The switch in use, without its slash."""
+        return f"{name}={self.example}" if self.max else name
+
     @property
     def unset(self) -> int:
         return self.min if self.default is None else self.default

@@ -61,6 +61,7 @@ def _heat_form(query: Query) -> forms.Form:
         forms.one_ruleset(query, sizes.of_kind(query, pool=True), ruleset.name),
         forms.select("category", "Category", word, words),
         forms.number(query, "upto", "Pools up to", sizes.USUAL_POOLS),
+        sizes.switches_field(query),
     )
 
 
@@ -93,7 +94,8 @@ def _heat_map(query: Query) -> Report:
     if word in best_first[1:-1]:
         grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))
     charts, tables = zip(*grids, strict=True)
-    return Report(f"{word} by pool and difficulty", charts, tables, sizes.cautions([ruleset]))
+    notices = [*sizes.switch_notes(query, [ruleset]), *sizes.cautions([ruleset])]
+    return Report(f"{word} by pool and difficulty", charts, tables, notices)
 
 
 def _opposed_form(query: Query) -> forms.Form:
@@ -131,7 +133,7 @@ HEAT_MAP = Page(
     "heatmap",
     "Heat map",
     "The chance of one category or tag at every pool and difficulty. Brighter is likelier.",
-    ("ruleset", "category", "upto"),
+    ("ruleset", "category", "upto", "switches"),
     _heat_map,
     _heat_form,
 )

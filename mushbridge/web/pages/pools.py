@@ -27,6 +27,7 @@ def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
         forms.some_rulesets(query, sizes.of_kind(query, pool=True), sizes.usual(query, pool=True)),
         sizes.difficulty_field(query, no_difficulty),
         forms.number(query, "upto", "Pools up to", USUAL_POOLS),
+        sizes.switches_field(query),
     )
 
 
@@ -117,14 +118,20 @@ def _botch(query: Query) -> Report:
         for r in rulesets
         if r.botch != "BOTCH"
     ]
-    return Report("Botch chance by pool", charts, tables, [*meanings, *sizes.cautions(rulesets)])
+    return Report(
+        "Botch chance by pool",
+        charts,
+        tables,
+        [*meanings, *sizes.switch_notes(query, rulesets), *sizes.cautions(rulesets)],
+    )
 
 
 def _lift(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     asked = query.number("difficulty", DIFFICULTIES)
     success, gain, table = successes(*_side_by_side(query, rulesets, asked, success_curve))
-    return Report("What one more die is worth", [success, gain], [table], sizes.cautions(rulesets))
+    notices = [*sizes.switch_notes(query, rulesets), *sizes.cautions(rulesets)]
+    return Report("What one more die is worth", [success, gain], [table], notices)
 
 
 BOTCH = Page(
@@ -132,7 +139,7 @@ BOTCH = Page(
     "Botches",
     "Each ruleset says what a botch is. Under fair rules each line falls as the pool grows: where "
     "one climbs, more skill means more disasters.",
-    ("ruleset", "difficulty", "upto"),
+    ("ruleset", "difficulty", "upto", "switches"),
     _botch,
     partial(_form, "botch", "Every one"),
 )
@@ -141,7 +148,7 @@ LIFT = Page(
     "Lift",
     "Each die should add a little less than the one before. A spike is a lift: one point of skill "
     "that is worth several.",
-    ("ruleset", "difficulty", "upto"),
+    ("ruleset", "difficulty", "upto", "switches"),
     _lift,
     partial(_form, "lift", "The default"),
 )
