@@ -12,12 +12,14 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.messages import Question, Reply, Request
+from mushbridge.messages import HookCall, Question, Reply, Request
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3
 # A stock batch holds 8,000 bytes or 25,000 function calls.
 _CALLS_A_BYTE = 3
+# A question for a hook is short, but leads to a reply of about this size.
+_HOOK_CALL_BYTES = 500
 
 
 @dataclass(eq=False)
@@ -57,8 +59,15 @@ class _Lane:
 
     def give_turn(self, parcel: Parcel) -> None:
         weight = max(parcel.item.size, parcel.item.calls / _CALLS_A_BYTE)
-        parcel.turn = max(self._reached, self._last_turns.get(parcel.queue, 0)) + weight
-        self._last_turns[parcel.queue] = parcel.turn
+        content = parcel.content
+        if isinstance(content, HookCall):
+            weight = max(weight, _HOOK_CALL_BYTES)
+        last = max(self._reached, self._last_turns.get(parcel.queue, 0)) + weight
+        self._last_turns[parcel.queue] = last
+        # A roll that is paid for has had its wait. Were it to queue behind its asker's other
+        # questions, a crowd would open more charges than the game can keep.
+        is_paid = isinstance(content, Reply) and content.charges
+        parcel.turn = self._reached + weight if is_paid else last
 
     def push(self, parcel: Parcel) -> None:
         heappush(self.waiting, (parcel.turn, parcel.arrival, parcel))

@@ -138,15 +138,15 @@ async def crowd(game):
     await threads.deferToThread(measure)
 
 
-async def spent_quota(game):
+async def spent_quota(game, each=75, outstanding=200):
     await set_quota(game, stock=True)
 
     def measure():
         players, marks = Crowd(game, 120), []
         # Once the burst is gone, results come in one batch a second; time the last fifteen.
-        while players.sent < 120 * 75:
+        while players.sent < 120 * each:
             players.roll(each=1)
-            players.await_results(outstanding=200)
+            players.await_results(outstanding)
             marks.append((time.perf_counter(), players.seen))
         (end, last), (start, first) = marks[-1], next(m for m in marks if m[0] > marks[-1][0] - 15)
         print(f"with the bot's burst used up: {(last - first) / (end - start):.0f} rolls a second")
@@ -154,6 +154,20 @@ async def spent_quota(game):
         players.close()
 
     await threads.deferToThread(measure)
+
+
+async def hooked(game):
+    """The same two loads, where each roll is paid for and then shown in a house style."""
+    hooks = {"BEFORE": "null(set(me,SPENT:[inc(0[v(SPENT)])]))", "FORMAT": "[repeat(=,60)]%r%9"}
+    wizard = await game.enter_as_wizard()
+    await wizard.run([f"&{name} {BRIDGE}={code}" for name, code in hooks.items()])
+    wizard.session.close()
+    print("With BEFORE and FORMAT:")
+    await crowd(game)
+    await spent_quota(game, each=26, outstanding=0)
+    wizard = await game.enter_as_wizard()
+    await wizard.run([f"&{name} {BRIDGE}=" for name in hooks])
+    wizard.session.close()
 
 
 async def memory(game):
@@ -222,7 +236,9 @@ async def large_ledger(game):
     print(f"the ledger: {(game.folder / 'large.sqlite').stat().st_size / 1e6:.0f} bytes a roll")
 
 
-PARTS = {part.__name__: part for part in (round_trip, crowd, spent_quota, memory, large_ledger)}
+PARTS = {
+    part.__name__: part for part in (round_trip, crowd, spent_quota, hooked, memory, large_ledger)
+}
 
 
 async def main(game):

@@ -5,9 +5,11 @@ from msgspec.structs import replace
 
 from mushbridge.config import Game, Limits
 from mushbridge.delivery import events
+from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
-from mushbridge.game import wire
+from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
+from mushbridge.messages import NOBODY, HookCall, Reply
 from tests.delivery.world import World
 from tests.support import ruleset
 
@@ -256,3 +258,13 @@ def test_a_hook_that_never_answers_ends_in_a_refusal_that_refunds():
     assert "took too long" in asked.said[0]
     assert any(line.endswith("^refund") for _, line in world.game.batches)
     assert world.delivery.open_requests == 0
+
+
+def test_a_paid_roll_goes_before_its_askers_later_questions():
+    outbox = Outbox()
+    for player in "ab" * 5:
+        outbox.put(Parcel("", 0, player, HookCall("BEFORE", player, ()), batch.Item("q" * 40, 40)))
+    paid = Parcel("", 0, "a", Reply(NOBODY, roll=1, charges="ok"), batch.Item("s" * 300, 40))
+    outbox.put(paid)
+    room = iter([True, False])
+    assert outbox.take(lambda parcel: next(room)) == [paid]

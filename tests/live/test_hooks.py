@@ -122,7 +122,8 @@ async def test_a_crash_back_to_a_charge_refunds_nothing_that_was_drawn(own_serve
     game.server.kill()
     game.server.start()
     await game.enter_as_wizard()
-    assert await game.notes() == 2
+    # Later versions save each change as it is made, so they have nothing to go back to.
+    assert await game.notes() == (2 if "2.12" in game.wizard.session.version else 0)
     assert await willpower(game) == 8
 
 
