@@ -10,7 +10,7 @@ from mushbridge.daemon.session import Unreachable, connect
 from mushbridge.errors import Refusal
 from mushbridge.game import batch, wire
 from mushbridge.grammar.layout import Layout
-from mushbridge.grammar.listing import Stat, key
+from mushbridge.grammar.listing import Stat, key, whole_number
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.messages import SheetText
@@ -79,7 +79,7 @@ def _trouble(same: list[Stat]) -> str:
     stat = same[0]
     if len({each.written for each in same}) > 1:
         return "it is there twice, with different values"
-    if Stat("", stat.written).number is None:
+    if whole_number(stat.written) is None:
         what = f"'{excerpt(stat.written)}' is not a whole number" if stat.written else "it is empty"
         return f"{what}, so only a STAT hook could roll it"
     return "its bonus is not a whole number" if stat.number is None else ""

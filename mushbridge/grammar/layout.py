@@ -3,7 +3,16 @@
 import re
 from dataclasses import replace
 
-from mushbridge.grammar.listing import Section, Stat, faulty, key, read_stat, sections, shown
+from mushbridge.grammar.listing import (
+    Section,
+    Stat,
+    faulty,
+    key,
+    read_stat,
+    sections,
+    shown,
+    whole_number,
+)
 
 HEADINGS = ("THEN", "EXACT", "SPECIALTIES", "UNSET", "UNTRAINED", "BONUSES", "ALIASES")
 # What stands between a stat and its specialty.
@@ -80,7 +89,7 @@ class Layout:
 
     def _fill_in(self, section: Section) -> None:
         untrained = section.heading == "UNTRAINED"
-        if Stat("", section.detail).number is None:
+        if whole_number(section.detail) is None:
             written = f"<{section.heading} {section.detail}".strip() + ">"
             raise faulty("SHEET", written, f"needs a whole number, as in <{section.heading} 0>")
         if valued := next((entry for entry in section.entries if _HAS_VALUE.search(entry)), None):

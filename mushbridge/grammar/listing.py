@@ -32,11 +32,8 @@ class Stat:
     @property
     def number(self) -> int | None:
         """The value with its bonuses, or None if any part is not a whole number."""
-        value = _VALUE.fullmatch(re.sub(r" *([-+:/]) *", r"\1", self.written))
-        bonuses = [bonus.number for bonus in self.bonuses]
-        if not value or None in bonuses:
-            return None
-        return sum(map(int, re.findall(r"-?\d+", value[1]))) + sum(filter(None, bonuses))
+        parts = [whole_number(self.written), *(bonus.number for bonus in self.bonuses)]
+        return None if None in parts else sum(filter(None, parts))
 
     @property
     def value(self) -> int:
@@ -82,6 +79,12 @@ def sections(text: str, headings: Collection[str], hook: str) -> Iterator[Sectio
 def faulty(hook: str, entry: str, why: str) -> Refusal:
     """For a mistake in a hook that would otherwise change a pool without a word."""
     return Refusal(f"The game's {hook} hook gives '{excerpt(entry, 60)}', which {why}. Tell staff.")
+
+
+def whole_number(written: str) -> int | None:
+    """What a value on a sheet comes to, or None if it is not a whole number."""
+    value = _VALUE.fullmatch(re.sub(r" *([-+:/]) *", r"\1", written))
+    return sum(map(int, re.findall(r"-?\d+", value[1]))) if value else None
 
 
 def read_stat(entry: str) -> Stat | None:

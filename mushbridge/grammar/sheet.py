@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.layout import SPECIALTY_MARK, Layout
-from mushbridge.grammar.listing import Stat, key, read_stat
+from mushbridge.grammar.listing import Stat, key, read_stat, whole_number
 from mushbridge.messages import SheetText
 from mushbridge.words import excerpt, listed
 
@@ -112,16 +112,17 @@ class Sheet:
 
     def check_not_longer(self, stat: Stat, word: str) -> None:
         """In `brawl d`, the d may mean dice; but a game's own look-up would find Brawl Defense."""
+        if not self._ask:
+            return
         start = key(f"{stat.name} {word}")
         longer = [
             same[0].name for name, same in self.layout.stats.items() if name.startswith(start)
         ]
-        if self._ask:
-            _only(f"{stat.name} {word}", [stat.name, *longer])
+        _only(f"{stat.name} {word}", [stat.name, *longer])
 
     def settled(self, stat: Stat) -> Stat:
         """The stat, with the game's own value if the sheet has no number for it."""
-        if Stat("", stat.written).number is not None:
+        if whole_number(stat.written) is not None:
             return stat
         if derived := self.from_game(stat.name):
             return replace(derived, specialties=stat.specialties)

@@ -49,8 +49,9 @@ def take_stat(at: Cursor, sheet: Sheet) -> Stat | None:
 
 
 def _on_sheet(sheet: Sheet, names: list[str]) -> tuple[str, Stat | None]:
+    plain = without_keywords(names)
     for name in names:
-        short = name in without_keywords(names) and not FILLER.fullmatch(name)
+        short = name in plain and not FILLER.fullmatch(name)
         if stat := sheet.exact(name) or (sheet.by_prefix(name) if short else None):
             return name, stat
     return "", None
