@@ -157,7 +157,7 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
     ) -> Iterator[tuple[int, int, counting.Counts]]:
         """Each throw's group, its face and what that counts. `pick` gives a place among faces."""
         for place, group in enumerate(self.workings.groups):
-            first, later = group.effects(inputs, first=True), group.effects(inputs, first=False)
+            first, later = group.first_and_later(inputs)
             for _ in range(group.size(inputs)):
                 for throw in range(EXPLOSION_DEPTH + 1):
                     side = pick(group.faces)
@@ -176,8 +176,7 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         inputs, picked = self.inputs(attempt), []
         for group in self.workings.groups:
             budget.spend(4 * len(group.faces) + 60)
-            first = group.effects(inputs, first=True)
-            later = group.effects(inputs, first=False) if group.again else first
+            first, later = group.first_and_later(inputs)
             picked.append(counting.Dice(group.size(inputs), counting.one_die(first, later, budget)))
         return picked
 

@@ -60,6 +60,11 @@ class ReadGroup:
         )
         return list(map(Face, zip(*counts, strict=True), map(bool, again)))
 
+    def first_and_later(self, inputs: Mapping[str, int]) -> tuple[list[Face], list[Face]]:
+        """Both kinds of `effects`. Dice that never roll again need only the first worked out."""
+        first = self.effects(inputs, first=True)
+        return first, self.effects(inputs, first=False) if self.again else first
+
 
 @dataclass(frozen=True)
 class ReadRule:
