@@ -53,10 +53,8 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         )
         opposed = ruleset.opposed((attempt, odds), (theirs, ruleset.odds(theirs, budget)), budget)
     title += wording.conditions(ruleset, attempt, named=not attempt.handfuls)
-    categories, tags = (
-        ruleset.verdicts(attempt).category_chances(odds),
-        ruleset.verdicts(attempt).tag_chances(odds),
-    )
+    verdicts = ruleset.verdicts(attempt)
+    categories, tags = verdicts.category_chances(odds), verdicts.tag_chances(odds)
     return Analysis(ruleset, attempt, title, odds, categories, opposed, tags)
 
 

@@ -182,13 +182,13 @@ def _add(
 ) -> None:
     odds, throws = ruleset.odds(attempt, budget), results.total()
     report.throws += throws
-    category_of, seen = ruleset.verdicts(attempt).category, Counter[int]()
+    verdicts, seen = ruleset.verdicts(attempt), Counter[int]()
     for result, times in results.items():
         seen[result.score] += times
-    for category, chance in ruleset.verdicts(attempt).category_chances(odds).items():
-        times = sum(n for result, n in results.items() if category_of(result) == category)
+    for category, chance in verdicts.category_chances(odds).items():
+        times = sum(n for result, n in results.items() if verdicts.category(result) == category)
         report.categories.setdefault(category.word, Tally()).add(times, throws, chance)
-    for tag, chance in ruleset.verdicts(attempt).tag_chances(odds).items():
+    for tag, chance in verdicts.tag_chances(odds).items():
         times = sum(n for result, n in results.items() if tag in result.tags)
         report.tags.setdefault(tag, Tally()).add(times, throws, chance)
     worse, cubes, total = 0.0, 0.0, odds.total

@@ -112,7 +112,8 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         attempt for attempt in old_rolls if attempt in new_rolls and attempt in surveyed
     ):
         before, after = old.odds(attempt), new.odds(attempt)
-        was, now = _by_word(old, attempt, before), _by_word(new, attempt, after)
+        was = old.verdicts(attempt).chances_by_word(before)
+        now = new.verdicts(attempt).chances_by_word(after)
         if was != now or before.chances() != after.chances():
             changed.append(attempt)
         means.append(Shift(attempt, before.mean, after.mean))
@@ -129,12 +130,6 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         {word: _largest(each) for word, each in shifts.items()} if changed else {},
         distances,
     )
-
-
-def _by_word(ruleset: Ruleset, attempt: Attempt, odds: Distribution) -> dict[str, Fraction]:
-    verdicts = ruleset.verdicts(attempt)
-    categories = {c.word: chance for c, chance in verdicts.category_chances(odds).items()}
-    return categories | verdicts.tag_chances(odds)
 
 
 def _every_roll(ruleset: Ruleset) -> dict[Attempt, None]:

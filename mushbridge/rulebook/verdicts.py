@@ -61,5 +61,10 @@ class Verdicts:
                 ways[tag] += weight
         return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
 
+    def chances_by_word(self, odds: Distribution) -> dict[str, Fraction]:
+        """The chance of each category, and then of each tag."""
+        categories = {c.word: chance for c, chance in self.category_chances(odds).items()}
+        return categories | self.tag_chances(odds)
+
     def botch_chance(self, odds: Distribution) -> Fraction:
         return Fraction(sum(n for result, n in odds.results() if self.is_botch(result)), odds.total)

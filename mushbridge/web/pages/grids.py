@@ -72,9 +72,8 @@ def _heat_map(query: Query) -> Report:
     chances: dict[tuple[int, int], dict[str, Fraction]] = {}
     for difficulty in difficulties:
         for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
-            attempt = Attempt(pool, difficulty)
-            each = {c.word: p for c, p in ruleset.verdicts(attempt).category_chances(odds).items()}
-            chances[pool, difficulty or 0] = each | ruleset.verdicts(attempt).tag_chances(odds)
+            verdicts = ruleset.verdicts(Attempt(pool, difficulty))
+            chances[pool, difficulty or 0] = verdicts.chances_by_word(odds)
     across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 
     def grid(words: str, counted: list[str]) -> tuple[HeatMap, Table]:
