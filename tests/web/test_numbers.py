@@ -179,3 +179,28 @@ def test_every_page_that_a_custom_rulesets_card_links_to_opens(site, name):
     links = [link for link in site.get("/").links if link.endswith(f"ruleset={name}")]
     assert len(links) >= 3
     assert [link for link in links if site.get(f"/{link}").status != 200] == []
+
+
+HARD = """
+version = 1
+system = "custom"
+categories = [{ word = "SUCCESS", at_least = 1 }, { word = "BOTCH" }]
+[parameters]
+takes = "pool"
+against = "hard"
+score = "hits"
+switches = { hard = {} }
+dice = [{ number = "pool", sides = 6, count = { hits = "face >= 5" } }]
+"""
+
+
+def test_a_switch_that_moves_the_target_moves_the_charts(serve, tmp_path):
+    (tmp_path / "mushbridge.toml").write_text("[games.main]\n")
+    (tmp_path / "rulesets").mkdir()
+    (tmp_path / "rulesets" / "steep.toml").write_text(HARD)
+    # Three dice give no hit 8 times in 27, and one hit 12 times.
+    botch = [shown(Fraction(8 + 12, 27))]
+    with serve(tmp_path) as site:
+        asked = "ruleset=steep&switches=/hard"
+        assert site.get(f"/botch?{asked}").rows("Botch")["3"] == botch
+        assert site.get(f"/heatmap?{asked}&category=botch").rows("Chance")["3"] == botch

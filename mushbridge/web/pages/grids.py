@@ -72,7 +72,7 @@ def _heat_map(query: Query) -> Report:
     chances: dict[tuple[int, int], dict[str, Fraction]] = {}
     for difficulty in difficulties:
         for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
-            verdicts = ruleset.verdicts(Attempt(pool, difficulty))
+            verdicts = ruleset.verdicts(sizes.attempt(query, ruleset, pool, difficulty))
             chances[pool, difficulty or 0] = verdicts.chances_by_word(odds)
     across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import Lines, percentages
 from mushbridge.web.page import Page
@@ -31,9 +30,11 @@ def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
     )
 
 
-def botch_curve(ruleset: Ruleset, difficulty: int | None, each: OddsBySize) -> dict[int, Fraction]:
+def botch_curve(
+    query: Query, ruleset: Ruleset, difficulty: int | None, each: OddsBySize
+) -> dict[int, Fraction]:
     return {
-        pool: ruleset.verdicts(Attempt(pool, difficulty)).botch_chance(o)
+        pool: ruleset.verdicts(sizes.attempt(query, ruleset, pool, difficulty)).botch_chance(o)
         for pool, o in each.items()
     }
 
@@ -100,13 +101,13 @@ def _side_by_side(
 def _botch(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     if asked := query.number("difficulty", DIFFICULTIES):
-        parts = [botches(*_side_by_side(query, rulesets, asked, botch_curve))]
+        parts = [botches(*_side_by_side(query, rulesets, asked, partial(botch_curve, query)))]
     else:
         upto, parts = sizes.read_upto(query, USUAL_POOLS), []
         for ruleset in rulesets:
             each = {
                 str(d or ruleset.name): botch_curve(
-                    ruleset, d, sizes.odds_by_size(query, ruleset, upto, d)
+                    query, ruleset, d, sizes.odds_by_size(query, ruleset, upto, d)
                 )
                 for d in ruleset.usual_difficulties
             }

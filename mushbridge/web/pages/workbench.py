@@ -1,6 +1,7 @@
 """Trying out goals or new parameters: the checks, the effect on players, and the ruleset file."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import tomlkit
 
@@ -117,7 +118,7 @@ def _curves(
     }
     wins, botches = (
         {name: curve(sides[name], at, each) for name, each in odds_of.items()}
-        for curve in (pools.success_curve, pools.botch_curve)
+        for curve in (pools.success_curve, partial(pools.botch_curve, query))
     )
     success, _, success_table = pools.successes(wins, f"at difficulty {at}")
     botch, botch_table = pools.botches(botches, f"at difficulty {at}")
