@@ -21,31 +21,52 @@ class SheetText(Struct, frozen=True):
 
 
 class Find(Struct, frozen=True):
-    """Asks the game who these names are. With `sheet`, staff also get the first one's sheet."""
+    """Asks the game who these names are, or with no names, who is in the asker's room.
+
+    With `sheet` there is one name, which may also be that of a thing that a GM controls. The game
+    sends its sheet only if the asker may have that read.
+    """
 
     names: tuple[str, ...]
     sheet: bool = False
 
+    @property
+    def mark(self) -> str:
+        """Its answer bears this. The object also reads it as whether a sheet is wanted."""
+        if not self.names:
+            return "here"
+        return str(int(_digest(self), 16) % 999_999 + 1) if self.sheet else "0"
+
 
 class Found(Struct, frozen=True):
-    """The answer to a `Find`: a player or None for each name, and which are not connected."""
+    """The answer to a `Find`: a player or None for each name.
+
+    The sets hold ids: of those who are not connected, of those who can be seen in the asker's
+    room, and of those that are things.
+    """
 
     players: dict[str, Player | None]
     sheet: SheetText = SheetText()
     away: frozenset[str] = frozenset()
+    near: frozenset[str] = frozenset()
+    things: frozenset[str] = frozenset()
 
 
 class HookCall(Struct, frozen=True):
     """Asks one of the game's hooks about a player. OK is that of the destination named first."""
 
-    hook: Literal["STAT", "BEFORE", "OK"]
+    hook: Literal["STAT", "BEFORE", "OK", "GM"]
     player: str
     arguments: tuple[str, ...]
 
     @property
     def mark(self) -> str:
         """Its answer bears this, so that a repeat of an earlier answer is not taken for it."""
-        return sha1(repr(self).encode()).hexdigest()[:8]
+        return _digest(self)
+
+
+def _digest(question: Struct) -> str:
+    return sha1(repr(question).encode()).hexdigest()[:8]
 
 
 class HookSaid(Struct, frozen=True):
@@ -58,6 +79,8 @@ class HookSaid(Struct, frozen=True):
 # What a command can ask the game, and what it gets back. See `Context.ask`.
 Question = Find | HookCall
 GameAnswer = Found | HookSaid
+# Questions that do not depend on each other go to the game together.
+Questions = tuple[Question, ...]
 
 
 # Why a call was not rolled, as its callback is told.
@@ -109,6 +132,11 @@ class Request(Struct, frozen=True):
         return not (self.caller or self.offline or self.paid)
 
     @property
+    def from_release_1(self) -> bool:
+        """Whether release 1's softcode sent it. Only that does not say where the asker is."""
+        return self.place is None
+
+    @property
     def hook_calls(self) -> list[HookCall]:
         """What the game's hooks have been asked so far."""
         return [asked for asked, _ in self.answers if isinstance(asked, HookCall)]
@@ -153,7 +181,8 @@ class Reply(Struct, frozen=True):
     `roll` is the number of the roll that it shows, and `hook` holds the fields that all the game's
     hooks get, with `more` for some. `answer` is for a request that no player typed: `ok` or a
     `Setback`, then for a call the rest of its callback's fields. Where BEFORE was asked,
-    `charges` says what becomes of whatever that charged.
+    `charges` says what becomes of whatever that charged. `closing` is shown last, to someone who
+    asked for rolls and now has every answer.
     """
 
     message: Message
@@ -163,6 +192,7 @@ class Reply(Struct, frozen=True):
     answer: tuple[str, ...] = ()
     more: HookFields = HookFields()
     charges: Literal["", "ok", "refund"] = ""
+    closing: Message | None = None
 
     @classmethod
     def to(cls, player: Player, text: str | Text) -> Self:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from mushbridge.config import Game
 from mushbridge.errors import Forbidden, Refusal
@@ -28,6 +29,9 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Player, Span, Text
 from mushbridge.words import excerpt, listed
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 _LONGEST_NAME = 60
 # Each is a trip to the game and back.
 _MOST_STAT_CALLS = 8
@@ -39,10 +43,24 @@ SlowWork = Callable[[], Reply]
 
 
 class Unanswered(Exception):
-    """Ends a command that needs the game's answer. It runs again from the start with that."""
+    """Ends a command that needs the game's answers. It runs again from the start with those."""
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    def __init__(self, *questions: Question) -> None:
+        self.questions = questions
+
+
+def together(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Do the same for several characters, with one trip to the game for all of their questions."""
+    done: list[U] = []
+    questions: list[Question] = []
+    for item in items:
+        try:
+            done.append(work(item))
+        except Unanswered as unanswered:
+            questions += unanswered.questions
+    if questions:
+        raise Unanswered(*dict.fromkeys(questions))
+    return done
 
 
 @dataclass(frozen=True)
@@ -98,7 +116,7 @@ class Context:
     def hook(self, call: HookCall, name: str) -> str | None:
         """What one of the game's hooks gives, or None if it gives nothing."""
         earlier = {*self.request.hook_calls, call}
-        if sum(asked.hook == "STAT" for asked in earlier) > _MOST_STAT_CALLS:
+        if sum((c.hook, c.player) == ("STAT", call.player) for c in earlier) > _MOST_STAT_CALLS:
             raise Refusal(f"The game can work out {_MOST_STAT_CALLS} stats for one roll at most.")
         said = self.ask(call)
         assert isinstance(said, HookSaid)

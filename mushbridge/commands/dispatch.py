@@ -17,7 +17,7 @@ from mushbridge.grammar.switches import (
     Typed,
     read_switches,
 )
-from mushbridge.messages import NOBODY, GameAnswer, Question, Reply
+from mushbridge.messages import NOBODY, GameAnswer, Question, Questions, Reply
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|rollback|rotate)")
 
 
-def answer(context: Context) -> Reply | Question | SlowWork:
+def answer(context: Context) -> Reply | Questions | SlowWork:
     """Whatever was asked, this never raises a refusal: it becomes the reply."""
     request = context.request
     try:
@@ -68,7 +68,7 @@ def answer(context: Context) -> Reply | Question | SlowWork:
     except Refusal as refusal:
         return request.turned_down(str(refusal))
     except Unanswered as unanswered:
-        return unanswered.question
+        return unanswered.questions
 
 
 def _command(context: Context) -> Reply | SlowWork:
@@ -124,8 +124,9 @@ def _command(context: Context) -> Reply | SlowWork:
 
 def converse(context: Context, game: Callable[[Question], GameAnswer]) -> Reply:
     """Answer a request to the end, where the game's part can be played on the spot."""
-    while isinstance(made := answer(context), Question):
-        context = replace(context, request=context.request.knowing(made, game(made)))
+    while isinstance(made := answer(context), tuple):
+        for question in made:
+            context = replace(context, request=context.request.knowing(question, game(question)))
     return made if isinstance(made, Reply) else made()
 
 

@@ -23,7 +23,7 @@ from mushbridge.delivery.states import State
 from mushbridge.game import wire
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Question, Reply
+from mushbridge.messages import Questions, Reply
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -195,7 +195,7 @@ class Bridge:
         request, settings, now, clock = job.request, self.settings, int(time.time()), self._reactor
         status = self._status() if request.staff else ()
 
-        def work(records: Records) -> Reply | Question | SlowWork | None:
+        def work(records: Records) -> Reply | Questions | SlowWork | None:
             context = Context(request, settings.game, settings.rules, records, now, status)
             return jobs.answer_once(records, job, clock.seconds(), lambda: answer(context))
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from mushbridge.config import Game
 from mushbridge.delivery.copier import Copier
 from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
+from mushbridge.delivery.inquiries import Inquiries
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
 from mushbridge.delivery.tickets import Tickets
@@ -16,11 +17,10 @@ from mushbridge.messages import (
     NOBODY,
     STAFF,
     Find,
-    Found,
     HookCall,
-    HookSaid,
     Message,
     Question,
+    Questions,
     Reply,
     Request,
 )
@@ -55,8 +55,8 @@ class Exchange:
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
-        # The questions that await their answers, by ticket; and those that a hook now has.
-        self._asking: dict[str, Parcel] = {}
+        self._inquiries = Inquiries()
+        # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
 
     def accept(self, request: Request, now: float) -> None:
@@ -90,42 +90,34 @@ class Exchange:
         return game_time - self.clock_offset + STALE_SECONDS
 
     def answered(
-        self, request: Request, content: Reply | Question | None, now: float, late: bool = False
+        self, request: Request, content: Reply | Questions | None, now: float, late: bool = False
     ) -> None:
         if content is None:
             self.tickets.close(request.ticket)
             return
         if isinstance(content, Reply) and any(call.hook == "BEFORE" for call in request.hook_calls):
             content = replace(content, charges="ok" if content.roll else "refund")
-        share = _share(request)
-        parcel = self._parcel(request.ticket, request.time, share, content, late)
-        # Each stat that the game works out takes a batch, as a whole request does.
-        is_stat = isinstance(content, HookCall) and content.hook == "STAT"
-        self.throttle.charge(share, parcel.item.size + BYTES_A_REQUEST * is_stat, now)
-        parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
-        if isinstance(content, Question):
-            self._asking[request.ticket] = parcel
+        share, contents = _share(request), content if isinstance(content, tuple) else (content,)
+        parcels = [self._parcel(request.ticket, request.time, share, c, late) for c in contents]
+        # Each trip for stats that the game works out takes a batch, as a whole request does.
+        for_stats = any(isinstance(each, HookCall) and each.hook == "STAT" for each in contents)
+        size = sum(parcel.item.size for parcel in parcels)
+        self.throttle.charge(share, size + BYTES_A_REQUEST * for_stats, now)
+        if isinstance(content, tuple):
+            self._inquiries.open(request, dict(zip(content, parcels, strict=True)))
         elif content.roll:
             self._counts["rolls"] += 1
-        self.outbox.put(parcel)
+        for parcel in parcels:
+            parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
+            self.outbox.put(parcel)
 
     def looked_up(self, people: wire.People) -> None:
-        parcel = self._asking.get(people.ticket)
-        if not parcel or not parcel.request or not isinstance(parcel.content, Find):
-            return
-        question = parcel.content
-        if len(question.names) == len(people.players):
-            del self._asking[people.ticket]
-            players = dict(zip(question.names, people.players, strict=True))
-            found = Found(players, people.sheet, people.away)
-            self._ask_ledger(parcel.request.knowing(question, found))
+        if request := self._inquiries.looked_up(people):
+            self._ask_ledger(request)
 
     def hook_said(self, said: wire.Said) -> None:
-        parcel = self._asking.get(said.ticket)
-        call = parcel and parcel.content
-        if parcel and parcel.request and isinstance(call, HookCall) and call.mark == said.mark:
-            del self._asking[said.ticket]
-            self._ask_ledger(parcel.request.knowing(call, said.answer))
+        if request := self._inquiries.hook_said(said):
+            self._ask_ledger(request)
 
     def restore(self, unshown: list[Unshown], game_time: int) -> None:
         """Take on the replies that an earlier run recorded and did not see shown."""
@@ -180,13 +172,9 @@ class Exchange:
     def _give_up_on_hooks(self, now: float) -> None:
         """A hook that runs out of calls answers after the acknowledgement, so each gets time."""
         waiting, self._with_hooks = self._with_hooks, []
-        for parcel in waiting:
-            if self._asking.get(parcel.ticket) is not parcel or not parcel.request:
-                continue
+        for parcel in filter(self._inquiries.awaits, waiting):
             if now > self._fresh_until(parcel.time):
-                del self._asking[parcel.ticket]
-                assert isinstance(parcel.content, HookCall)
-                asked = parcel.request.knowing(parcel.content, HookSaid("failed"))
+                asked = self._inquiries.give_up(parcel.ticket)
                 self.answered(asked, asked.turned_down(TOO_SLOW, "lost"), now)
             else:
                 self._with_hooks.append(parcel)
@@ -201,9 +189,9 @@ class Exchange:
                 self.copier.on_the_way -= 1
             elif isinstance(parcel.content, HookCall):
                 self._with_hooks.append(parcel)
-            elif self._asking.get(parcel.ticket) is parcel:
+            elif self._inquiries.awaits(parcel):
                 # The game's answer comes before its acknowledgement, so this one was lost.
-                del self._asking[parcel.ticket]
+                self._inquiries.give_up(parcel.ticket)
                 self.tickets.close(parcel.ticket)
         if shown:
             self._actions.append(MarkShown(shown))
@@ -212,10 +200,10 @@ class Exchange:
         """The game ran out of function calls on this alone, so sending it again is no use."""
         content = parcel.content
         if isinstance(content, Question):
-            if self._asking.get(parcel.ticket) is parcel and parcel.request:
-                del self._asking[parcel.ticket]
+            if self._inquiries.awaits(parcel):
+                asked = self._inquiries.give_up(parcel.ticket)
                 said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
-                self.answered(parcel.request, parcel.request.turned_down(said), now)
+                self.answered(asked, asked.turned_down(said), now)
         elif parcel.stand_in or isinstance(content, batch.Piece):
             self._finish([parcel])
         else:
@@ -244,12 +232,14 @@ class Exchange:
             return batch.hook_call(ticket, content, self.dialect)
         text, more = content.message.text, content.more
         if late and text:
-            content = _reworded(content, (Span("(late) "), *text))
+            message = replace(content.message, text=(Span("(late) "), *text))
+            content = replace(content, message=message)
             if more.facts:
                 content = replace(content, more=replace(more, label=f"(late) {more.label}".strip()))
         if batch.calls_to_show(content) > self.calls_allowed:
             # Colour is most of the cost.
-            content = _reworded(content, tuple(Span(span.text) for span in content.message.text))
+            closing = content.closing and _uncoloured(content.closing)
+            content = replace(content, message=_uncoloured(content.message), closing=closing)
         return batch.show(ticket, content, self.game.prefix, self.dialect)
 
 
@@ -260,5 +250,5 @@ def _share(request: Request) -> str:
     return request.player.id if request.typed else "the game"
 
 
-def _reworded(reply: Reply, text: tuple[Span, ...]) -> Reply:
-    return replace(reply, message=replace(reply.message, text=text))
+def _uncoloured(message: Message) -> Message:
+    return replace(message, text=tuple(Span(span.text) for span in message.text))

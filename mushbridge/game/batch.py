@@ -8,7 +8,7 @@ from hashlib import sha1
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import CODES, NO_DAEMON, Ack
-from mushbridge.messages import STAFF, Find, HookCall, Message, Reply
+from mushbridge.messages import NOBODY, STAFF, Find, HookCall, Message, Reply
 from mushbridge.sealed import Span, Text
 
 COMMAND = "mushbridge-reply"
@@ -122,9 +122,11 @@ def as_word(text: str) -> str:
 
 
 def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
+    if not wanted.names:
+        return Item(f"h^{ticket}", 2000)
     names = "^".join(_encode(name) for name in wanted.names)
-    text = dialect.escape(f"f^{ticket}^{int(wanted.sheet)}^{names}")
-    return Item(text, 100 + 55 * len(wanted.names) + 6000 * wanted.sheet)
+    text = dialect.escape(f"f^{ticket}^{wanted.mark}^{names}")
+    return Item(text, 100 + 60 * len(wanted.names) + 6000 * wanted.sheet)
 
 
 def sheet(name: str, secret: str, dialect: Dialect) -> Item:
@@ -145,11 +147,12 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
     more = reply.more
     while True:
         fields = ["s", ticket, reply.message.room, *_message(reply.message, prefix, keep)]
-        fields += _message(reply.aside, prefix, keep) if reply.aside else ["", ""]
+        fields += _message(reply.aside or NOBODY, prefix, keep)
         fields += [_encode(field[:keep]) for field in reply.hook or [""] * _HOOK_FIELDS]
         fields += ["`".join(_encode(field[:keep]) for field in reply.answer)]
         fields += [reply.charges, *map(_encode, (*(more.to or ("", "")), more.label))]
         fields += ["`".join(_encode(fact[:keep]) for fact in more.facts)]
+        fields += _message(reply.closing or NOBODY, prefix, keep)
         text = dialect.escape("^".join(fields).rstrip("^"))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
             # Version 1 knows only AFTER, and shows even that reply within the batch.
@@ -161,7 +164,7 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
 
 def calls_to_show(reply: Reply) -> int:
     """How many functions the object calls for a reply, not counting the hooks' own."""
-    messages = filter(None, (reply.message, reply.aside))
+    messages = filter(None, (reply.message, reply.aside, reply.closing))
     return sum(map(_calls, messages)) + 70 * bool(reply.answer) + 150 * bool(reply.charges)
 
 

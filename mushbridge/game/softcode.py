@@ -9,7 +9,9 @@ from mushbridge.game.dialect import Dialect
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = ("bridge", "sheets", "gmccg", "hooks", "costs", "table", "shelves", "calls", "offline")
+PARTS = (
+    "bridge", "people", "sheets", "gmccg", "hooks", "costs", "table", "shelves", "calls", "offline",
+)  # fmt: skip
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 

@@ -49,7 +49,7 @@ RIVAL_RUNNING = (
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
 # Version 1 has only the first.
-_FIXED_HOOKS = ("AFTER", "STAT", "BEFORE", "FORMAT")
+_FIXED_HOOKS = ("AFTER", "STAT", "BEFORE", "FORMAT", "GM")
 # How the daemon writes the separators in text that it sends.
 CODES = {"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"}
 _CODED = {code: letter for letter, code in CODES.items()} | {"~s": " "}
@@ -92,12 +92,15 @@ class Ack:
 
 @dataclass(frozen=True)
 class People:
-    """The object's answer to a look-up. `away` has the ids of those who are not connected."""
+    """The object's answer to a look-up, with the sets of a `Found`. Version 1 gives no `mark`."""
 
     ticket: str
     players: tuple[Player | None, ...]
     sheet: SheetText
+    mark: str | None = None
     away: frozenset[str] = frozenset()
+    near: frozenset[str] = frozenset()
+    things: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -204,9 +207,11 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
                 names.removeprefix("table:") if names else None,
             )  # fmt: skip
         case ["people", ticket, *ids]:
-            pairs = zip(ids, names.split("|"), strict=True)
-            players = tuple(None if i == "-" else Player(i, n) for i, n in pairs)
-            return People(ticket, players, sheet, frozenset((text or "").split()))
+            return People(ticket, _players(ids, names), sheet)
+        case ["found", ticket, mark, *ids]:
+            signed = (text or "").split()
+            away, near, things = (frozenset(w[1:] for w in signed if w[0] == s) for s in "-+*")
+            return People(ticket, _players(ids, names), sheet, mark, away, near, things)
         case ["said", ticket, mark, went]:
             return Said(ticket, mark, HookSaid(went, (text or "").strip()))
         case ["paid", ticket, time, daemon, who, earlier]:
@@ -220,6 +225,11 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
                 rows or None, calls_back == "1", int(kept),
             )  # fmt: skip
     return None
+
+
+def _players(ids: list[str], names: str) -> tuple[Player | None, ...]:
+    pairs = zip(ids, names.split("|") if ids else (), strict=True)
+    return tuple(None if who == "-" else Player(who, name) for who, name in pairs)
 
 
 def _hooks(word: str) -> frozenset[str]:
