@@ -36,6 +36,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 @contextmanager
+def about(name: str) -> Iterator[None]:
+    """Says whom a refusal in this block is about, unless the name is empty."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise type(refusal)(f"For {name}: {refusal}" if name else str(refusal)) from None
+
+
+@contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
     """Wraps an import of code whose libraries are optional."""
     try:

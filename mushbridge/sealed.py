@@ -9,7 +9,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Audience = Literal["room", "named", "private", "staff", "blind", "code"]
-Kind = Literal["single", "repeated", "extended", "opposed"]
+Kind = Literal["single", "repeated", "extended", "opposed", "group", "initiative"]
+# The kinds in which each of several characters makes one throw.
+GROUP_KINDS = ("group", "initiative")
 Stop = Literal["botch", "target", "limit"]
 
 # The most onlookers that the game counts.
@@ -154,7 +156,7 @@ Sum = tuple[Term, ...]
 
 
 class Throw(Struct, frozen=True):
-    """One attempt and what came up. `player` is None for the other side of `vs Guard/4`."""
+    """One attempt and what came up. `player` is None for an NPC with no sheet, as in `Guard/4`."""
 
     player: str | None
     name: str
@@ -170,6 +172,10 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     In a contest or an extended roll, `counted` is what each throw counted for. `winner` is a
     throw's place, or None for a tie. `margin` is None where one of the `tags` decided instead.
     `called` is set where the `asker` is an object whose code used CALL.
+
+    Initiative has an `order`: the throws' places, first to act first. Its `lots` are drawn after
+    the throws, one for each, and the lower wins a tie that nothing else breaks.
+    `asked_by` is who used /ask, and `follows` is the roll that this one rolls again.
     """
 
     kind: Kind
@@ -184,6 +190,10 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     margin: int | None = None
     tags: tuple[str, ...] = ()
     called: bool = False
+    lots: tuple[int, ...] = ()
+    order: tuple[int, ...] = ()
+    asked_by: Player | None = None
+    follows: int | None = None
 
 
 class Place(Struct, frozen=True):
@@ -207,8 +217,9 @@ class Destination(Struct, frozen=True):
 
 
 class Roll(Struct, frozen=True, kw_only=True):
-    """Opposed, extended and repeated rolls are one roll of several throws, in the order drawn.
+    """Every kind but the single roll is one roll of several throws, in the order drawn.
 
+    `player` is whose roll it is. For an NPC's or a group's, that is whoever rolled it.
     `readers` may see it besides staff; anyone may see a roll to the room. One with a `destination`
     was also handed to that hook.
     `line` is how it was shown. Release 1 recorded no `named`, `place` or `outcome`.
@@ -246,6 +257,16 @@ class Roll(Struct, frozen=True, kw_only=True):
     def caller(self) -> Player | None:
         """The object whose code asked for it, if one did."""
         return self.outcome.asker if self.outcome and self.outcome.called else None
+
+    @property
+    def asked_by(self) -> Player | None:
+        """Who asked the player to make it, if anyone did."""
+        return self.outcome.asked_by if self.outcome else None
+
+    @property
+    def sent_to_staff(self) -> bool:
+        """A blind roll that a GM asked for is sent to that GM alone."""
+        return self.audience == "staff" or (self.audience == "blind" and not self.asked_by)
 
     def visible_to(self, player: Player, staff: bool) -> bool:
         return staff or self.public or player.id in self.readers

@@ -46,7 +46,7 @@ def when(time: float) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.splitlines())
+    return " ".join(line.strip() for line in text.splitlines())
 
 
 def left_out(damaged: Sequence[int]) -> str:

@@ -95,6 +95,8 @@ class Room:
         self.asked, self.hook = [], lambda call: ""
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
+        # Sheets other than the usual one, and things that a GM may roll for.
+        self.sheets, self.things = {}, {"Old Wolf": Player("#30:1", "Old Wolf")}
         self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
         self.records.rotate(self.now)
 
@@ -103,19 +105,29 @@ class Room:
         nonce = next(self._nonces)
         request = Request(
             nonce, nonce, 0, self.players[who], self.rooms.get(who, "#0"), text, who == "Wiz",
-            self.sheet, hooks=self.hooks, place=self.place,
+            self.sheets.get(who, self.sheet), hooks=self.hooks, place=self.place,
         )  # fmt: skip
         request = structs.replace(request, **more)
         rules = self.rules or shipped_rules(self.game.ruleset)
-        return converse(Context(request, self.game, rules, self.records, self.now), self._find)
+        context = Context(request, self.game, rules, self.records, self.now)
+        return converse(context, lambda question: self._find(question, who))
 
-    def _find(self, question):
+    def _find(self, question, who):
         if isinstance(question, HookCall):
             self.asked.append(question)
             said = self.hook(question)
             return HookSaid("text", said) if said else HookSaid("nothing")
-        players = {name: self.players.get(name.title()) for name in question.names}
-        return Found(players, self.sheet, frozenset(self.players[name].id for name in self.away))
+        room = self.rooms.get(who, "#0")
+        near = {n: p for n, p in self.players.items() if self.rooms.get(n, "#0") == room}
+        near = {name: player for name, player in near.items() if name not in self.away}
+        known = self.players | (self.things if question.sheet else {})
+        players = {name: known.get(name.title()) for name in question.names} or near
+        sheet = self.sheets.get(next(iter(players)).title(), self.sheet)
+        away = [self.players[name] for name in self.away]
+        sets = (
+            frozenset(p.id for p in some) for some in (away, near.values(), self.things.values())
+        )
+        return Found(players, sheet, *sets)
 
     def last(self):
         """The latest roll's record."""

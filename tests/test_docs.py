@@ -12,8 +12,9 @@ import click
 import pytest
 
 from mushbridge.cli import main
-from mushbridge.messages import SheetText
+from mushbridge.messages import SheetText, plain
 from mushbridge.rulebook.library import Library
+from mushbridge.sealed import Player
 from tests.support import ROOT, SHEET, Room, blocks, page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -46,9 +47,26 @@ def test_every_command_in_a_guide_is_understood(guide, who):
     assert len(examples) > 3
     for prove, text in examples:
         if text.startswith(("/answer", "/decline")):
-            room.say("6 vs Ann", "Carol")
+            room.say("/ask Ann=6" if text in ("/answer", "/answer +1") else "6 vs Ann", "Carol")
+        if text in ("/reroll", "/init"):
+            room.say("/init Rat/1, Cat/2" if text == "/init" else "6")
         answer = room.say(f"/{prove}{text}" if prove else text, who)
         assert not re.search("Try: |Only staff|no such|challenges with", answer), text
+
+
+def test_the_gms_guide_shows_what_the_dice_say():
+    room = Room()
+    room.players["Gail"], room.hooks = Player("#50:1", "Gail"), {"GM"}
+    room.hook = lambda call: "1"
+    room.records.resume_above(1040, room.now)
+    room.force(31, 769, 324, 738, 241, 644, 240, 1, 1, 1)
+    ask, summary, *others = blocks("gm", "")
+    for example in (ask, *others):
+        typed, shown = example.removeprefix("> +roll").split("\n", 1)
+        assert f"<Dice> {room.say(typed, 'Gail')}\n" == shown
+        if example == ask:
+            room.say("/answer")
+            assert f"<Dice> {plain(room.reply('/decline', 'Bob').closing.text)}\n" == summary
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",
     "score", "category", "d1000", "faces", "reason", "line",
     "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin", "tags",
-    "caller", "offline",
+    "caller", "offline", "asked_by", "follows", "rank",
 )  # fmt: skip
 _OUTCOME_KEYS = (
     "kind", "asker", "terms", "most", "target", "total", "stopped", "winner", "margin", "tags",
@@ -92,12 +92,15 @@ def _as_data(roll: Roll) -> dict[str, Any]:
         "caller": roll.caller and roll.caller.dbref,
         "offline": roll.offline,
         "destination": roll.destination and str(roll.destination),
+        "asked_by": roll.asked_by and roll.asked_by.name,
+        "follows": roll.outcome and roll.outcome.follows,
     }
 
 
 def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
     throw, counted = roll.throws[place], roll.outcome.counted if roll.outcome else ()
     attempt, other = throw.attempt, throw.result.other
+    order = roll.outcome.order if roll.outcome else ()
     return {
         "player": throw.name,
         "size": throw.attempt.size,
@@ -111,6 +114,7 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
         "dice": written_out(attempt.handfuls, attempt.size) if attempt.handfuls else None,
         "options": list(throw.attempt.options),
         "counted": counted[place] if place < len(counted) else None,
+        "rank": order.index(place) + 1 if place in order else None,
     }
 
 

@@ -55,7 +55,13 @@ def select(
     start = int(since.replace(tzinfo=UTC).timestamp()) if since else 0
     day = int(timedelta(days=1).total_seconds())
     end = int(until.replace(tzinfo=UTC).timestamp()) + day if until else 2**62
-    return (r for r in chain.rolls(start, end) if any(is_by(throw, player) for throw in r.throws))
+    return (roll for roll in chain.rolls(start, end) if _is_theirs(roll, player))
+
+
+def _is_theirs(roll: Roll, player: str | None) -> bool:
+    """A roll for an NPC has no throw of the player who made it."""
+    own = (roll.player.name.casefold(), roll.player.dbref)
+    return player is None or player.casefold() in own or any(is_by(t, player) for t in roll.throws)
 
 
 def warn_of_damage(chain: Chain, more: Iterable[int] = ()) -> bool:

@@ -1,7 +1,10 @@
 """A roll that the game's own code asked for with CALL."""
 
+from dataclasses import replace
+
 from mushbridge.commands.context import Context
-from mushbridge.commands.roll import carry_out
+from mushbridge.commands.drawing import occasion_of
+from mushbridge.commands.roll import carry_out, own
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge
 from mushbridge.grammar.reader import OrderReader, check_length
@@ -19,4 +22,5 @@ def call(context: Context) -> Reply:
     order = reader.read(reader.typed(request.text))
     if isinstance(order, Challenge):
         raise Refusal("Code cannot challenge a player. Make a call for each side.")
-    return carry_out(context, order, request.player, by=request.caller)
+    occasion = replace(occasion_of(context, order), by=request.caller)
+    return carry_out(context, order, own(context, order), occasion)

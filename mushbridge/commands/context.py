@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from mushbridge.config import Game
@@ -80,24 +80,24 @@ class Context:
     def player(self) -> Player:
         return self.request.player
 
-    def reader(self, player: Player | None = None, sheet: Sheet | None = None) -> OrderReader:
-        who = player or self.player
-        return OrderReader(
-            self.rulesets,
-            self.game.limits,
-            sheet or self.sheet(),
-            lambda: self.records.saved(who.id),
-        )
+    def reader(self) -> OrderReader:
+        saved = partial(self.records.saved, self.player.id)
+        return OrderReader(self.rulesets, self.game.limits, self.sheet(), saved)
 
     def sheet(self, whole_names: bool = False) -> Sheet:
         """The sheet that came with the request."""
-        return self._sheet(self.player, self.request.sheet, whole_names)
+        return self.sheet_of(lambda: (self.player, self.request.sheet), whole_names)
 
-    def _sheet(self, player: Player, text: SheetText, whole_names: bool = False) -> Sheet:
+    def sheet_of(
+        self, fetch: Callable[[], tuple[Player, SheetText]], whole_names: bool = False
+    ) -> Sheet:
+        """A sheet that is fetched, with whose it is, only once a stat is needed."""
+
         def stat(term: str) -> str:
-            return self.hook(HookCall("STAT", player.id, (term,)), "STAT") or ""
+            return self.hook(HookCall("STAT", fetch()[0].id, (term,)), "STAT") or ""
 
-        return Sheet(text, whole_names, stat if "STAT" in self.request.hooks else None)
+        ask = stat if "STAT" in self.request.hooks else None
+        return Sheet(lambda: fetch()[1], whole_names, ask)
 
     def is_other_ruleset(self, ruleset: Ruleset) -> bool:
         """Whether this is not the game's own ruleset, so that a line must name it."""
@@ -129,31 +129,44 @@ class Context:
             )
         return said.text if said.went == "text" else None
 
-    def _look_up(self, spellings: list[str], sheet: bool = False) -> Found:
+    def look_up(self, spellings: list[str], sheet: bool = False) -> Found:
         wanted = tuple(dict.fromkeys(name for name in spellings if 0 < len(name) <= _LONGEST_NAME))
         found = self.ask(Find(wanted, sheet)) if wanted else Found({})
         assert isinstance(found, Found)
         return found
 
     def find(self, name: str) -> Player:
-        return names.required(name, self._look_up(names.spellings(name)).players)
+        return names.required(name, self.look_up(names.spellings(name)).players)
 
-    def find_with_sheet(self, name: str) -> tuple[Player, Sheet]:
-        """The game sends the sheet only if it was staff who asked."""
-        # Only the first name's sheet is sent, so a second spelling would do no good.
-        found = self._look_up(names.spellings(name)[:1], sheet=True)
-        player = names.required(name, found.players)
-        return player, self._sheet(player, found.sheet)
+    def company(self) -> list[Player]:
+        """The other players who can be seen in the asker's room."""
+        self.needs_new_softcode("'here'")
+        found = self.ask(Find(()))
+        assert isinstance(found, Found)
+        others = (each for each in found.players.values() if each and each.id != self.player.id)
+        return sorted(others, key=lambda each: each.name.casefold())
+
+    def needs_new_softcode(self, feature: str) -> None:
+        if self.request.from_release_1:
+            raise Forbidden(f"For {feature}, an admin must first run mushbridge install again.")
+
+    def is_near(self, player: Player) -> bool:
+        """Whether the game has said that a player can be seen in the asker's room."""
+        return any(player.id in found.near for found in self._lookups)
+
+    @property
+    def _lookups(self) -> list[Found]:
+        return [found for _, found in self.request.answers if isinstance(found, Found)]
 
     def recipients(self, text: str | None) -> list[Player]:
         if text is None:
             return []
-        return names.players(text, self._look_up(names.candidates(text)).players)
+        return names.players(text, self.look_up(names.candidates(text)).players)
 
     def names_anyone(self, text: str) -> bool:
         """Whether the text is a list of players, or would be but for a mistyped name."""
         try:
-            known = self._look_up(names.candidates(text)).players
+            known = self.look_up(names.candidates(text)).players
             mistyped = any(names.player(name.strip(), known) for name in text.split(","))
             return mistyped or bool(names.players(text, known))
         except Refusal:
@@ -161,8 +174,7 @@ class Context:
 
     def absence(self, players: Iterable[Player], consequence: str) -> Message | None:
         """A warning for the asker, if the game has said that any of these is not connected."""
-        lookups = [found for _, found in self.request.answers if isinstance(found, Found)]
-        away = {who for found in lookups for who in found.away} - {self.player.id}
+        away = {who for found in self._lookups for who in found.away} - {self.player.id}
         absent = list(dict.fromkeys(player.name for player in players if player.id in away))
         if not absent:
             return None

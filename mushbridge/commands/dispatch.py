@@ -4,7 +4,20 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from mushbridge.commands import calls, challenges, history, odds, offline, roll, saved, staff, stats
+from mushbridge.commands import (
+    answers,
+    asks,
+    calls,
+    history,
+    odds,
+    offline,
+    reroll,
+    roll,
+    saved,
+    scene,
+    staff,
+    stats,
+)
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
 from mushbridge.errors import Forbidden, Refusal
@@ -35,8 +48,11 @@ _ROLL = Command(roll.roll, " {r}", rolls=True)
 COMMANDS = {
     "help": Command(help_),
     "odds": Command(odds.odds, "/odds {r}", rolls=True),
-    "answer": Command(challenges.answer, "/answer {m}", rolls=True),
-    "decline": Command(challenges.decline),
+    "answer": Command(answers.answer, "/answer {m}", rolls=True),
+    "decline": Command(answers.decline),
+    "ask": Command(asks.ask, "/ask Ann, Bob={r}", rolls=True),
+    "init": Command(scene.initiative, "/init me, Wolf/{m}={n}", rolls=True),
+    "reroll": Command(reroll.reroll, "/reroll"),
     "save": Command(saved.save, "/save punch={r}", rolls=True),
     "saved": Command(saved.saved),
     "forget": Command(saved.forget, "/saved"),
@@ -46,7 +62,7 @@ COMMANDS = {
     "log": Command(history.log, "/log"),
     "luck": Command(history.luck, "/luck"),
     "seeds": Command(history.seeds, "/seeds"),
-    "for": Command(roll.roll_for, "/for Ann={r}", rolls=True, staff=True),
+    "for": Command(scene.roll_for, "/for Ann={r}", rolls=True),
     "status": Command(staff.status, staff=True),
     "tables": Command(staff.tables, "/tables check", staff=True),
 }

@@ -4,19 +4,32 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from typing import Self
 
 from msgspec.structs import replace
 
 from mushbridge.commands import hooks
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, together
 from mushbridge.dice.attempt import Die
-from mushbridge.errors import Refusal
-from mushbridge.grammar.orders import Side
+from mushbridge.errors import Refusal, about
+from mushbridge.grammar.orders import Order, Side
 from mushbridge.messages import NOBODY, STAFF, Message, Reply, plain
 from mushbridge.render import fields, lines
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Audience, Destination, Kind, Outcome, Place, Player, Roll, Span, Throw
+from mushbridge.sealed import (
+    GROUP_KINDS,
+    Audience,
+    Destination,
+    Kind,
+    Outcome,
+    Place,
+    Player,
+    Roll,
+    Span,
+    Throw,
+)
+from mushbridge.words import excerpt, listed
 
 _AUDIENCE_LAST = re.compile(
     r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"
@@ -25,18 +38,25 @@ _AUDIENCE_LAST = re.compile(
 
 @dataclass(frozen=True)
 class Roller:
-    """One side of a roll. `player` is None for an NPC."""
+    """One side of a roll. For an `npc`, `player` is the thing that has its sheet, or None."""
 
     name: str
     player: Player | None
     side: Side
+    npc: bool = False
+
+    @classmethod
+    def stand_in(cls, name: str, side: Side, thing: Player | None = None) -> Self:
+        """Marked, so that an NPC cannot be passed off as a player who agreed to roll."""
+        return cls(f"{excerpt(name)} (NPC)", thing, side, npc=True)
 
 
 @dataclass(frozen=True)
 class Occasion:
     """Under what rules a roll is made, where, for whom and why.
 
-    `by` is the staffer or the object that rolls on someone's behalf.
+    `by` is the GM or the object that rolls on someone's behalf, and `asked_by` is who asked
+    the roller to. `gm` sees the roll even if it is blind. `follows` is the roll being made again.
     """
 
     ruleset: Ruleset
@@ -47,6 +67,32 @@ class Occasion:
     reason: str
     by: Player | None = None
     destination: Destination | None = None
+    asked_by: Player | None = None
+    gm: Player | None = None
+    follows: int | None = None
+
+
+def occasion_of(context: Context, order: Order) -> Occasion:
+    """Here and now, for the audience that the order names."""
+    if order.audience == "room":
+        check_reason(
+            context,
+            order.reason,
+            "the whole room would see this roll. Say who sees it before the #, or reword it.",
+        )
+    to, request = hooks.destination(context, order.names), context.request
+    named = () if to else tuple(context.recipients(order.names))
+    return Occasion(
+        order.ruleset, order.audience, named, request.room, request.place, order.reason,
+        destination=to,
+    )  # fmt: skip
+
+
+def place_now(context: Context, room: str, then: Place | None) -> Place | None:
+    """For a roll that is shown where an earlier command was typed. Its company may have gone."""
+    if context.request.room == room:
+        return context.request.place
+    return then and Place(then.in_object, others=None)
 
 
 def check_reason(context: Context, reason: str, but: str) -> None:
@@ -63,6 +109,13 @@ def check_reason(context: Context, reason: str, but: str) -> None:
         raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
+def pay(context: Context, occasion: Occasion, roller: Roller) -> None:
+    if roller.player:
+        for_them = bool(occasion.by) and roller.player.id != context.player.id
+        with about(roller.name if for_them else ""):
+            hooks.pay(context, roller.player, roller.side, occasion.ruleset.name, for_them)
+
+
 def make_roll(
     context: Context,
     occasion: Occasion,
@@ -71,25 +124,32 @@ def make_roll(
     most: int = 1,
     target: int | None = None,
 ) -> Reply:
-    """The one place where dice are drawn. The first roller is a player, and the roll is theirs."""
+    """The one place where dice are drawn.
+
+    The roll is the first roller's. An NPC's or a group's is that of whoever rolls it.
+    """
     ruleset, audience, request = occasion.ruleset, occasion.audience, context.request
-    players = [roller.player for roller in rollers if roller.player]
-    hooks.check_destination(context, occasion.destination, players[0])
-    for roller in rollers:
-        if roller.player:
-            hooks.pay(context, roller.player, roller.side, ruleset.name, bool(occasion.by))
+    players = [roller.player for roller in rollers if roller.player and not roller.npc]
+    owner = occasion.by if rollers[0].npc or kind in GROUP_KINDS else players[0]
+    assert owner
+    hooks.check_destination(context, occasion.destination, owner)
+    together(lambda roller: pay(context, occasion, roller), rollers)
     public = audience == "room"
     terms = tuple(roller.side.terms for roller in rollers)
     asker, called = request.caller or context.player, bool(request.caller)
-    asked = Outcome(kind=kind, asker=asker, terms=terms, most=most, target=target, called=called)
+    asked = Outcome(
+        kind=kind, asker=asker, terms=terms, most=most, target=target, called=called,
+        asked_by=occasion.asked_by, follows=occasion.follows,
+    )  # fmt: skip
     draw = context.records.draw(request.nonce, public)
     throws: list[Throw] = []
     for roller in cycle(rollers):
         throws.append(_throw(ruleset, roller, draw.die))
         if judging.stop(asked, ruleset, throws):
             break
-    present = [player.id for player in (None if called else occasion.by, *players) if player]
-    readers = () if audience in ("blind", "code") else (*present, *(p.id for p in occasion.named))
+    asked = replace(asked, lots=judging.draw_lots(asked, draw.die))
+    present = [p for p in (None if called else occasion.by, *players, occasion.asked_by) if p]
+    readers = (occasion.gm,) if audience in ("blind", "code") else (*present, *occasion.named)
     roll = Roll(
         id=draw.number,
         game=context.records.game,
@@ -99,10 +159,10 @@ def make_roll(
         ruleset=ruleset.name,
         rules=ruleset.digest,
         table=ruleset.table.digest if ruleset.table else None,
-        player=players[0],
+        player=owner,
         by=occasion.by,
         audience=audience,
-        readers=tuple(dict.fromkeys(readers)),
+        readers=tuple(dict.fromkeys(reader.id for reader in readers if reader)),
         named=occasion.named,
         destination=occasion.destination,
         room=occasion.room if public else "",
@@ -145,9 +205,9 @@ def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:
     return tip
 
 
-def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str]) -> Reply:
-    people = (*roll.readers, STAFF) if roll.audience in ("staff", "blind") else roll.readers
-    aside = context.absence([roll.player, *roll.named], "can find it later in the log")
+def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[Player]) -> Reply:
+    people = (*roll.readers, STAFF) if roll.sent_to_staff else roll.readers
+    aside = context.absence([*present, *roll.named], "can find it later in the log")
     # The player asked for nothing, so the warning would mean nothing to them.
     aside = None if context.request.caller else aside
     if (tip := _counting_tip(roll, ruleset)) and not context.request.caller:
@@ -155,10 +215,21 @@ def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[str
             (Span(f"{plain(aside.text)} {tip}" if aside else tip),), (context.player.id,)
         )
     if roll.audience == "blind":
-        told = f"Roll {roll.id} was made blind: only staff can see its result."
-        unseeing = tuple(p for p in present if p != context.player.id or not context.request.staff)
-        aside = Message((Span(told),), unseeing) if unseeing else None
+        aside = _blind_notice(context, roll, present)
     more = fields.for_hooks(roll, ruleset, context.game, context.request.hooks)
     after = roll.public and "AFTER" in context.request.hooks
     hook = fields.hook_fields(roll) if after or more.to or more.facts else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook, more=more)
+
+
+def _blind_notice(context: Context, roll: Roll, present: list[Player]) -> Message | None:
+    """For those in a blind roll who are not shown it."""
+    names = {player.id: player.name for player in present}
+    seeing = [*(names[reader] for reader in roll.readers), "staff"]
+    told = f"Roll {roll.id} was made blind: only {listed(seeing)} can see its result."
+    shown = {
+        *roll.readers,
+        context.player.id if context.request.staff and roll.sent_to_staff else "",
+    }
+    unseeing = tuple(player for player in names if player not in shown)
+    return Message((Span(told),), unseeing) if unseeing else None

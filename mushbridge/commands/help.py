@@ -39,7 +39,24 @@ _PAGES: dict[str, list[tuple[str, str] | str]] = {
         ("/answer {m} vs Ann", "the same, with several challenges open"),
         ("/decline", "declines a challenge, or withdraws yours"),
     ],
+    "scene": [
+        ("/ask Ann, Bob={r}", "asks each to roll; here asks the room"),
+        ("/answer", "makes the roll that you were asked for"),
+        ("/answer +1", "the same, with one more"),
+        ("/decline", "declines; or ends what you asked for"),
+        ("/ask", "the answers so far"),
+        (" Wolf/{r}", "rolls for an NPC"),
+        ("/init", "the room's last initiative order"),
+        "Staff, and whoever this game counts as a GM, can also use:",
+        ("/ask/blind here={r}", "only you see the results"),
+        ("/for Ann, Bob=wits", "rolls from their sheets, labelled as yours"),
+        ("/for Ann=str vs Bob/dex", "a contest between two sheets"),
+        ("/init here, Wolf/{m}=dex", "rolls an initiative order"),
+        (" Wolf/dex", "rolls from the sheet of a thing of yours"),
+        "Initiative ties go to the larger pool or skill, and then by lot.",
+    ],
     "repeat": [
+        ("/reroll", "makes your last roll again, once"),
         ("/repeat=3 {r}", "three separate rolls"),
         ("/extended=5/target=10 {r}", "adds up to five rolls"),
         "An extended roll stops at its target, at its limit, or on a botch.",
@@ -72,7 +89,6 @@ _PAGES: dict[str, list[tuple[str, str] | str]] = {
         ("/seeds", "what proves that the dice were not chosen"),
     ],
     "staff": [
-        ("/for Ann={r}", "rolls from Ann's sheet, labelled as yours"),
         ("/status", "how the service is doing"),
         ("/tables", "the live tables"),
         ("/tables check", "tests the table for fairness"),
@@ -139,11 +155,15 @@ def page(topic: str, game: Game, rulesets: Mapping[str, Ruleset], chosen: str | 
     command = game.command + (f"/{ruleset.name}" if ruleset.name != game.ruleset else "")
     also = f" (or just {game.also})" if game.also and not topic else ""
     lines = [f"Help on {topic or game.command}{also}:"]
+    examples = {
+        e: command + e[0].format(**samples(ruleset)) for e in entries if isinstance(e, tuple)
+    }
+    width = min(max(map(len, [" " * 26, *examples.values()])), 28)
     for entry in entries:
         if isinstance(entry, str):
             lines += textwrap.wrap(entry, 78, max_lines=6)
         else:
-            lines.append(f"  {command + entry[0].format(**samples(ruleset)):<26}  {entry[1]}")
+            lines.append(f"  {examples[entry]:<{width}}  {entry[1]}")
     return "\n".join(lines)
 
 

@@ -20,7 +20,7 @@ _LOGGED = 10
 _SEARCHED = 500
 
 
-def _visible(context: Context, rolls: Iterable[Roll]) -> Iterator[Roll]:
+def visible(context: Context, rolls: Iterable[Roll]) -> Iterator[Roll]:
     """Those that this player may see. Nobody may see a roll before its audience has."""
     unshown, player, staff = context.records.not_yet_shown(), context.player, context.request.staff
     return (roll for roll in rolls if roll.id not in unshown and roll.visible_to(player, staff))
@@ -39,7 +39,7 @@ def verify(context: Context, typed: Typed) -> Reply | SlowWork:
 
 def _may_see(context: Context, evidence: Evidence) -> bool:
     if evidence.roll:
-        return any(_visible(context, [evidence.roll]))
+        return any(visible(context, [evidence.roll]))
     return evidence.public or context.request.staff
 
 
@@ -68,7 +68,7 @@ def _verified(context: Context, evidence: Evidence) -> Text:
 def log(context: Context, typed: Typed) -> Reply:
     player = context.find(typed.body) if typed.body else context.player
     recent = list(
-        islice(_visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
+        islice(visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
     )
     lines = [
         f"  {roll.id} {when(roll.time)[5:16]} {excerpt(one_line(plain(roll.line)), 240)}"
@@ -86,7 +86,7 @@ def log(context: Context, typed: Typed) -> Reply:
 def luck(context: Context, typed: Typed) -> SlowWork:
     if typed.body:
         raise Refusal("Luck is your own: it takes no name.")
-    rolls = _visible(context, context.records.rolled_by(context.player.id, _SEARCHED))
+    rolls = visible(context, context.records.rolled_by(context.player.id, _SEARCHED))
     snapshots = context.records.snapshots()
 
     def report() -> Reply:

@@ -40,12 +40,12 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
             raise _forbidden(why, f"You cannot roll to {to}.")
 
 
-def pay(context: Context, player: Player, side: Side, ruleset: str, by_staff: bool = False) -> None:
+def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bool = False) -> None:
     """Have BEFORE allow one side of a roll. The game refunds it unless the roll is then drawn."""
     request = context.request
     if "BEFORE" not in request.hooks:
         return
-    how = ("call",) if request.caller else ("for",) * by_staff
+    how = ("call",) if request.caller else ("for",) * for_them
     difficulty = side.attempt.difficulty
     arguments = (
         " ".join((ruleset, *side.switches, *how)),

@@ -1,46 +1,41 @@
-"""`+roll` itself, and staff's rolls for someone else."""
+"""`+roll` itself: carrying out an order for one roller."""
 
 from dataclasses import replace
 
-from mushbridge.commands import challenges, hooks
+from mushbridge.commands import challenges, gm, hooks
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll
+from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
 from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
 from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
-from mushbridge.sealed import Player
 
 
 def roll(context: Context, typed: Typed) -> Reply:
-    return carry_out(context, context.reader().read(typed), context.player, by=None)
+    order = gm.reader(context).read(typed)
+    if order.character:
+        roller = gm.roller(context, order.character, order.side)
+        return carry_out(context, order, roller, on_behalf(context, order))
+    from_their_sheet = isinstance(order, Opposed) and order.opposing.stats
+    occasion = on_behalf(context, order) if from_their_sheet else occasion_of(context, order)
+    return carry_out(context, order, own(context, order), occasion)
 
 
-def roll_for(context: Context, typed: Typed) -> Reply:
-    name, equals, body = typed.body.partition("=")
-    if not equals or not name.strip():
-        raise Refusal("Name the player, then = and the roll.")
-    player, sheet = context.find_with_sheet(name)
-    order = context.reader(player, sheet).read(replace(typed, body=body.strip()))
-    if isinstance(order, Challenge):
-        raise Refusal("A challenge needs both players' consent, so it cannot be made for someone.")
-    return carry_out(context, order, player, by=context.player)
+def own(context: Context, order: Order) -> Roller:
+    return Roller(context.player.name, context.player, order.side)
 
 
-def carry_out(context: Context, order: Order, player: Player, by: Player | None) -> Reply:
-    """Roll an order for a player. `by` is the staffer or the object that asked, if they did not."""
-    if order.audience == "room":
-        check_reason(
-            context,
-            order.reason,
-            "the whole room would see this roll. Say who sees it before the #, or reword it.",
-        )
-    to, request = hooks.destination(context, order.names), context.request
-    named = () if to else tuple(context.recipients(order.names))
-    occasion = Occasion(
-        order.ruleset, order.audience, named, request.room, request.place, order.reason, by, to
-    )
-    roller = Roller(player.name, player, order.side)
+def on_behalf(context: Context, order: Order) -> Occasion:
+    """The occasion of a roll that the asker makes for an NPC, or for other players."""
+    occasion = replace(occasion_of(context, order), by=context.player)
+    if context.request.staff:
+        return occasion
+    hooks.check_destination(context, occasion.destination, context.player)
+    sees = order.audience == "blind" and gm.is_gm(context)
+    return replace(occasion, gm=context.player) if sees else occasion
+
+
+def carry_out(context: Context, order: Order, roller: Roller, occasion: Occasion) -> Reply:
     match order:
         case Single():
             return make_roll(context, occasion, "single", [roller])
@@ -49,8 +44,14 @@ def carry_out(context: Context, order: Order, player: Player, by: Player | None)
         case Extended():
             return make_roll(context, occasion, "extended", [roller], order.most, order.target)
         case Opposed():
-            # Marked, so that a stand-in cannot be passed off as a player who agreed to roll.
-            npc = Roller(f"{order.opponent} (NPC)", None, order.opposing)
-            return make_roll(context, occasion, "opposed", [roller, npc])
+            opponent = gm.roller(context, order.opponent, order.opposing)
+            if opponent.player and opponent.player == roller.player:
+                raise Refusal(f"{roller.name} cannot be on both sides.")
+            return make_roll(context, occasion, "opposed", [roller, opponent])
         case Challenge():
-            return challenges.send(context, order, occasion)
+            if occasion.by and not roller.npc:
+                raise Refusal(
+                    "A challenge needs both players' consent, so it cannot be made for someone. "
+                    "To roll both sides, give the other's pool too, as in vs Bob/dex."
+                )
+            return challenges.send(context, order, roller, occasion)

@@ -1,11 +1,13 @@
 """A player's own shortcuts."""
 
 import re
+from dataclasses import replace
 
+from mushbridge.commands import gm
 from mushbridge.commands.context import Context
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
-from mushbridge.grammar.reader import SAVED_NAME, OrderReader
+from mushbridge.grammar.reader import SAVED_NAME
 from mushbridge.grammar.switches import Typed, spelled_out
 from mushbridge.messages import Reply
 from mushbridge.words import excerpt
@@ -19,9 +21,9 @@ def save(context: Context, typed: Typed) -> Reply:
     if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name) or name == "help":
         raise Refusal("Give a name of one word, up to 20 letters, then = and the roll.")
     text = _switches(typed) + re.sub(rf"(?i)^{re.escape(context.game.command)}\b ?", "", text)
-    mine, kept = context.reader(), context.records.saved(context.player.id)
+    mine, kept = gm.reader(context), context.records.saved(context.player.id)
     # Checked with no saved rolls to hand, since one cannot be made from another.
-    alone = OrderReader(mine.rulesets, mine.limits, mine.sheet)
+    alone = replace(mine, saved=dict)
     alone.read(alone.typed(text))
     if len(kept.keys() - {name}) >= MOST_SAVED:
         raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")

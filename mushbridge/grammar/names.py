@@ -39,7 +39,11 @@ def player(name: str, known: Mapping[str, Player | None]) -> Player | None:
 def required(name: str, known: Mapping[str, Player | None]) -> Player:
     if found := player(name, known):
         return found
-    raise _nobody(name)
+    raise nobody(name)
+
+
+def by_commas(text: str) -> list[str]:
+    return _split(text, 0)
 
 
 def candidates(text: str) -> list[str]:
@@ -57,7 +61,7 @@ def players(text: str, known: Mapping[str, Player | None]) -> list[Player]:
     return found
 
 
-def _nobody(name: str) -> Refusal:
+def nobody(name: str) -> Refusal:
     hint = _NOT_NAMES.get(unquoted(name).lower(), "Give a full name or an alias.")
     return Refusal(f"There is no player called '{excerpt(unquoted(name))}'. {hint}")
 
@@ -80,7 +84,7 @@ def _players(text: str, known: Mapping[str, Player | None], level: int) -> list[
     pieces = _split(text, level) if level < len(_PIECES) else []
     # Where no word of it is anyone's name, it was more likely meant as one name than several.
     if not pieces or (level == len(_PIECES) - 1 and not any(map(known.get, _candidates(text, 0)))):
-        raise _nobody(text)
+        raise nobody(text)
     return [each for piece in pieces for each in _players(piece, known, level + 1)]
 
 

@@ -23,13 +23,17 @@ class Side(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Basics:
-    """What every order has. `names` is its named audience, as typed."""
+    """What every order has. `names` is its named audience, as typed.
+
+    `character` names who rolls, where that is not whoever typed it, as in `Wolf/4`.
+    """
 
     ruleset: Ruleset
     side: Side
     reason: str
     audience: Audience
     names: str | None
+    character: str | None
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Extended(Basics):
 
 @dataclass(frozen=True)
 class Opposed(Basics):
-    """A contest with an NPC, rolled at once."""
+    """A contest that is rolled at once: with an NPC, or if `opposing` names stats, with a sheet."""
 
     opponent: str
     opposing: Side

@@ -41,6 +41,7 @@ def scaled_term(terms: Sum, scale: Scale, by: Sum) -> Term:
 class Parsed:
     """`opponent` is a player's name, or with `opposing` the name of a stand-in.
 
+    `character` is whose roll it is, if it opens with a name, as in `Wolf/4`.
     `adds_dice` is set if a number or a stat among the terms was called dice, as in `+2 dice`.
     """
 
@@ -50,6 +51,7 @@ class Parsed:
     opposing: Sum | None = None
     names: str | None = None
     adds_dice: bool = False
+    character: str | None = None
 
     def over(self, saved: "Parsed") -> "Parsed":
         """A saved roll with these additions and overrides."""
@@ -62,6 +64,7 @@ class Parsed:
             opposed.opposing,
             self.names or saved.names,
             self.adds_dice or saved.adds_dice,
+            saved.character,
         )
 
 
@@ -125,8 +128,8 @@ def _dice_after_difficulty() -> Refusal:
     )
 
 
-def npc_pool(parts: list[Part]) -> Sum:
-    if any(part.term.stats for part in parts):
+def npc_pool(parts: list[Part], from_their_sheet: bool = False) -> Sum:
+    if any(part.term.stats for part in parts) and not from_their_sheet:
         raise Refusal(
             "The dice read only your own sheet. Give an NPC's pool as a number, as in "
             "vs Guard/4; or challenge a player by name alone, as in vs Bob."

@@ -1,19 +1,21 @@
-"""Reading a roll: `POOL[@DIFFICULTY][ vs OPPONENT][=NAMES]`, with the last three in any order.
+"""Reading a roll: `[NPC/]POOL[@DIFFICULTY][ vs OPPONENT][=NAMES]`, the last three in any order.
 
 It never guesses: text with two readings, or with anything left over, is refused.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
-from mushbridge.errors import Refusal
-from mushbridge.grammar.cursor import AT, SIGN, VERSUS, Cursor, pattern
+from mushbridge.errors import Forbidden, Refusal
+from mushbridge.grammar.cursor import AT, SEPARATOR, SIGN, VERSUS, Cursor, pattern
 from mushbridge.grammar.parsed import (
     Parsed,
     Part,
     adds_dice,
     npc_pool,
     once,
+    stats_of,
     terms_of,
     versus,
     with_difficulty,
@@ -21,7 +23,7 @@ from mushbridge.grammar.parsed import (
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.statnames import possible_names
 from mushbridge.grammar.sums import take_sum
-from mushbridge.grammar.text import unquoted
+from mushbridge.grammar.text import tidy, unquoted
 from mushbridge.sealed import Sum
 
 # Other rollers write != for "is not".
@@ -32,10 +34,50 @@ _OPPONENT = pattern(rf"{VERSUS} ?(.*?)(?=$|[/=@]| {AT} ?\d)")
 _NAMES = pattern(rf"= ?(.*?)(?=$|[=@]| (?:{AT}|{VERSUS}) ?\d| {VERSUS} )")
 _SLASH = pattern("/")
 _STAND_IN = pattern(r"[^\W\d_][\w '-]{0,29}")
+_NAME_FIRST = pattern(rf'(?:["“„«]([^"“”„«»]+)["“”»]|({_STAND_IN.pattern}?)) ?/(.*)')
+
+# Gives the sheet of a named character, where a roll may be someone else's.
+Sheets = Callable[[str], Sheet]
 
 
-def parse(text: str, sheet: Sheet) -> Parsed:
-    return _Reader(text, sheet).roll()
+def parse(text: str, sheet: Sheet, others: Sheets | None = None) -> Parsed:
+    """`Wolf/4` is an NPC's roll only if it is nothing else, such as a stat with its specialty."""
+    try:
+        return _Reader(text, sheet, others).roll()
+    except Forbidden:
+        raise
+    except Refusal as refusal:
+        if others and (opening := _NAME_FIRST.fullmatch(tidy(text))):
+            return _someone_elses(opening, sheet, others, refusal)
+        raise
+
+
+def _someone_elses(opening: re.Match[str], sheet: Sheet, others: Sheets, why: Refusal) -> Parsed:
+    """`why` is what is wrong with the text as the player's own roll."""
+    quoted, bare, pool = opening.groups()
+    if quoted:
+        return parse_for(quoted.strip(), pool, others)
+    if is_dice(bare) or any(map(SEPARATOR.fullmatch, bare.split())):
+        raise why
+    # Many games write a stat and its difficulty as dex/7.
+    if bare[0].islower() or sheet.could_mean(bare) or sheet.could_mean(re.split("[ -]", bare)[0]):
+        how = f' For an NPC, put the name in quotes: "{bare}"/4.' * pool[:1].isdecimal()
+        raise Refusal(f"{why}{how}")
+    try:
+        return parse_for(bare, pool, others)
+    except Refusal:
+        # Meele/swords is more likely a mistyped stat than someone's sheet.
+        if pool[:1].isalpha() and not sheet.cut and sheet.nearest(bare):
+            raise why from None
+        raise
+
+
+def parse_for(character: str, text: str, others: Sheets) -> Parsed:
+    """A roll of someone else's. With no stat in it, that is an NPC, who needs no sheet."""
+    parsed = _Reader(text, others(character), others).roll()
+    if not stats_of(parsed.terms) and not _STAND_IN.fullmatch(character):
+        raise Refusal("Name the NPC in up to 30 letters, as in Guard/4.")
+    return replace(parsed, character=character)
 
 
 def is_dice(text: str) -> bool:
@@ -53,8 +95,8 @@ def begins_with_stat(text: str, sheet: Sheet) -> bool:
 
 
 class _Reader:
-    def __init__(self, text: str, sheet: Sheet) -> None:
-        self._at, self._sheet = Cursor(text), sheet
+    def __init__(self, text: str, sheet: Sheet, others: Sheets | None) -> None:
+        self._at, self._sheet, self._others = Cursor(text), sheet, others
 
     def roll(self) -> Parsed:
         if _NOT_EQUAL.search(self._at.text):
@@ -62,7 +104,7 @@ class _Reader:
                 "'!=' could mean \"is not\", or exploding dice against a target. The dice have no "
                 '"is not". For the other, write 2d6! vs 5.'
             )
-        pool = self._pool("a number, a stat or dice")
+        pool = self._pool(self._sheet, "a number, a stat or dice")
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
         while self._at.rest:
             if self._at.take(_DIFFICULTY):
@@ -97,12 +139,13 @@ class _Reader:
             return None
         if not _STAND_IN.fullmatch(name):
             raise Refusal("Name the opponent in up to 30 letters, as in: vs Guard/4.")
-        return npc_pool(self._pool("the opponent's pool"))
+        sheet = self._others(name) if self._others else self._sheet
+        return npc_pool(self._pool(sheet, "the opponent's pool"), bool(self._others))
 
-    def _pool(self, what: str) -> list[Part]:
+    def _pool(self, sheet: Sheet, what: str) -> list[Part]:
         """A sum that is rolled."""
         signed = SIGN.match(self._at.rest.lstrip("( "))
-        parts = take_sum(self._at, self._sheet, what)
+        parts = take_sum(self._at, sheet, what)
         dice, minus = parts[0].term.handful, parts[0].term.minus
         if signed and dice and ((dice.count, dice.sides) == (1, 20) or (minus and len(parts) == 1)):
             raise Refusal(

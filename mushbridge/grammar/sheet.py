@@ -15,17 +15,22 @@ class Sheet:
     """Read only when a stat is asked for, so that a bad sheet never stops `+roll 6`.
 
     Code reads it with `whole_names`, so that a stat which is missing never rolls a longer one.
-    `ask` gives what the game's STAT hook says of a term, in a game that has one.
+    `ask` gives what the game's STAT hook says of a term, in a game that has one. Where the text
+    must first be fetched from the game, it is given as a function.
     """
 
     def __init__(
         self,
-        text: SheetText | None = None,
+        text: SheetText | Callable[[], SheetText] | None = None,
         whole_names: bool = False,
         ask: Callable[[str], str] | None = None,
     ) -> None:
-        self.text, self._whole_names, self._ask = text or SheetText(), whole_names, ask
+        self._text, self._whole_names, self._ask = text or SheetText(), whole_names, ask
         self._why_not: dict[str, str] = {}
+
+    @cached_property
+    def text(self) -> SheetText:
+        return self._text() if callable(self._text) else self._text
 
     @cached_property
     def layout(self) -> Layout:
@@ -71,6 +76,12 @@ class Sheet:
         ranks = {name: layout.ranks[name] for name in layout.stats if name.startswith(start)}
         first = min(set(ranks.values()) - layout.exact_ranks, default=None)
         return [layout.stats[name][0].name for name, rank in ranks.items() if rank == first]
+
+    def could_mean(self, typed: str) -> bool:
+        """Whether this is a stat's name, or the start of any."""
+        return not self.cut and bool(
+            self.exact(typed) or self.starting(typed) or self.from_game(typed)
+        )
 
     def by_prefix(self, typed: str) -> Stat | None:
         if self._whole_names:
@@ -130,6 +141,10 @@ class Sheet:
             raise self.unknown(stat.name)
         return stat
 
+    def nearest(self, typed: str) -> str:
+        """A sentence offering the stat that this may be a slip for, or nothing."""
+        return suggestion(typed, (same[0].name for same in self.layout.stats.values()))
+
     def unknown(self, typed: str) -> Refusal:
         stats, specialties = self.layout.stats, self.layout.specialties
         if self._names_specialty(typed) and (owner := self._owner(typed, not self._whole_names)):
@@ -137,13 +152,12 @@ class Sheet:
             wanted = excerpt(SPECIALTY_MARK.split(typed, 1)[1])
             has = f"The sheet has {listed(known)}." if known else "The sheet has none for it."
             return Refusal(f"{owner.name} has no specialty '{wanted}'. {has}")
-        names = [same[0].name for same in stats.values()]
-        hint = suggestion(typed, names) if names else " There are no stats to read."
+        hint = self.nearest(typed) if stats else " There are no stats to read."
         for name, known_ones in specialties.items():
             if specialty := known_ones.get(key(typed)):
                 hint = f" Name a specialty after its stat: {stats[name][0].name}/{specialty.name}."
         if why := self._why_not.get(typed):
-            hint = "" if key(typed) in stats or not names else hint
+            hint = "" if key(typed) in stats or not stats else hint
             return Refusal(f"The game cannot roll '{excerpt(typed)}': {why.rstrip('.')}.{hint}")
         return Refusal(f"There is no stat called '{excerpt(typed)}'.{hint}")
 

@@ -147,7 +147,9 @@ def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
 
 def _recomputes(roll: Roll, ruleset: Ruleset, seed: bytes) -> bool:
     die = proof.dice_for(seed, roll.id, roll.nonce)
-    return all(ruleset.roll(ruleset.settle(t.attempt), die) == t.result for t in roll.throws)
+    if any(ruleset.roll(ruleset.settle(t.attempt), die) != t.result for t in roll.throws):
+        return False
+    return not roll.outcome or judging.draw_lots(roll.outcome, die) == roll.outcome.lots
 
 
 def follows(entry: Entry, previous_link: str) -> bool:

@@ -5,12 +5,10 @@ from contextlib import contextmanager
 
 import msgspec
 
-from mushbridge.ledger.chain import Chain, read_json
-from mushbridge.ledger.challenge import OpenChallenge
+from mushbridge.ledger.chain import Chain, read_json, read_roll
+from mushbridge.ledger.invitations import Invitations
 from mushbridge.messages import Reply
-
-# An expired challenge is kept this long, so that a late answer can be told what happened.
-_EXPIRED_SECONDS = 24 * 60 * 60
+from mushbridge.sealed import Roll
 
 
 class Records(Chain):
@@ -44,30 +42,24 @@ class Records(Chain):
             (self.game, player, name),
         )
 
-    def challenges(self, player: str) -> list[OpenChallenge]:
-        """Each challenge that the player made or was sent."""
-        rows = self.database.execute(
-            "SELECT terms FROM challenges WHERE game = ? AND ? IN (opponent, challenger)",
-            (self.game, player),
-        )
-        return [found for (terms,) in rows if (found := read_json(terms, OpenChallenge))]
+    @property
+    def invitations(self) -> Invitations:
+        return Invitations(self.database, self.game)
 
-    def challenge(self, terms: OpenChallenge) -> None:
+    def roll(self, number: int) -> Roll | None:
+        entry = self.entry(number)
+        return read_roll(entry.record) if entry else None
+
+    def keep_initiative(self, room: str, by_gm: bool, number: int) -> None:
         self.database.execute(
-            "DELETE FROM challenges WHERE game = ? AND expires < ?",
-            (self.game, terms.expires - 2 * _EXPIRED_SECONDS),
-        )
-        key = (self.game, terms.opponent.id, terms.challenger.id)
-        self.database.execute(
-            "REPLACE INTO challenges VALUES (?, ?, ?, ?, ?)",
-            (*key, terms.expires, msgspec.json.encode(terms)),
+            "REPLACE INTO initiative VALUES (?, ?, ?, ?)", (self.game, room, by_gm, number)
         )
 
-    def close_challenge(self, challenger: str, opponent: str) -> None:
-        self.database.execute(
-            "DELETE FROM challenges WHERE game = ? AND opponent = ? AND challenger = ?",
-            (self.game, opponent, challenger),
-        )
+    def initiative(self, room: str, by_gm: bool) -> Roll | None:
+        """The room's last initiative roll by a GM, or its last by anyone else."""
+        query = "SELECT number FROM initiative WHERE game = ? AND room = ? AND by_gm = ?"
+        kept = self.database.execute(query, (self.game, room, by_gm)).fetchone()
+        return self.roll(kept[0]) if kept else None
 
     def keep_unshown(self, ticket: str, time: int, reply: Reply) -> None:
         self.database.execute(

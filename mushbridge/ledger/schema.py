@@ -55,5 +55,23 @@ MIGRATIONS = (
         PRIMARY KEY (game, opponent, challenger)
     ) WITHOUT ROWID;
     """,
+    """
+    -- Challenges, and rolls that a player was asked for. Those from one command share a sending.
+    CREATE TABLE invitations (
+        game TEXT, invited TEXT, asker TEXT, sending TEXT,
+        open INTEGER NOT NULL, expires INTEGER NOT NULL, terms BLOB NOT NULL,
+        UNIQUE (game, invited, asker, sending)
+    );
+    CREATE INDEX invitations_by_asker ON invitations (game, asker);
+    INSERT INTO invitations
+        SELECT game, opponent, challenger, '', 1, expires, terms FROM challenges;
+    DROP TABLE challenges;
+
+    -- Each room's last initiative roll by a GM, and its last by anyone else.
+    CREATE TABLE initiative (
+        game TEXT, room TEXT, by_gm INTEGER, number INTEGER NOT NULL,
+        PRIMARY KEY (game, room, by_gm)
+    ) WITHOUT ROWID;
+    """,
 )
 VERSION = len(MIGRATIONS)

@@ -6,7 +6,8 @@ from mushbridge.config import Game
 from mushbridge.messages import HookFields, plain
 from mushbridge.render import lines
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Outcome, Roll
+from mushbridge.sealed import GROUP_KINDS, Outcome, Roll
+from mushbridge.words import listed
 
 # FORMAT's work grows with the faces, and any player can roll two thousand.
 _MOST_FACES = 120
@@ -14,7 +15,9 @@ _MOST_FACES = 120
 
 def hook_fields(roll: Roll) -> tuple[str, ...]:
     """AFTER's %0 to %6, which TO hooks and FORMAT also get."""
-    who = (str(roll.id), roll.player.dbref, roll.player.name)
+    together = roll.outcome and roll.outcome.kind in GROUP_KINDS
+    names = [throw.name for throw in (roll.throws if together else roll.throws[:1])]
+    who = (str(roll.id), roll.player.dbref, listed(names))
     return (*who, *_scores_and_categories(roll), roll.reason, plain(roll.line))
 
 
@@ -24,8 +27,7 @@ def for_hooks(roll: Roll, ruleset: Ruleset, game: Game, hooks: Collection[str]) 
     if "FORMAT" not in hooks:
         return HookFields(to)
     assert roll.outcome is not None
-    by = f"(rolled by {roll.by.name})" if roll.by else ""
-    label = lines.audience_label(roll.audience, roll.named, roll.destination) + by
+    label = lines.audience_label(roll.audience, roll.named, roll.destination) + lines.credit(roll)
     dice, faces = _dice(roll, ruleset)
     facts = (
         roll.outcome.kind,

@@ -4,9 +4,19 @@ from collections.abc import Sequence
 
 from mushbridge import template
 from mushbridge.config import Game
-from mushbridge.render import wording
+from mushbridge.render import groups, wording
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Audience, Destination, Outcome, Player, Roll, Text
+from mushbridge.sealed import (
+    GROUP_KINDS,
+    Audience,
+    Destination,
+    Outcome,
+    Player,
+    Roll,
+    Term,
+    Text,
+    written_out,
+)
 from mushbridge.words import count, dice, listed
 
 
@@ -21,6 +31,7 @@ def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
             audience_label(roll.audience, roll.named, roll.destination),
             *template.fill(chosen, teller.fields()),
             "" if "reason" in template.fields_in(chosen) else reason,
+            groups.rows(roll, roll.outcome, ruleset),
         ]
     )
 
@@ -28,7 +39,30 @@ def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
 def what_was_rolled(roll: Roll, ruleset: Ruleset, game: Game) -> str:
     """All that stands between "rolls" and the result: '2 dice at difficulty 6, 3 times'."""
     assert roll.outcome is not None
-    return _Teller(roll, roll.outcome, ruleset, game).asked()
+    asked = _Teller(roll, roll.outcome, ruleset, game).asked()
+    if roll.outcome.kind not in GROUP_KINDS:
+        return asked
+    return f"{asked}: {groups.workings(roll, roll.outcome, ruleset)}"
+
+
+def credit(roll: Roll) -> str:
+    """What sets a roll apart from a player's own first try, as '(rolled by Wiz)'; or nothing."""
+    follows, asker = roll.outcome and roll.outcome.follows, roll.asked_by
+    facts = [f"rolled by {roll.by.name}"] if roll.by else []
+    facts += [f"reroll of {follows}"] if follows else [f"asked by {asker.name}"] if asker else []
+    return f"({', '.join(facts)})" if facts else ""
+
+
+def brief(roll: Roll, ruleset: Ruleset) -> Text:
+    """One player's result in a summary: '2 successes, SUCCESS (3 dice, roll 12)'."""
+    assert roll.outcome is not None
+    attempt = roll.throws[0].attempt
+    plain_dice = attempt.handfuls and written_out(attempt.handfuls, attempt.size)
+    rolled = plain_dice or wording.working(ruleset, attempt, (Term(attempt.size),))
+    again = f", reroll of {roll.outcome.follows}" if roll.outcome.follows else ""
+    each = (("; ", wording.verdict(ruleset, t, t.result.score)) for t in roll.throws)
+    came_to = ending(roll, roll.outcome, ruleset) or wording.join(sum(each, ())[1:])
+    return wording.join([came_to, f" ({rolled}, roll {roll.id}{again})"])
 
 
 def audience_label(
@@ -55,7 +89,9 @@ def offline_line(roll: Roll, ruleset: Ruleset | None) -> Text:
 
 
 def ending(roll: Roll, outcome: Outcome, ruleset: Ruleset) -> str:
-    """How a contest or an extended roll came out; for any other kind, nothing."""
+    """How a contest, an extended roll or initiative came out; for any other kind, nothing."""
+    if outcome.order:
+        return f"Order: {', '.join(roll.throws[place].name for place in outcome.order)}"
     if outcome.total is not None:
         in_all = wording.score(ruleset, roll.throws[0].attempt, outcome.total)
         at_limit = "target not reached" if outcome.target else "done"
@@ -76,7 +112,9 @@ class _Teller:
     def __init__(self, roll: Roll, outcome: Outcome, ruleset: Ruleset, game: Game) -> None:
         self._roll, self._outcome, self._ruleset, self._game = roll, outcome, ruleset, game
         attempt = roll.throws[0].attempt
-        self._name = roll.player.name + (f" (rolled by {roll.by.name})" if roll.by else "")
+        self._name = f"{roll.throws[0].name} {credit(roll)}".strip()
+        if outcome.kind in GROUP_KINDS:
+            self._name = roll.player.name
         self._conditions = wording.conditions(ruleset, attempt, named=ruleset.name != game.ruleset)
         self._workings = [
             wording.working(ruleset, throw.attempt, terms)
@@ -85,6 +123,8 @@ class _Teller:
 
     def asked(self) -> str:
         outcome, said = self._outcome, self._workings[0]
+        if outcome.kind in GROUP_KINDS:
+            said = "initiative" if outcome.order else f"for {len(outcome.terms)} characters"
         if outcome.kind == "opposed":
             said += f" vs {self._roll.throws[1].name} with {self._workings[1]}"
         goal = f" for {outcome.target}" if outcome.target else ""
@@ -106,14 +146,11 @@ class _Teller:
 
     def fields(self) -> dict[str, str | Text]:
         roll, kind, first = self._roll, self._outcome.kind, self._roll.throws[0]
-        result = {"single": lambda: self._verdict(0), "opposed": self._contest}.get(
-            kind, self._series
-        )
         attempt = first.attempt
         return {
             "name": self._name,
             "roll": self.asked(),
-            "result": result(),
+            "result": self._result(),
             "id": str(roll.id),
             "pool": self._workings[0] if attempt.handfuls else str(attempt.size),
             "difficulty": "" if attempt.difficulty is None else str(attempt.difficulty),
@@ -123,6 +160,14 @@ class _Teller:
             "category": wording.category(self._ruleset, first),
             "dice": wording.dice(first.result),
         }
+
+    def _result(self) -> str | Text:
+        kind = self._outcome.kind
+        if kind in GROUP_KINDS:
+            return groups.upshot(self._roll, self._outcome)
+        if kind == "single":
+            return self._verdict(0)
+        return self._contest() if kind == "opposed" else self._series()
 
     def _series(self) -> Text:
         outcome, throws = self._outcome, self._roll.throws

@@ -10,7 +10,7 @@ def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = Fal
         return "Nobody was shown it. Its result went only to the code that asked for it."
     if not roll.public:
         readers = [count(len(roll.readers), "player")] if roll.readers else []
-        staff = ["staff"] if roll.audience in ("staff", "blind") else []
+        staff = ["staff"] if roll.sent_to_staff else []
         hook = [str(roll.destination)] if roll.destination else []
         return f"No room saw it. It was sent only to {listed(readers + hook + staff)}."
     place, here = roll.place, reader_room == roll.room

@@ -12,7 +12,7 @@ from pathlib import Path
 from twisted.internet import task
 
 from tests.bench.game import on_a_game
-from tests.live.harness import pause
+from tests.live.harness import BRIDGE, pause
 
 SECONDS = 40
 
@@ -98,7 +98,31 @@ async def sheet(game, bystander, others):
     await game.daemon.stop()
 
 
-PARTS = {part.__name__: part for part in (flood, reports, junk, sheet)}
+async def scene(game, bystander, others):
+    """A GM's roll for a full room, with a sheet and a cost for each; and then that as a flood."""
+    gm, here = others[0], ", ".join(other.name for other in others)
+    await (await game.enter_as_wizard()).run(["@set me=sidefx"])
+    for other in others:
+        await give_stats(game, other, 60)
+    await game.wizard.run([f"&GM {BRIDGE}=1", f"&BEFORE {BRIDGE}=null(x)"])
+    await game.start(limits={"burst": 1000})
+    took = {" 6": [], f"/init {here}=skill59": []}
+    for _ in range(7):
+        for typed, times in took.items():
+            start = time.perf_counter()
+            await bystander.first(f"+roll{typed}")
+            times.append(time.perf_counter() - start)
+            await pause(1)
+    one, all_ = (1000 * statistics.median(times) for times in took.values())
+    print(f"initiative for 20 sheets: {all_:.0f} ms, {all_ / one:.0f}x one player's roll")
+    await game.daemon.stop()
+    game.configure(limits={})
+    typed = f"+roll/init {here}=skill59"
+    await under(game, bystander, "a GM's initiative for 20 every second", lambda: gm.send(typed))
+    await game.wizard.run([f"&GM {BRIDGE}=", f"&BEFORE {BRIDGE}="])
+
+
+PARTS = {part.__name__: part for part in (flood, reports, junk, sheet, scene)}
 
 
 async def main(game):

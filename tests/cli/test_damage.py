@@ -142,7 +142,7 @@ def test_a_damaged_private_roll_is_nobodys_business_but_staffs(room):
 def test_a_damaged_reply_or_challenge_stops_nothing(room):
     room.records.keep_unshown("ticket", 0, room.reply("6 vs Bob"))
     room.records.database.executescript(
-        "UPDATE unshown SET reply = 7; UPDATE challenges SET terms = 'x'"
+        "UPDATE unshown SET reply = 7; UPDATE invitations SET terms = 'x'"
     )
     assert room.records.unshown() == []
     assert "no such challenge" in room.say("/answer 4", "Bob")

@@ -87,3 +87,23 @@ def test_the_log_gives_the_dice_the_options_and_the_outcome(cli, ledger):
         ("", "spec", "1", "1", "Ann"),
         ("", "", "-1", "0", "Ann"),
     ]
+
+
+def test_a_scenes_rolls_are_logged_as_data(cli, ledger):
+    room = Room(ledger, "scene")
+    room.say("/ask Ann=3", "Bob")
+    room.say("/answer")
+    room.say("/reroll")
+    room.say("/init Rat/1d1, Cat/1d1+5, Bat/1d1+2", "Carol")
+    asked, again, order = map(json.loads, cli("log", "--json", "--game", "scene").splitlines())
+    assert (asked["asked_by"], asked["follows"], again["follows"]) == ("Bob", None, 1)
+    assert (order["kind"], [throw["rank"] for throw in order["throws"]]) == (
+        "initiative",
+        [3, 1, 2],
+    )
+    listed = cli("log", "--csv", "--game", "scene", "--player", "carol")
+    assert [(row["player"], row["rank"]) for row in csv.DictReader(io.StringIO(listed))] == [
+        ("Rat (NPC)", "3"),
+        ("Cat (NPC)", "1"),
+        ("Bat (NPC)", "2"),
+    ]

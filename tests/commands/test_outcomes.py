@@ -9,7 +9,7 @@ import pytest
 import mushbridge
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import COMMANDS, Command
-from mushbridge.ledger.challenge import Pledge
+from mushbridge.ledger.invitations import Pledge
 from mushbridge.messages import Find, plain
 from mushbridge.render import lines
 from mushbridge.sealed import Attempt, Handful, Term

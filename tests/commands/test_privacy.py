@@ -4,6 +4,7 @@ import pytest
 
 from mushbridge.messages import STAFF
 from mushbridge.sealed import Place
+from tests.commands.scene import scene, told
 from tests.support import Room
 
 CAST = ("Ann", "Bob", "Carol", "Wiz")
@@ -115,3 +116,45 @@ def test_a_contest_is_not_credited_with_onlookers_who_were_there_only_for_the_ch
         room.place, room.rooms["Bob"] = Place(False, 1), answered_in
         room.say("/answer 4", "Bob")
         assert said in room.say(f"/verify {room.last().id}", "Carol")
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "sent_to"),
+    [
+        ("/ask/blind Ann=6", "/answer", {"Carol"}),
+        ("/ask/private Ann, Bob=6", "/answer", {"Ann", "Carol"}),
+        ("/ask/staff Ann=6", "/answer", {"Ann", "Carol", STAFF}),
+        ("/ask Ann=6=Bob", "/answer", {"Ann", "Bob", "Carol"}),
+        ("/for/blind Ann=6", None, {"Carol", STAFF}),
+        ("/for/blind Ann, Bob=6", None, {"Carol", STAFF}),
+        ("/for/private Ann=wits vs Bob/wits", None, {"Ann", "Bob", "Carol"}),
+        ("/init/private Ann, Old Wolf=wits", None, {"Ann", "Carol"}),
+        ("/init/blind Ann, Bob=wits", None, {"Carol", STAFF}),
+        ("/private Wolf/4", None, {"Carol"}),
+        ("/blind Wolf/4 vs Ann", "/answer 3", {"Carol", STAFF}),
+    ],
+)
+def test_a_roll_that_a_gm_calls_for_reaches_its_audience_only(typed, answer, sent_to):
+    room = scene("AFTER")
+    reply = room.reply(f"{typed} # hush", "Carol")
+    reply = room.reply(answer) if answer else reply
+    assert (reply.message.room, reply.hook, told(room, reply.message)) == ("", (), sent_to)
+    assert "success" not in str(reply.aside)
+    looks = ("/verify 1", "/log Ann", "/log Carol", "/log", "/ask", "/init")
+    saw = {who for who in CAST if any("success" in room.say(look, who) for look in looks)}
+    assert saw == sent_to - {STAFF} | {"Wiz"}
+    if "blind" in typed:
+        assert "no rolls yet" in room.say("/luck")
+
+
+def test_a_player_cannot_see_anothers_blind_roll_by_way_of_an_npc():
+    room = scene()
+    room.say("/blind Wolf/4 vs Ann", "Bob")
+    assert told(room, room.reply("/answer 3").message) == {STAFF}
+
+
+def test_the_answers_so_far_hold_no_roll_that_is_still_to_be_shown():
+    room = scene()
+    room.say("/ask Ann=6", "Bob")
+    room.records.keep_unshown("ticket", 0, room.reply("/answer"))
+    assert room.say("/ask", "Bob").endswith("Ann: is rolling")

@@ -5,11 +5,13 @@ from msgspec.structs import replace
 
 from mushbridge.config import Game, Limits
 from mushbridge.delivery import events
+from mushbridge.delivery.inquiries import Inquiries
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.messages import NOBODY, HookCall, Reply
+from mushbridge.messages import NOBODY, Find, HookCall, Reply, SheetText
+from mushbridge.sealed import Player
 from tests.delivery.world import World
 from tests.support import ruleset
 
@@ -268,3 +270,26 @@ def test_a_paid_roll_goes_before_its_askers_later_questions():
     outbox.put(paid)
     room = iter([True, False])
     assert outbox.take(lambda parcel: next(room)) == [paid]
+
+
+def test_the_sheets_of_a_whole_room_share_batches(world):
+    before = len(world.game.batches)
+    asked = world.game.ask("Wiz", f"/for {', '.join('ABCDEFGH')}=6", staff=True)
+    world.settle()
+    assert [throw.name for throw in world.rolls()[0].throws] == list("ABCDEFGH")
+    # One for the names, two for eight sheets at 6,000 function calls each, and the reply.
+    assert (len(world.game.batches) - before, len(asked.said)) == (4, 1)
+
+
+def test_an_answer_finds_its_question_by_its_mark_however_it_is_repeated(world):
+    request = world.game.ask("Wiz", "", staff=True).request
+    questions = [Find((name,), sheet=True) for name in "AB"]
+    inquiries = Inquiries()
+    inquiries.open(request, dict.fromkeys(questions))
+    a, b = (
+        wire.People(request.ticket, (Player("#5", find.names[0]),), SheetText(), find.mark)
+        for find in questions
+    )
+    assert [inquiries.looked_up(b), inquiries.looked_up(b)] == [None, None]
+    answers = dict(inquiries.looked_up(a).answers)
+    assert [answers[find].players[find.names[0]].name for find in questions] == ["A", "B"]

@@ -58,11 +58,11 @@ class ModelGame:
     def secs(self):
         return int(self.world.now + self.clock_error)
 
-    def ask(self, who, text, sheet="", hooks=frozenset()):
+    def ask(self, who, text, sheet="", hooks=frozenset(), staff=False):
         ticket = f"1.{len(self.asked) + 1}"
         time = max(self.secs(), self.settled)
         request = Request(
-            ticket, f"{ticket}.7", time, Player(f"#{who}:1", who), "#0", text,
+            ticket, f"{ticket}.7", time, Player(f"#{who}:1", who), "#0", text, staff,
             sheet=SheetText(sheet), daemon=self.heeded, hooks=hooks,
         )  # fmt: skip
         asked = self.asked[ticket] = Asked(request, self.world.now, [])
@@ -112,7 +112,7 @@ class ModelGame:
             if fields[0] == "live" and self.takes_copies:
                 self.table = fields[2].split()[0]
         elif kind == "f" and ticket in self.notes:
-            found = tuple(Player(f"#{name}:1", name) for name in fields[1:])
+            found = tuple(None if "," in n else Player(f"#{n}:1", n) for n in fields[1:])
             self.world.down.append(wire.People(ticket, found, SheetText()))
         elif kind == "s" and ticket in self.notes:
             del self.notes[ticket]

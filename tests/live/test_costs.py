@@ -50,6 +50,7 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         shown, styled = Message(text(1), ids[:1], here), HookFields(None, "(x)", ("a|b",) * 8)
         replies.append(Reply(shown, answer=("ok", "a|b")))
         replies.append(Reply(shown, hook=("a|b",) * 7, more=styled))
+        replies.append(Reply(shown, closing=Message(text(20), ids[:1])))
         replies += [Reply(shown, charges=how) for how in ("ok", "refund")]
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
@@ -57,6 +58,7 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
     if softcode == "today's":
         clear, first, live = TableCopy({1: "2/1000"}, "1 1 1").pieces()
         items += [batch.hook_call("1.1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
+        items += [batch.find("1.1", Find(()), stock.dialect)]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])

@@ -212,9 +212,9 @@ async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(g
     await game.daemon.stop()
     ledger = game.folder / "ledger.sqlite"
     with closing(sqlite3.connect(ledger)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = ledger.read_bytes()
-    assert "ledger format is version 2" in await game.shell("run", fails=True)
+    assert "ledger format is version 3" in await game.shell("run", fails=True)
     assert ledger.read_bytes() == before
 
 

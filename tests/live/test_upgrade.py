@@ -24,6 +24,8 @@ async def test_release_1s_softcode_is_served_and_then_upgraded(stock):
         assert "Ann challenges Bob" in await ann.ask("+roll 5 vs Bob")
         await ann.sees(await bob.first("+roll/answer 4"))
         assert "Ann (rolled by" in await stock.wizard.ask("+roll/for Ann=wits")
+        both = await stock.wizard.ask("+roll/init Bob/1d1, Ann, me=1d1+3")
+        assert "3. Bob (NPC): 1" in both
         assert "Ann proves Wits 3" in await ann.ask("+prove wits")
         assert "a goblet" in await ann.ask("+roll/verify 1")
         assert "BOTCH" in await ann.ask("+roll/odds 6@6")
@@ -34,9 +36,9 @@ async def test_release_1s_softcode_is_served_and_then_upgraded(stock):
     assert not worked or await play() == 43
     await stock.install()
     assert "All is well" in await stock.shell("doctor")
-    assert await play() == 43 + 4 * worked
+    assert await play() == 43 + 5 * worked
     assert await stock.daemon.stop() == 0
-    assert f"{46 + 4 * worked} rolls recomputed" in await stock.shell("verify")
+    assert f"{47 + 5 * worked} rolls recomputed" in await stock.shell("verify")
 
 
 @pytest.mark.parametrize("upgraded", [False, True])

@@ -1,0 +1,92 @@
+"""`/answer` and `/decline`: finding which challenge or ask a player means, and dealing with it."""
+
+import re
+from dataclasses import replace
+
+from mushbridge.commands import asks, challenges, invitations
+from mushbridge.commands.context import Context
+from mushbridge.errors import Refusal
+from mushbridge.grammar.cursor import SIGN, VERSUS
+from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.text import split_reason, tidy, unquoted
+from mushbridge.ledger.invitations import Invitation
+from mushbridge.messages import Message, Reply
+from mushbridge.sealed import Span
+from mushbridge.words import listed
+
+
+def answer(context: Context, typed: Typed) -> Reply:
+    """A challenge is answered with a pool, and an ask with nothing or with a signed modifier."""
+    waiting = context.records.invitations.open_to(context.player)
+    text, reason = split_reason(typed.body, context.game.limits.reason)
+    text = tidy(text)
+    for each in waiting:
+        if each.asked and (added := _before_name(text, each.asker.name)) is not None:
+            (meant,) = invitations.pick(context, [each], "")
+            return asks.answer(context, meant, replace(typed, body=f"{added} # {reason}"))
+    (meant,) = _meant(context, waiting, typed, text)
+    return (asks.answer if meant.asked else challenges.answer)(context, meant, typed)
+
+
+def _before_name(text: str, asker: str) -> str | None:
+    """The `+1` of `+1 to Gail`, or None if the text is no answer to an ask of this player's."""
+    named = re.search(rf"(?i)(?:^|(?:^| )(?:to |{VERSUS} ?))\W?{re.escape(asker)}\W?$", text)
+    return text[: named.start()] if named and _is_addition(text[: named.start()]) else None
+
+
+def _meant(
+    context: Context, waiting: list[Invitation], typed: Typed, text: str
+) -> list[Invitation]:
+    asked, challenged = [e for e in waiting if e.asked], [e for e in waiting if e.side]
+    is_asked, is_challenged = (
+        any(invitations.is_live(context, each) for each in some) for some in (asked, challenged)
+    )
+    if not text and is_challenged and not is_asked:
+        raise Refusal("To answer a challenge, give your pool.")
+    if not text or (_is_addition(text) and not is_challenged):
+        return invitations.pick(context, asked or waiting, "/answer to NAME")
+    if is_asked and not is_challenged:
+        raise Refusal(
+            "The roll is the one that was asked for. To add to it, start with + or -: "
+            f"{context.game.command}/answer +1"
+        )
+    _, parsed, _ = context.reader().expanded(typed)
+    if parsed.opponent and not parsed.opposing:
+        challenger = context.find(parsed.opponent)
+        waiting = [each for each in challenged if each.asker.id == challenger.id]
+    elif not _is_addition(text):
+        waiting = challenged
+    return invitations.pick(context, waiting, "/answer POOL vs NAME")
+
+
+def _is_addition(text: str) -> bool:
+    return not text or bool(SIGN.match(text))
+
+
+def decline(context: Context, typed: Typed) -> Reply:
+    """The invited player declines, or whoever asked withdraws."""
+    kept = context.records.invitations
+    received, sent = kept.open_to(context.player), kept.open_from(context.player)
+    if unquoted(typed.body):
+        named = context.find(typed.body)
+        received = [each for each in received if each.asker.id == named.id]
+        sent = [each for each in sent if each.invited.id == named.id]
+    declining = any(invitations.is_live(context, each) for each in received)
+    meant = invitations.pick(context, received if declining else received + sent, "/decline NAME")
+    ended = invitations.close(context, meant, "declined" if declining else "withdrawn")
+    said = f"{context.player.name} {_declines(meant[0]) if declining else _withdraws(meant)}"
+    told = (meant[0].asker.id, *(each.invited.id for each in meant))
+    return Reply(Message((Span(said),), told), closing=ended)
+
+
+def _declines(invitation: Invitation) -> str:
+    if invitation.asked:
+        return f"declines to roll for {invitation.asker.name}."
+    return f"declines {invitation.asker.name}'s challenge. Nothing was rolled."
+
+
+def _withdraws(sent: list[Invitation]) -> str:
+    names = listed(each.invited.name for each in sent)
+    if sent[0].asked:
+        return f"no longer asks {names} to roll."
+    return f"withdraws the challenge to {names}. Nothing was rolled."

@@ -1,0 +1,128 @@
+"""Asking players for a roll. Each rolls it from their own sheet, when they answer."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from mushbridge.commands import cast, gm, hooks, invitations
+from mushbridge.commands.context import Context
+from mushbridge.commands.drawing import check_reason, occasion_of
+from mushbridge.commands.roll import carry_out, own
+from mushbridge.errors import Forbidden, Refusal
+from mushbridge.grammar.orders import Challenge, Order
+from mushbridge.grammar.switches import AUDIENCES, Typed, spelled_out
+from mushbridge.grammar.text import split_reason, tidy
+from mushbridge.ledger.invitations import AskedRoll, Invitation
+from mushbridge.messages import Message, Reply, plain
+from mushbridge.render import lines, summary
+from mushbridge.sealed import Player, Roll, Span
+from mushbridge.words import listed
+
+
+def ask(context: Context, typed: Typed) -> Reply:
+    context.needs_new_softcode("/ask")
+    if not typed.body:
+        return _answers_so_far(context)
+    who, roll = cast.split(typed.body)
+    if not who or not roll:
+        raise Refusal("Name the players, or write here; then = and the roll.")
+    order = context.reader().outline(replace(typed, body=roll))
+    if isinstance(order, Challenge):
+        raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
+    players, left_out = _players(context, who, blind=order.audience == "blind")
+    occasion = occasion_of(context, order)
+    hooks.check_destination(context, occasion.destination, context.player)
+    switches = {name: value for name, value in typed.switches.items() if name not in AUDIENCES}
+    text = tidy(split_reason(roll, context.game.limits.reason)[0])
+    ended = invitations.send(context, players, occasion, AskedRoll(spelled_out(switches), text))
+    absence = context.absence(players, "has not seen this" if len(players) == 1 else "missed this")
+    notes = [plain(absence.text)] if absence else []
+    notes += [invitations.leave_be(context, left_out)] if left_out else []
+    said = _invitation(context, order, players)
+    return Reply(
+        Message((Span(said),), (context.player.id, *(player.id for player in players))),
+        Message((Span("\n  ".join(notes)),), (context.player.id,)) if notes else None,
+        closing=ended,
+    )
+
+
+def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], list[Player]]:
+    """Those to ask, and those who are left out because they must not be pestered."""
+    if blind:
+        gm.require(context, "ask for a blind roll")
+    players = cast.everyone_here(context) if who.lower() == cast.HERE else context.recipients(who)
+    if any(player.id == context.player.id for player in players):
+        raise Refusal("You cannot ask yourself. Make your own roll as usual.")
+    for player in players if blind else ():
+        gm.check_near(context, player)
+    left_out = [player for player in players if invitations.is_pestering(context, player)]
+    if left_out == players:
+        raise Forbidden(invitations.leave_be(context, left_out))
+    return [player for player in players if player not in left_out], left_out
+
+
+def _invitation(context: Context, order: Order, players: list[Player]) -> str:
+    sent = context.records.invitations.last_ask(context.player)
+    assert sent
+    asker, command = context.player.name, context.game.command
+    label = lines.audience_label(sent.audience, sent.named, sent.destination)
+    asked, reason = summary.what_was_asked(sent, context.game), order.reason
+    said = [
+        f"{label}{asker} asks {listed(player.name for player in players)} to roll {asked}"
+        + (f" - {reason}" if reason else ""),
+        f"Type {command}/answer, {command}/answer +1 or {command}/decline "
+        f"within {invitations.time_to_answer(context)}.",
+    ]
+    if sent.audience == "blind":
+        said.append(f"Only {asker} will be shown the result.")
+    elif sent.audience == "room" and not all(map(context.is_near, players)):
+        said.append(f"The result will be shown in {asker}'s room.")
+    return "\n  ".join(said)
+
+
+def answer(context: Context, invitation: Invitation, typed: Typed) -> Reply:
+    """`typed` is what the player adds to the roll, which may be nothing."""
+    asker = invitation.asker
+    if context.now < invitation.not_before:
+        raise Forbidden(f"{asker.name} has just changed what is asked. Read it, then answer again.")
+    reader = context.reader()
+    try:
+        asked = reader.typed(summary.what_was_asked(invitation, context.game))
+        order = reader.read_adding(asked, typed)
+    except Forbidden:
+        raise
+    except Refusal as refusal:
+        raise Refusal(f"{refusal} To pass: {context.game.command}/decline") from None
+    check_reason(context, order.reason, f"{asker.name} has set who sees this roll. Reword it.")
+    side = structs.replace(order.side, switches=(*order.side.switches, *_how(invitation)))
+    occasion = invitations.occasion_of(context, invitation, order.ruleset, order.reason)
+    occasion = replace(occasion, asked_by=asker, gm=asker)
+    reply = carry_out(context, order, replace(own(context, order), side=side), occasion)
+    made = context.records.roll(reply.roll)
+    assert made
+    rolled = structs.replace(invitation, roll=made.id, result=lines.brief(made, order.ruleset))
+    return structs.replace(reply, closing=invitations.close(context, [rolled], "rolled"))
+
+
+def _how(invitation: Invitation) -> tuple[str, ...]:
+    """What BEFORE is told besides the switches that change the dice."""
+    hidden = invitation.audience in ("private", "staff", "blind")
+    return (invitation.audience, "ask") if hidden else ("ask",)
+
+
+def note_reroll(context: Context, first: Roll, number: int) -> None:
+    """Put a reroll in the place of the roll that answered an ask."""
+    again, kept = context.records.roll(number), context.records.invitations
+    assert again
+    for each in kept.between(first.asked_by, first.player) if first.asked_by else ():
+        if each.roll == first.id:
+            result = lines.brief(again, context.rulesets[again.ruleset])
+            kept.keep(structs.replace(each, roll=number, result=result))
+
+
+def _answers_so_far(context: Context) -> Reply:
+    kept = context.records.invitations
+    if not (last := kept.last_ask(context.player)):
+        raise Refusal("You have asked nobody for a roll.")
+    unshown = context.records.not_yet_shown()
+    return context.say(summary.of_answers(kept.sent_with(last), context.game, context.now, unshown))

@@ -1,0 +1,104 @@
+"""Who may run a scene, and whose sheets they may roll from.
+
+conf/softcode/people.mush holds the game to the same rules. They are here too, to say why not.
+"""
+
+from dataclasses import dataclass, replace
+
+from mushbridge.commands.context import Context
+from mushbridge.commands.drawing import Roller
+from mushbridge.errors import Forbidden, Refusal
+from mushbridge.grammar import names
+from mushbridge.grammar.orders import Side
+from mushbridge.grammar.reader import OrderReader
+from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.text import unquoted
+from mushbridge.messages import HookCall, SheetText
+from mushbridge.sealed import Player
+from mushbridge.words import excerpt
+
+
+@dataclass(frozen=True)
+class Character:
+    """A player or a thing, whose sheet the asker may use."""
+
+    player: Player
+    sheet: SheetText
+    is_thing: bool = False
+
+    def rolling(self, side: Side) -> Roller:
+        if self.is_thing:
+            return Roller.stand_in(self.player.name, side, self.player)
+        return Roller(self.player.name, self.player, side)
+
+
+def is_gm(context: Context) -> bool:
+    if context.request.staff or "GM" not in context.request.hooks:
+        return context.request.staff
+    said = context.hook(HookCall("GM", context.player.id, ()), "GM") or ""
+    if "(" in said:
+        raise Forbidden(
+            f"The game's GM hook gave '{excerpt(said)}', and not 1 or 0. Nothing was rolled; tell "
+            "staff."
+        )
+    return said == "1"
+
+
+def require(context: Context, what: str) -> None:
+    if not is_gm(context):
+        raise Forbidden(f"Only staff and GMs can {what}.")
+
+
+def check_near(context: Context, player: Player) -> None:
+    """One answer for the absent and the hidden, so that it gives neither away."""
+    if not context.request.staff and not context.is_near(player):
+        raise Forbidden(f"{player.name} is not here. A GM can do that only in the same room.")
+
+
+def is_self(context: Context, name: str) -> bool:
+    return unquoted(name).casefold() in ("me", context.player.name.casefold())
+
+
+def character(context: Context, name: str) -> Character | None:
+    """Whoever has this name, or None if nobody has."""
+    if is_self(context, name):
+        return Character(context.player, context.request.sheet)
+    if not is_gm(context):
+        raise Refusal(
+            f"The dice read only your own sheet, and not {excerpt(name)}'s, since you are not a "
+            "GM. Give an NPC's pool as a number, as in Guard/4; or for a player, use /ask."
+        )
+    # Only one name's sheet is sent, so a second spelling would do no good.
+    found = context.look_up(names.spellings(name)[:1], sheet=True)
+    if not (player := names.player(name, found.players)):
+        return None
+    if player.id not in found.things:
+        check_near(context, player)
+    return Character(player, found.sheet, player.id in found.things)
+
+
+def required(context: Context, name: str) -> Character:
+    if found := character(context, name):
+        return found
+    raise Refusal(
+        f"There is no player called '{excerpt(unquoted(name))}', and no thing of yours here by "
+        "that name. Give a full name; or for an NPC with no sheet, a pool, as in Guard/4."
+    )
+
+
+def sheet_of(context: Context, name: str) -> Sheet:
+    def fetch() -> tuple[Player, SheetText]:
+        found = required(context, name)
+        return found.player, found.sheet
+
+    return context.sheet_of(fetch)
+
+
+def reader(context: Context) -> OrderReader:
+    """The asker's own reader, which also takes NPCs, and from a GM others' stats."""
+    return replace(context.reader(), others=lambda name: sheet_of(context, name))
+
+
+def roller(context: Context, name: str, side: Side) -> Roller:
+    """Who `Name/pool` is. With no stat in the pool it is an NPC, even if a player has that name."""
+    return required(context, name).rolling(side) if side.stats else Roller.stand_in(name, side)

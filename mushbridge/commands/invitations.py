@@ -1,0 +1,131 @@
+"""What challenges and asks share: each waits for a player's consent, expires, and can be declined.
+
+Between two players only the latest is open. One who sends three in a row that come to nothing must
+wait until the last has expired, so that nobody can be pestered.
+"""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mushbridge.commands.context import Context
+from mushbridge.commands.drawing import Occasion, place_now
+from mushbridge.errors import Forbidden, Refusal
+from mushbridge.ledger.invitations import AskedRoll, Invitation, Pledge, State
+from mushbridge.messages import Message
+from mushbridge.render import summary, wording
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Player, Text
+from mushbridge.words import count, listed
+
+_MOST_UNANSWERED = 3
+# So that an ask cannot be swapped for a costly one just as its answer is being typed.
+_READING_SECONDS = 3
+
+
+def is_pestering(context: Context, player: Player) -> bool:
+    latest = context.records.invitations.between(context.player, player)[-_MOST_UNANSWERED:]
+    if context.request.staff or len(latest) < _MOST_UNANSWERED:
+        return False
+    return latest[-1].expires > context.now and all(each.state != "rolled" for each in latest)
+
+
+def leave_be(context: Context, players: Sequence[Player]) -> str:
+    """Why these players cannot be invited just now."""
+    return (
+        f"{listed(player.name for player in players)} did not roll the last {_MOST_UNANSWERED} "
+        f"times that you asked. You can ask again {time_to_answer(context)} after the last."
+    )
+
+
+def time_to_answer(context: Context) -> str:
+    seconds = context.game.limits.challenge_seconds
+    return count(seconds // 60, "minute") if seconds >= 60 else count(seconds, "second")
+
+
+def send(
+    context: Context, players: Sequence[Player], occasion: Occasion, what: Pledge | AskedRoll
+) -> Message | None:
+    """Keep an invitation for each. Returns the summary of any earlier ask that this has ended."""
+    if pestered := [player for player in players if is_pestering(context, player)]:
+        raise Forbidden(leave_be(context, pestered))
+    kept, replaced = context.records.invitations, []
+    kept.forget_expired(context.now)
+    for player in players:
+        last = kept.between(context.player, player)[-1:]
+        replaced += [each for each in last if each.state == "open"]
+        swapped = any(e.state in ("open", "withdrawn") and e.expires > context.now for e in last)
+        invitation = Invitation(
+            asker=context.player,
+            invited=player,
+            ruleset=occasion.ruleset.name,
+            audience=occasion.audience,
+            named=occasion.named,
+            room=occasion.room,
+            reason=occasion.reason,
+            expires=context.now + context.game.limits.challenge_seconds,
+            place=occasion.place,
+            destination=occasion.destination,
+            side=what if isinstance(what, Pledge) else None,
+            asked=what if isinstance(what, AskedRoll) else None,
+            sending=context.request.nonce,
+            not_before=context.now + _READING_SECONDS if swapped else 0,
+        )
+        kept.keep(invitation)
+    return close(context, replaced, "withdrawn")
+
+
+def close(context: Context, invitations: Sequence[Invitation], state: State) -> Message | None:
+    """End some of one player's invitations. Returns the summary of each ask that is now over."""
+    kept = context.records.invitations
+    for invitation in invitations:
+        kept.keep(replace(invitation, state=state))
+    asks = {each.sending: each for each in invitations if each.asked and is_live(context, each)}
+    pieces: list[str | Text] = []
+    for sent in map(kept.sent_with, asks.values()):
+        states = {each.state for each in sent}
+        # One player's result is its own summary.
+        if len(sent) > 1 and "open" not in states and states != {"withdrawn"}:
+            pieces += ["\n" * bool(pieces), summary.of_answers(sent, context.game, context.now)]
+    return Message(wording.join(pieces), (invitations[0].asker.id,)) if pieces else None
+
+
+def is_live(context: Context, invitation: Invitation) -> bool:
+    return invitation.expires > context.now
+
+
+def other(context: Context, invitation: Invitation) -> Player:
+    """The player in it who is not the one typing."""
+    return invitation.invited if invitation.asker.id == context.player.id else invitation.asker
+
+
+def pick(context: Context, invitations: Sequence[Invitation], form: str) -> list[Invitation]:
+    """The live ones among these, which must all be from one command. `form` says which."""
+    live = [each for each in invitations if is_live(context, each)]
+    if len({(each.asker.id, each.sending) for each in live}) > 1:
+        what = "rolls waiting" if any(each.asked for each in live) else "challenges"
+        raise Refusal(
+            f"You have {what} with {listed(other(context, each).name for each in live[:20])}. "
+            f"Say which: {context.game.command}{form}"
+        )
+    if live:
+        return live
+    if invitations and invitations[-1].asked:
+        raise Forbidden("The time for that roll has expired. It must be asked for again.")
+    cause = "That challenge has expired."
+    if not invitations:
+        cause = "You have no such challenge, and no roll is asked of you."
+    raise Refusal(f"{cause} To make a challenge: {context.game.command} POOL vs NAME")
+
+
+def occasion_of(context: Context, invitation: Invitation, ruleset: Ruleset, why: str) -> Occasion:
+    """The roll is shown where the invitation was sent from. `why` is the answer's own reason."""
+    return Occasion(
+        ruleset,
+        invitation.audience,
+        invitation.named,
+        invitation.room,
+        place_now(context, invitation.room, invitation.place),
+        " / ".join(filter(None, (invitation.reason, why))),
+        destination=invitation.destination,
+    )

@@ -1,0 +1,82 @@
+"""`/reroll`: a player's last roll, made once more as a new roll that names the first."""
+
+from mushbridge.commands import asks
+from mushbridge.commands.context import Context
+from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
+from mushbridge.errors import Forbidden, Refusal
+from mushbridge.grammar.orders import Side
+from mushbridge.grammar.parsed import stats_of
+from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.text import split_reason
+from mushbridge.messages import Reply
+from mushbridge.sealed import GROUP_KINDS, Outcome, Roll
+
+# It is shown to the first roll's audience, who by then have moved on.
+_LATEST_SECONDS = 60 * 60
+_SEARCHED = 200
+
+
+def reroll(context: Context, typed: Typed) -> Reply:
+    text, reason = split_reason(typed.body, context.game.limits.reason)
+    if text.strip():
+        raise Refusal("This rolls your last roll again, just as it was. It takes only a # reason.")
+    check_reason(context, reason, "a reroll goes to whoever saw the first roll. Reword it.")
+    first, outcome = _last_roll(context)
+    ruleset, is_npc = context.reader().ruleset(first.ruleset), not first.throws[0].player
+    rollers = []
+    for throw, terms in zip(first.throws, outcome.terms, strict=False):
+        # The rules may have changed since.
+        attempt = ruleset.settle(throw.attempt, context.game.limits.dice)
+        side = Side(attempt, terms, (*attempt.options, *_how(first, outcome)), stats_of(terms))
+        player = context.player if throw.player else None
+        rollers.append(Roller(player.name if player else throw.name, player, side, not player))
+    occasion = Occasion(
+        ruleset,
+        first.audience,
+        first.named,
+        first.room,
+        place_now(context, first.room, first.place),
+        " / ".join(filter(None, (first.reason, reason))),
+        by=context.player if is_npc else None,
+        destination=first.destination,
+        # Whoever made the first roll for the player is shown this one too.
+        asked_by=None if is_npc else first.asked_by or first.by,
+        follows=first.id,
+    )
+    reply = make_roll(context, occasion, outcome.kind, rollers, outcome.most, outcome.target)
+    asks.note_reroll(context, first, reply.roll)
+    return reply
+
+
+def _last_roll(context: Context) -> tuple[Roll, Outcome]:
+    """The last that the player made or was in, if it may be made again."""
+    me = context.player.id
+    theirs = (
+        roll
+        for roll in context.records.rolled_by(me, _SEARCHED)
+        if roll.audience != "code" and (roll.asked_by is None or roll.player.id == me)
+    )
+    last = next(theirs, None)
+    if not last or not last.outcome or context.now - last.time > _LATEST_SECONDS:
+        raise Forbidden("You have made no roll in the last hour.")
+    outcome = last.outcome
+    others = {throw.player for throw in last.throws} - {me, None}
+    obstacles = {
+        "is a reroll already, and a roll is made again only once": outcome.follows,
+        "was blind, so it cannot be made again": last.audience == "blind",
+        "was made by the game's code, so it cannot be made again": outcome.called,
+        "was not yours alone, so it cannot be made again": others or outcome.kind in GROUP_KINDS,
+        "was an NPC's challenge to you, so it cannot be made again": last.player.id != me,
+    }
+    for why, holds in obstacles.items():
+        if holds:
+            raise Forbidden(f"Your last roll, {last.id}, {why}.")
+    return last, outcome
+
+
+def _how(first: Roll, outcome: Outcome) -> tuple[str, ...]:
+    """The first roll's other switches, as BEFORE was told them, and then `reroll`."""
+    audience = (first.audience,) if first.audience in ("private", "staff") else ()
+    counted = {"repeated": "repeat", "extended": "extended"}.get(outcome.kind)
+    throws = (f"{counted}={outcome.most}",) if counted else ()
+    return (*audience, *throws, *([f"target={outcome.target}"] if outcome.target else []), "reroll")

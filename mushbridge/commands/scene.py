@@ -1,0 +1,71 @@
+"""Rolling for others: `/for` one character or several, and `/init` for an order to act in."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from mushbridge.commands import cast, gm
+from mushbridge.commands.context import Context
+from mushbridge.commands.drawing import make_roll
+from mushbridge.commands.history import visible
+from mushbridge.commands.roll import carry_out, on_behalf
+from mushbridge.errors import Refusal
+from mushbridge.grammar.orders import Single
+from mushbridge.grammar.switches import Typed
+from mushbridge.messages import Reply
+from mushbridge.render import wording
+from mushbridge.sealed import Kind, Text
+from mushbridge.words import when
+
+# For this long, a GM's order is still shown after a player has rolled another in that room.
+_SCENE_SECONDS = 12 * 60 * 60
+
+
+def roll_for(context: Context, typed: Typed) -> Reply:
+    gm.require(context, "use /for")
+    named = cast.read(context, typed)
+    if len(named.rollers) > 1:
+        return _roll_all(context, named, "group")
+    return carry_out(context, named.orders[0], named.rollers[0], on_behalf(context, named.shared))
+
+
+def initiative(context: Context, typed: Typed) -> Reply:
+    if not typed.body:
+        return _last_order(context)
+    by_gm, named = gm.is_gm(context), cast.read(context, typed)
+    if len(named.rollers) < 2:
+        raise Refusal("An order needs two or more. Part their names with commas.")
+    rollers = [
+        replace(each, side=structs.replace(each.side, switches=(*each.side.switches, "init")))
+        for each in named.rollers
+    ]
+    reply = _roll_all(context, replace(named, rollers=rollers), "initiative")
+    if reply.message.room:
+        context.records.keep_initiative(reply.message.room, by_gm, reply.roll)
+    return reply
+
+
+def _roll_all(context: Context, named: cast.Cast, kind: Kind) -> Reply:
+    if not all(isinstance(order, Single) for order in (*named.orders, named.shared)):
+        raise Refusal("With several names, each makes one plain roll: no vs, /repeat or /extended.")
+    if len({bool(roller.side.attempt.handfuls) for roller in named.rollers}) > 1:
+        raise Refusal(
+            "All must roll the same way: all plain dice, as in Ann, Wolf/1d10+4=1d10+wits, or none."
+        )
+    return make_roll(context, on_behalf(context, named.shared), kind, named.rollers)
+
+
+def _last_order(context: Context) -> Reply:
+    room = context.request.room
+    gms, players = (context.records.initiative(room, by_gm) for by_gm in (True, False))
+    if gms and players and gms.id > players.id:
+        players = None
+    elif gms and players and context.now - gms.time > _SCENE_SECONDS:
+        gms = None
+    pieces: list[str | Text] = []
+    for roll in visible(context, filter(None, (gms, players))):
+        lead = "\nRolled since, but not by a GM" if pieces else "The last order here"
+        pieces += [f"{lead}, at {when(roll.time)}:\n", roll.line]
+    if not pieces:
+        raise Refusal("There is no initiative order in this room.")
+    return context.say(wording.join(pieces))
