@@ -43,7 +43,7 @@ def test_every_command_in_a_guide_is_understood(guide, who):
     room = Room()
     room.sheet = SheetText(f"{SHEET}|<SPECIALTIES>|Melee:2|Melee/Swords:1")
     room.hooks = {"TO.JOB"}
-    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Fitting")[0])
+    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Make a house")[0])
     assert len(examples) > 3
     for prove, text in examples:
         if text.startswith(("/answer", "/decline")):
@@ -72,8 +72,11 @@ def test_the_gms_guide_shows_what_the_dice_say():
 @pytest.mark.parametrize(
     ("guide", "shown"),
     [
-        ("staff", ["0.046 successes", "0.313 successes", "Wrote repair.svg"]),
-        ("tables", ["6@6  7: 1  6: 2-13", blocks("tables", "")[0], "at the shell: Too kind"]),
+        ("staff", ["harsh"]),
+        (
+            "tables",
+            [blocks("tables", "")[0], "shell: Too kind", "0.046 s", "repair.svg"],
+        ),
     ],
     ids=["staff", "tables"],
 )
@@ -84,7 +87,19 @@ def test_a_guides_shell_examples_run_in_order(tmp_path, guide, shown):
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
     )
     assert done.returncode == 0, done.stderr
+    shown = [*shown, *"".join(blocks(guide, "text")).splitlines()]
     assert [text for text in shown if text not in done.stdout.decode()] == []
+
+
+def test_each_rulesets_example_rolls():
+    rows = re.findall(r"^\| `([a-z0-9-]+)`[^|]*\| `([^`]+)` \|", page("staff"), re.MULTILINE)
+    assert len(rows) == 18
+    room = Room()
+    assert all(room.reply(f"/{name} {typed}").roll for name, typed in rows)
+
+
+def test_the_house_rule_is_in_the_file_that_the_guide_copies():
+    assert blocks("staff", "toml")[0] in (ROOT / "conf/rulesets/storyteller.toml").read_text()
 
 
 def test_the_python_example():
@@ -95,8 +110,12 @@ def test_the_python_example():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere_and_quoted_flags_exist(path):
     text, known = path.read_text(), dict(subcommands())
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (path.parent / link).exists(), link
+    for link, part in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = path.parent / link if link else path
+        assert target.exists(), link
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if part else []
+        anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+        assert not part or part in anchors, f"{link}#{part}"
     for line in re.findall(r"(?:^|`)mushbridge ([a-z][^`\n>]*)", text, re.MULTILINE):
         words = shlex.split(line)
         command = known.get(words[0]) or known[" ".join(words[:2])]
@@ -111,7 +130,8 @@ def test_the_reference_lists_every_subcommand_flag_and_ruleset():
     for name, command in subcommands():
         flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
         assert set(re.findall("--[a-z-]+", rows[name])) == flags - {"--config", "--game"}, name
-    assert all(f"`{name}`" in page("staff") for name in Library().files())
+    for guide in ("staff", "reference"):
+        assert all(f"`{name}`" in page(guide) for name in Library().files())
 
 
 def test_the_demos_craft_is_the_coders_guides():

@@ -1,4 +1,4 @@
-"""The arithmetic of provable fairness. docs/fairness.md is its specification."""
+"""The arithmetic of provable fairness. docs/proofs.md is its specification."""
 
 import hmac
 import struct

@@ -28,7 +28,7 @@ def test_repaired_storyteller_is_far_nearer_than_firans_table(cli):
     assert min(row[-1] for row in ours.values()) == -3
     botches = [amount(ours[pool, 10], "botch") for pool in range(1, 41)]
     assert f"1@10   10.0% ->  {botches[0]:.1%}" in said
-    assert f"{botches[0]:.0%}" in page("staff")
+    assert f"{botches[0]:.0%}" in page("tables")
     assert "become -3. To allow worse than that, add --worst-botch" in said
     assert all(more <= 0.95 * fewer + 0.001 for fewer, more in pairwise(botches))
     cli("tables", "import", "near.table")

@@ -7,7 +7,7 @@ from pytest_twisted import ensureDeferred
 from mushbridge.game import batch
 from mushbridge.messages import Find, HookCall
 from tests.live.harness import BRIDGE, pause
-from tests.support import blocks, roll_number
+from tests.support import blocks, page, roll_number
 
 WITS = {"Ann": 2, "Bob": 3, "Cat": 4, "Dan": 5, "Eve": 6}
 # What a client shows on one line, unless it is told otherwise.
@@ -134,6 +134,9 @@ async def test_a_scene_with_derived_stats_costs_and_a_house_style(game):
     assert "no Willpower" in await cast["Ann"].ask("+roll/reroll")
     await cast["Bob"].ask("+roll/answer")
     await gail.sees("Answers to /v20 speed")
+
+    await game.example(re.search("`(&BEFORE .*reroll.*)`", page("hooks"))[1])
+    assert "No rerolls here" in await cast["Bob"].ask("+roll/reroll")
 
     for hook in ("hasflg(%0,x)", "[hasflg(%0,x)]", "[iter(lnum(999),iter(lnum(999),null(x)))]"):
         await game.wizard.run([f"&GM {bridge}={hook}"])
