@@ -83,7 +83,10 @@ class OrderReader:
 
     def outline(self, typed: Typed) -> Order:
         """A roll whose sheet is not to hand, with made-up stats. All but its sums is right."""
-        refusals = []
+        ruleset, refusals = self.ruleset(typed.ruleset), []
+        # Only a real sheet can say whether there is such a modifier to leave off.
+        known = {k: v for k, v in typed.switches.items() if not _options({k: v}, ruleset)[1]}
+        typed = dataclasses.replace(typed, switches=known)
         # No one value suits every ruleset's limits.
         for value in (3, 12, 1):
             anyone = Sheet(ask=partial("{1}:{0}".format, value))
@@ -99,6 +102,7 @@ class OrderReader:
             difficulty = parsed.difficulty
         options, without = _options(switches, ruleset)
         modifiers = self._modifiers(parsed.character, parsed.terms)
+        without = without if modifiers or not parsed.character else []
         terms = modified(pooled(ruleset, parsed.terms, difficulty), modifiers, without)
         side = self._side(ruleset, terms, difficulty, options)
         side = replace(side, switches=spelled_out(switches), stats=stats_of(parsed.terms))

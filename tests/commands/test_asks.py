@@ -176,3 +176,10 @@ def test_release_1s_softcode_is_told_what_it_lacks():
     room.place = None
     for typed in ("/ask Ann=3", "/for here=3"):
         assert "run mushbridge install again" in room.refused(typed, "Wiz")
+
+
+def test_a_gm_can_have_a_modifier_left_off():
+    room = scene()
+    room.say("/ask/nowounds Bob=wits", "Carol")
+    assert "Wits 4 = 4 dice without Wounds" in room.say("/answer", "Bob")
+    assert "4 dice without Wounds" in room.say("/init/nowounds Bob, Rat/2=wits", "Carol")
