@@ -135,6 +135,12 @@ class _Visit:
                 "can get into the master room or the bot's room, or something else is in that.",
                 self._reinstall,
             )
+        if report.bot_is_staff:
+            yield Check(
+                "staff lock",
+                "Even the bot passes it, so any player may be able to read private rolls.",
+                f"Give the object a lock that only staff pass. If it has none: {self._reinstall}",
+            )
         if not report.can_call_back:
             found = "The object cannot run callbacks, so CALL refuses. Its wizard may have retired."
             yield Check("callbacks", found, self._reinstall)

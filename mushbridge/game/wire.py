@@ -126,6 +126,7 @@ class Health:
     rows: str | None = None
     can_call_back: bool = True
     kept: int = 0
+    bot_is_staff: bool = False
 
 
 @dataclass(frozen=True)
@@ -218,11 +219,11 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             payer = Player(who, "")
             return Request(ticket, ticket, int(time), payer, "", "", daemon=daemon, paid=earlier)
         case ["report", code, reach, queue, notes, *more]:
-            usual = ("1", "1", "", "1", "0")
-            act, private, rows, calls_back, kept = [*more, *usual[len(more) :]][:5]
+            usual = ("1", "1", "", "1", "0", "0")
+            act, private, rows, calls_back, kept, staff = [*more, *usual[len(more) :]][:6]
             return Health(
                 code.lower(), reach == "1", queue == "1", int(notes), act == "1", private == "1",
-                rows or None, calls_back == "1", int(kept),
+                rows or None, calls_back == "1", int(kept), staff == "1",
             )  # fmt: skip
     return None
 

@@ -235,6 +235,10 @@ async def test_a_game_can_replace_the_staff_lock(game):
     await game.wizard.run([f"@lock/{lock} {BRIDGE}=*Ann"])
     await game.install()
     assert "The dice are running" in await ann.ask("+roll/status")
+    await game.wizard.run([f"@unlock/{lock} {BRIDGE}"])
+    assert "FAULT main: staff lock" in await game.shell("doctor", fails=True)
+    await game.install()
+    assert "Only staff" in await ann.ask("+roll/status")
 
 
 @ensureDeferred
