@@ -28,8 +28,9 @@ def test_the_worked_example(cli, tmp_path):
     (copy,), (check_it, odds) = (b.splitlines() for b in blocks("own-system", "sh"))
     cli(*copy.split()[1:])
     path = tmp_path / "rulesets/embers.toml"
-    sides, counts = COUNTS.split("\n", 1)
-    text = changed(changed(path.read_text(), f"{sides}\n"), counts) + RULE
+    text, replaced = re.subn(r"(?m)^sides = .*\n(?:(?:#|count\.).*\n)+", COUNTS, path.read_text())
+    assert replaced == 1
+    text += RULE
     path.write_text(text)
     assert "holds  rules: Every rule can fire" in cli(*check_it.split()[1:])
     # 1/32, and 1 - 2 * (5/6) ** 5.
@@ -78,7 +79,7 @@ def test_all_three_house_rules_load_together(tmp_path):
     text = changed(changed(HOUSE, CANCEL), SOAK_ONES).replace("count.ones", f"{TENS}count.ones")
     text = text.replace("sides = 10\n", f"sides = 10\n{EXPLODE}")
     rules = house(tmp_path, text.replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]"))
-    assert mushbridge.odds("8@6", rules).categories["BOTCH"] == Fraction(5**8 - 4**8, 10**8)
+    assert mushbridge.odds("10@6", rules).categories["BOTCH"] == Fraction(5**10 - 4**10, 10**10)
 
 
 @pytest.mark.parametrize(
