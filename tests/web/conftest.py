@@ -17,6 +17,9 @@ from mushbridge.config import Config
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.records import Records
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.web.site import Site
+from mushbridge.web.source import Source
+from tests.web import browsing
 
 MUSHBRIDGE = [sys.executable, "-m", "mushbridge"]
 NOON = 1_800_000_000
@@ -25,10 +28,9 @@ NOON = 1_800_000_000
 class Answer(HTMLParser):
     """`tables` maps each table's title to its rows of text, the headings first."""
 
-    def __init__(self, response):
+    def __init__(self, status, headers, body):
         super().__init__()
-        self.status, self.headers = response.status, response.headers
-        self.body = response.read().decode()
+        self.status, self.headers, self.body = status, headers, body
         self.tags, self.links, self.notices, self.tables = [], [], [], {}
         self._text, self._title, self._notice = "", "", False
         if "text/html" in self.headers["content-type"]:
@@ -76,7 +78,21 @@ class Served:
     def get(self, path, method="GET", body=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as link:
             link.request(method, path, body)
-            return Answer(link.getresponse())
+            response = link.getresponse()
+            return Answer(response.status, response.headers, response.read().decode())
+
+
+class Unserved:
+    """A folder's site in this process, which saves the second or two that a server takes."""
+
+    def __init__(self, folder):
+        self._site = Site(Source.of(Config.load(folder / "mushbridge.toml"), None))
+
+    def get(self, address):
+        path, _, parameters = address.removeprefix("/").partition("?")
+        response = self._site.answer(path, parameters)
+        assert response.status != 500
+        return Answer(response.status, {"content-type": response.kind}, response.body)
 
 
 @contextmanager
@@ -136,6 +152,23 @@ def game(tmp_path_factory):
 @pytest.fixture
 def serve():
     return serving
+
+
+@pytest.fixture
+def site_of():
+    return Unserved
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with browsing.launched() as chromium:
+        yield chromium
+
+
+@pytest.fixture(scope="session")
+def page(browser):
+    """Tests share one tab. Each starts by going to an address."""
+    return browsing.phone(browser)
 
 
 @pytest.fixture

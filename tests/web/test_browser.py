@@ -1,25 +1,10 @@
 """The site in headless Chromium."""
 
-import os
-import shutil
 import tomllib
-from contextlib import contextmanager
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PHONE = {"width": 360, "height": 740}
-
-
-# Not a fixture: Playwright and pytest-twisted each switch greenlets, so it stays inside one test.
-@contextmanager
-def visiting(**settings):
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page(**settings)
-        browser.close()
+from tests.web.browsing import DESKTOP, PHONE, in_browser
 
 
 def downloaded(page, button):
@@ -28,8 +13,9 @@ def downloaded(page, button):
     return tomllib.loads(download.value.path().read_text())["parameters"]
 
 
-def test_filling_in_the_workbench_without_javascript(site):
-    with visiting(java_script_enabled=False) as page:
+@in_browser
+def test_filling_in_the_workbench_without_javascript(site, browser):
+    with browser.new_page(viewport=DESKTOP, java_script_enabled=False) as page:
         page.goto(site.address)
         page.get_by_role("navigation").get_by_role("link", name="Workbench").click()
         page.get_by_label("Good at 7").fill("60%")
@@ -60,29 +46,30 @@ def test_filling_in_the_workbench_without_javascript(site):
         )
 
 
-def test_asking_for_half_the_botches_on_a_phone(site):
-    with visiting(java_script_enabled=False, viewport=PHONE) as page:
-        page.goto(f"{site.address}/workbench")
-        page.get_by_label("Botches").select_option(label="half as often")
-        page.get_by_role("button", name="Meet these goals").click()
-        expect(page.get_by_text("Goal botch x 0.5: ")).to_be_in_viewport()
-        assert page.get_by_label("Botches").input_value() == "botch x 0.5"
-        assert page.get_by_text("mushbridge tables build newdice").count() == 2
-        fitted = downloaded(page, "Download a file that meets them")
-        assert downloaded(page, "Download the ruleset file") == fitted
-        assert 0.05 < float(fitted["bad"][5]) < 0.07
+@in_browser
+def test_asking_for_half_the_botches_on_a_phone(site, page):
+    page.goto(f"{site.address}/workbench")
+    page.get_by_label("Botches").select_option(label="half as often")
+    page.get_by_role("button", name="Meet these goals").click()
+    expect(page.get_by_text("Goal botch x 0.5: ")).to_be_in_viewport()
+    assert page.get_by_label("Botches").input_value() == "botch x 0.5"
+    assert page.get_by_text("mushbridge tables build newdice").count() == 2
+    fitted = downloaded(page, "Download a file that meets them")
+    assert downloaded(page, "Download the ruleset file") == fitted
+    assert 0.05 < float(fitted["bad"][5]) < 0.07
 
-        # Each button takes what is in the other panel too.
-        page.goto(f"{site.address}/workbench")
-        page.get_by_label("Botches").select_option(label="half as often")
-        assert downloaded(page, "Download the ruleset file") == fitted
-        page.get_by_label("Bad dice", exact=True).fill("2")
-        page.get_by_role("button", name="Meet these goals").click()
-        expect(page.get_by_text("Changed: Bad dice = 2 (was 3) and the chances")).to_be_visible()
+    # Each button takes what is in the other panel too.
+    page.goto(f"{site.address}/workbench")
+    page.get_by_label("Botches").select_option(label="half as often")
+    assert downloaded(page, "Download the ruleset file") == fitted
+    page.get_by_label("Bad dice", exact=True).fill("2")
+    page.get_by_role("button", name="Meet these goals").click()
+    expect(page.get_by_text("Changed: Bad dice = 2 (was 3) and the chances")).to_be_visible()
 
 
-def test_by_keyboard_on_a_phone_in_the_dark(game):
-    with visiting(viewport=PHONE, color_scheme="dark") as page:
+@in_browser
+def test_by_keyboard_on_a_phone_in_the_dark(game, browser):
+    with browser.new_page(viewport=PHONE, color_scheme="dark") as page:
         complaints, fetched = [], []
         page.on("console", lambda message: complaints.append(message.text))
         page.on("request", lambda request: fetched.append(request.url))

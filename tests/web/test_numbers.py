@@ -194,13 +194,13 @@ dice = [{ number = "pool", sides = 6, count = { hits = "face >= 5" } }]
 """
 
 
-def test_a_switch_that_moves_the_target_moves_the_charts(serve, tmp_path):
+def test_a_switch_that_moves_the_target_moves_the_charts(site_of, tmp_path):
     (tmp_path / "mushbridge.toml").write_text("[games.main]\n")
     (tmp_path / "rulesets").mkdir()
     (tmp_path / "rulesets" / "steep.toml").write_text(HARD)
     # Three dice give no hit 8 times in 27, and one hit 12 times.
     botch = [shown(Fraction(8 + 12, 27))]
-    with serve(tmp_path) as site:
-        asked = "ruleset=steep&switches=/hard"
-        assert site.get(f"/botch?{asked}").rows("Botch")["3"] == botch
-        assert site.get(f"/heatmap?{asked}&category=botch").rows("Chance")["3"] == botch
+    site = site_of(tmp_path)
+    asked = "ruleset=steep&switches=/hard"
+    assert site.get(f"/botch?{asked}").rows("Botch")["3"] == botch
+    assert site.get(f"/heatmap?{asked}&category=botch").rows("Chance")["3"] == botch

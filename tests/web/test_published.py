@@ -103,27 +103,27 @@ def test_a_game_that_does_not_publish_has_no_such_pages(game, serve, tmp_path):
         assert "./rolls" not in quiet.get("/nowhere").links
 
 
-def test_a_ledger_that_is_absent_damaged_or_altered(game, serve, tmp_path):
+def test_a_ledger_that_is_absent_damaged_or_altered(game, site_of, tmp_path):
     shutil.copy(game.folder / "mushbridge.toml", tmp_path)
     path = tmp_path / "ledger.sqlite"
-    with serve(tmp_path) as copy:
-        assert copy.get("/rolls").notices == ["No rolls have been recorded yet."]
-        assert not path.exists()
-        path.write_text("not a ledger, " * 100)
-        page = copy.get("/fairness")
-        assert page.status == 503
-        assert str(tmp_path) not in page.body
-        for change, statement in TAMPERING.items():
-            shutil.copy(game.folder / "ledger.sqlite", path)
-            with closing(sqlite3.connect(path)) as ledger, ledger:
-                ledger.execute(statement)
-            page = copy.get("/roll?id=5")
-            assert "Verified" not in page.body, change
-            assert any(notice.startswith("NOT VERIFIED") for notice in page.notices), change
-            others = [copy.get(other) for other in ("/rolls?before=9", "/fairness", "/seeds")]
-            assert [other.status for other in others] == [200] * 3, change
-            if change == "cut short":
-                assert all("Roll 5 is damaged" in other.body for other in others[:2])
+    copy = site_of(tmp_path)
+    assert copy.get("/rolls").notices == ["No rolls have been recorded yet."]
+    assert not path.exists()
+    path.write_text("not a ledger, " * 100)
+    page = copy.get("/fairness")
+    assert page.status == 503
+    assert str(tmp_path) not in page.body
+    for change, statement in TAMPERING.items():
+        shutil.copy(game.folder / "ledger.sqlite", path)
+        with closing(sqlite3.connect(path)) as ledger, ledger:
+            ledger.execute(statement)
+        page = copy.get("/roll?id=5")
+        assert "Verified" not in page.body, change
+        assert any(notice.startswith("NOT VERIFIED") for notice in page.notices), change
+        others = [copy.get(other) for other in ("/rolls?before=9", "/fairness", "/seeds")]
+        assert [other.status for other in others] == [200] * 3, change
+        if change == "cut short":
+            assert all("Roll 5 is damaged" in other.body for other in others[:2])
 
 
 def test_a_rolls_page_says_where_it_was_made_and_what_is_not_proved(game):
@@ -132,11 +132,11 @@ def test_a_rolls_page_says_where_it_was_made_and_what_is_not_proved(game):
     assert not_proved.startswith("Not proved")
 
 
-def test_an_unshown_roll_is_on_no_page(game, serve, tmp_path):
+def test_an_unshown_roll_is_on_no_page(game, site_of, tmp_path):
     for name in ("mushbridge.toml", "ledger.sqlite"):
         shutil.copy(game.folder / name, tmp_path)
     with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as ledger, ledger:
         ledger.execute("""INSERT INTO unshown VALUES ('main', '1.1', 0, '{"roll": 65}')""")
-    with serve(tmp_path) as copy:
-        assert copy.get("/roll?id=65").status == 404
-        assert "65" not in copy.get("/rolls").rows("The newest first")
+    copy = site_of(tmp_path)
+    assert copy.get("/roll?id=65").status == 404
+    assert "65" not in copy.get("/rolls").rows("The newest first")
