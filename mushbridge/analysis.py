@@ -14,6 +14,7 @@ from mushbridge.grammar.sheet import Sheet
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt
+from mushbridge.words import excerpt
 
 OPPOSED = ("Win", "Tie", "Loss")
 
@@ -58,11 +59,19 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
     return Analysis(ruleset, attempt, title, odds, categories, opposed, tags)
 
 
+class _NoSheet(Sheet):
+    def unknown(self, typed: str) -> Refusal:
+        return Refusal(
+            f"There is no stat called '{excerpt(typed)}' here, because there is no character "
+            "sheet. Type each stat's number in its place, as in 3+2."
+        )
+
+
 def order_from(text: str, ruleset: Ruleset, others: dict[str, Ruleset] | None = None) -> Order:
     """A roll typed away from any game, with or without its `+roll`."""
     check_length(text, Limits())
     rulesets = {ruleset.name: ruleset} | (others or {}) | {ruleset.name: ruleset}
-    reader = OrderReader(rulesets, Limits(), Sheet())
+    reader = OrderReader(rulesets, Limits(), _NoSheet())
     text = text.strip()
     for habit in ("+roll", "/odds"):
         text = text[len(habit) :] if text.lower().startswith(habit) else text

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from mushbridge.web.query import Query
+from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Link
 
 
@@ -48,6 +48,12 @@ class Form:
     panels: Sequence[Panel]
     tabs: Sequence[Link] = ()
     tab: str = ""
+
+    def box(self, mistake: Mistake) -> Field | None:
+        """The control that the mistake was made in, if this form has it."""
+        fields = (f for panel in self.panels for group in panel.groups for f in group.fields)
+        named = (f for f in fields if f.name == mistake.parameter and f.kind != "hidden")
+        return next((f for f in named if mistake.value in (None, *f.values)), None)
 
 
 def simple(page: str, *fields: Field, button: str = "Show") -> Form:

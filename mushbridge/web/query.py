@@ -1,13 +1,14 @@
 """One request's parameters, read strictly, and the budget that its page may spend."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
 from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.web.report import Link
 from mushbridge.web.source import Source
 from mushbridge.words import excerpt, listed
 
@@ -24,6 +25,19 @@ def address(page: str, pairs: Pairs = ()) -> str:
     """Relative, so that the site works under any prefix behind a proxy."""
     text = urlencode(list(pairs), safe="@/")
     return f"{page}?{text}" if text else page
+
+
+class Mistake(Refusal):
+    """A fault in one parameter. A page calls it by its label in the form, and marks its box.
+
+    `value` picks the box where several share the name. `offers` lead to what may have been meant.
+    """
+
+    def __init__(
+        self, parameter: str, fault: str, value: str | None = None, offers: Sequence[Link] = ()
+    ) -> None:
+        super().__init__(f"{parameter}: {fault}")
+        self.parameter, self.fault, self.value, self.offers = parameter, fault, value, offers
 
 
 class Query:
@@ -66,7 +80,11 @@ class Query:
 
     def several(self, name: str, most: int) -> list[str]:
         if len(values := self.every(name)) > most:
-            raise Refusal(f"{name} is given {len(values)} times; the limit here is {most}.")
+            raise Mistake(
+                name,
+                f"There are {len(values)}, and the limit here is {most}. "
+                f"Leave out {len(values) - most}.",
+            )
         return values
 
     def text(self, name: str) -> str | None:
@@ -76,12 +94,21 @@ class Query:
         if (text := self.text(name)) is None:
             return None
         if not re.fullmatch(r"-?[0-9]{1,18}", text) or int(text) not in allowed:
-            raise Refusal(
-                f"{name} must be a whole number from {allowed[0]:,} to {allowed[-1]:,}, "
-                f"not '{excerpt(text)}'."
+            raise Mistake(
+                name,
+                f"'{excerpt(text)}' is not a whole number from {allowed[0]:,} to {allowed[-1]:,}.",
             )
         return int(text)
 
     def rulesets(self, default: str, most: int = MOST_RULESETS) -> list[Ruleset]:
         names = dict.fromkeys(name.lower() for name in self.several("ruleset", most))
-        return [self.shelf.get(name) or self.source.ruleset(name) for name in names or [default]]
+        return [self.shelf.get(name) or self._unshelved(name) for name in names or [default]]
+
+    def _unshelved(self, name: str) -> Ruleset:
+        if name not in (known := self.source.library.files()):
+            raise Mistake(
+                "ruleset",
+                f"There is none called '{excerpt(name)}'.{suggestion(name, known)} "
+                f"Choose {listed(known, 'or')}.",
+            )
+        return self.source.ruleset(name)

@@ -15,7 +15,7 @@ from mushbridge.web.forms import Form
 from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
-from mushbridge.web.query import Query, address
+from mushbridge.web.query import Mistake, Query, address
 from mushbridge.web.report import Link, Notice, Report
 from mushbridge.web.source import Missing, Source, Unreadable
 from mushbridge.words import excerpt
@@ -59,7 +59,7 @@ class Site:
         assets = files("mushbridge.web") / "static"
         self.style = Response((assets / "site.css").read_text("utf-8") + DARK_CSS, "text/css")
         self.icon = Response((assets / "icon.svg").read_text("utf-8"), "image/svg+xml")
-        self.busy = self._trouble(503, "The site is busy. Try again in a moment.", "")
+        self.busy = self._trouble(503, Refusal("The site is busy. Try again in a moment."), "")
 
     def answer(self, path: str, parameters: str) -> Response:
         """`path` has no leading slash. This never raises."""
@@ -71,13 +71,13 @@ class Site:
             return self._view(page, view, query)
         except Unreadable as fault:
             _log.warning("%s", fault)
-            return self._trouble(503, fault.public, path)
+            return self._trouble(503, Refusal(fault.public), path, page, query)
         except Refusal as refusal:
             status = 404 if isinstance(refusal, Missing) else 400
-            return self._trouble(status, str(refusal), path, page, query)
+            return self._trouble(status, refusal, path, page, query)
         except Exception:
             _log.exception("The page %r failed.", excerpt(f"{path}?{parameters}", 300))
-            return self._trouble(500, "The fault is the site's, and is in its log.", path)
+            return self._trouble(500, Refusal("The fault is the site's, and is in its log."), path)
 
     def chart(self, name: str, parameters: str) -> str:
         """What the page's .svg address would give, or a refusal."""
@@ -109,26 +109,40 @@ class Site:
     def _trouble(
         self,
         status: int,
-        cause: str,
+        refusal: Refusal,
         path: str,
         page: Page | None = None,
         query: Query | None = None,
     ) -> Response:
-        html = self._html(Report(_TROUBLES[status]), path, page, query, cause)
-        return Response(html, status=status)
+        report = Report(
+            _TROUBLES[status], links=refusal.offers if isinstance(refusal, Mistake) else ()
+        )
+        return Response(self._html(report, path, page, query, refusal), status=status)
+
+    def _form(self, page: Page, query: Query | None) -> Form | None:
+        """The page's form as it was filled in; or afresh, if it depends on what is at fault."""
+        for asked in (query, Query(self._source, "")):
+            with suppress(Refusal):
+                if page.form and asked:
+                    return page.form(asked)
+        return None
 
     def _html(
-        self, report: Report, path: str, page: Page | None, query: Query | None, cause: str = ""
+        self,
+        report: Report,
+        path: str,
+        page: Page | None,
+        query: Query | None,
+        refusal: Refusal | None = None,
     ) -> str:
-        form: Form | None = None
-        if page and page.form and query:
-            # A form that depends on the very parameter at fault is left out.
-            with suppress(Refusal):
-                form = page.form(query)
+        form, cause, blamed = page and self._form(page, query), str(refusal or ""), None
+        if form and isinstance(refusal, Mistake) and (blamed := form.box(refusal)):
+            cause = f"{blamed.label}: {refusal.fault}"
         return self._template.render(
             report=report,
             cause=cause,
             form=form,
+            blamed=blamed,
             page=page,
             pairs=query.pairs if query else [],
             menu=[each for each in self._pages.values() if each.menu],

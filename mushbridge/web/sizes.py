@@ -8,11 +8,10 @@ from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.errors import Refusal
-from mushbridge.files import naming
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt
 from mushbridge.web import forms
-from mushbridge.web.query import MOST_RULESETS, Query
+from mushbridge.web.query import MOST_RULESETS, Mistake, Query
 from mushbridge.web.report import Cell, Figure, Notice, Table
 from mushbridge.words import excerpt, listed
 
@@ -43,9 +42,10 @@ def chosen(query: Query, pool: bool, most: int = MOST_RULESETS) -> list[Ruleset]
     rulesets = query.rulesets(usual(query, pool), most)
     for ruleset in rulesets:
         if ruleset.system.pool != pool:
-            raise Refusal(
+            raise Mistake(
+                "ruleset",
                 f"This page is for {'pool' if pool else 'skill'} rulesets, and {ruleset.name} is "
-                f"not one. Try {listed(of_kind(query, pool), 'or')}."
+                f"not one. Try {listed(of_kind(query, pool), 'or')}.",
             )
     return rulesets
 
@@ -66,8 +66,10 @@ def attempt(query: Query, ruleset: Ruleset, size: int, difficulty: int | None) -
     """A pool or skill, with any switches that the page was given."""
     options: tuple[str, ...] = ()
     if typed := query.text("switches"):
-        with naming("switches"):
+        try:
             order = order_from(f"/{typed.lstrip('/')} {size}", ruleset)
+        except Refusal as refusal:
+            raise Mistake("switches", f"{refusal} Change this box, or empty it.") from None
         options = order.side.attempt.options
     return ruleset.settle(Attempt(size, difficulty, options))
 
@@ -96,7 +98,8 @@ def odds_by_size(
 ) -> OddsBySize:
     sizes = [size for size in range(ruleset.system.pool, upto + 1) if size in ruleset.sizes]
     if not sizes:
-        raise Refusal(f"{ruleset.name} has no {size_word(ruleset).lower()} from 1 to {upto}.")
+        word = ruleset.system.size_word
+        raise Mistake("upto", f"{ruleset.name} has no {word} from 1 to {upto}.")
     return {
         size: ruleset.odds(attempt(query, ruleset, size, difficulty), query.budget)
         for size in sizes

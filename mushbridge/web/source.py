@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from mushbridge.config import Config
-from mushbridge.errors import Refusal, suggestion
+from mushbridge.errors import Refusal
 from mushbridge.files import naming
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.words import excerpt, listed
 
 
 class Missing(Refusal):
@@ -53,12 +52,6 @@ class Source:
 
     def ruleset(self, name: str) -> Ruleset:
         """By name only: what a visitor types never reaches the file system."""
-        known = self.library.files()
-        if name not in known:
-            raise Refusal(
-                f"ruleset must be {listed(known, 'or')}, not '{excerpt(name)}'."
-                f"{suggestion(name, known)}"
-            )
         try:
             return _load(self.library, name, self.library.definition(name), self._stamp(name))
         except Refusal as cause:

@@ -50,24 +50,35 @@ def test_the_front_page_explains_every_ruleset(site):
     ("path", "cause"),
     [
         ("/odds?roll=6@11", "difficulty must be 1 to 10, not 11"),
-        ("/odds?roll=3d6+2", "write + as %2B"),
+        ("/odds?roll=3d6+2", "Roll: '3d6 2' looks like more than one roll"),
         ("/odds?roll=dex", "no stat called 'dex'"),
         ("/odds?roll=%ff%00", "Expected a number"),
         ("/odds?roll=70000000d9000000", "the limit is 100"),
         ("/odds?roll=100d1000", "too long to work out"),
         ("/odds?roll=" + "1" * 501, "501 characters"),
         ("/odds?roll=" + "1" * 7000, "limit of 6,000 characters"),
-        ("/odds?" + "&".join(f"roll={n}" for n in range(1, 8)), "roll is given 7 times"),
+        (
+            "/odds?" + "&".join(f"roll={n}" for n in range(1, 8)),
+            "Roll: There are 7, and the limit here is 6",
+        ),
         ("/odds?roll=1&roll=2&roll=3&roll=4&ruleset=v20&ruleset=cofd", "the limit is 6"),
-        ("/odds?roll=6&roll=50", "'50' under newdice"),
+        ("/odds?roll=6&roll=50", "Compare with: The newdice ruleset takes pools of 1 to 40"),
+        ("/odds?roll=/wp+6&ruleset=v20&ruleset=fs3", "(That is under fs3.)"),
+        ("/odds?roll=2d20+adv", "Put /adv or /dis first in the box."),
+        ("/odds?roll=6+/wp", "A switch goes first in the box."),
+        ("/odds?roll=[[d6]]", "everything in the box is the roll"),
+        ("/odds?roll=3%231d20", "reason. Odds are for one roll at a time."),
+        ("/odds?roll=6/7", "as in (5+1)/2"),
+        ("/odds?roll=6+x", "Join numbers with + or -"),
+        ("/botch?switches=rote", "Switches: The newdice ruleset has no /rote"),
         ("/odds?rol=6", "Did you mean roll?"),
         ("/odds?ruleset=storyteler", "Did you mean storyteller?"),
-        ("/odds.csv?table=4", "table must be a whole number from 1 to 3"),
-        ("/odds.svg?chart=0", "chart must be a whole number from 1 to 2"),
-        ("/botch?difficulty=hard", "difficulty must be a whole number from 1 to 10, not 'hard'"),
-        ("/botch?difficulty=6&difficulty=7", "difficulty is given 2 times"),
-        ("/botch?upto=41", "upto must be a whole number from 2 to 40"),
-        ("/botch?upto=%C2%B2", "upto must be a whole number"),
+        ("/odds.csv?table=4", "table: '4' is not a whole number from 1 to 3"),
+        ("/odds.svg?chart=0", "chart: '0' is not a whole number from 1 to 2"),
+        ("/botch?difficulty=hard", "Difficulty: 'hard' is not a whole number from 1 to 10"),
+        ("/botch?difficulty=6&difficulty=7", "Difficulty: There are 2"),
+        ("/botch?upto=41", "Pools up to: '41' is not a whole number from 2 to 40"),
+        ("/botch?upto=%C2%B2", "is not a whole number"),
         ("/lift?ruleset=zodiac", "for pool rulesets, and zodiac is not one"),
         ("/skills?ruleset=newdice", "for skill rulesets"),
         ("/heatmap?category=great", "BONUS, SUCCESS, FAILURE or BOTCH"),
@@ -81,10 +92,11 @@ def test_the_front_page_explains_every_ruleset(site):
     ],
     ids=lambda value: value[:40],
 )
-def test_a_bad_parameter_gets_a_400_that_names_the_cause(site, path, cause):
+def test_a_bad_parameter_gets_a_400_that_names_the_cause_and_keeps_the_form(site, path, cause):
     page = site.get(path)
     assert page.status == 400
     assert cause in page.notices[0]
+    assert "form" in [tag for tag, _ in page.tags]
 
 
 @pytest.mark.parametrize("path", ["/nowhere", "/odds.pdf", "/odds.toml", "/%ff", "/odds/6"])
@@ -108,7 +120,7 @@ def test_a_parameter_never_names_a_file(site):
     mine = site.folder / "mine.toml"
     mine.write_text('system = "storyteller"')
     for name in ("mine.toml", str(mine), "../mine"):
-        assert "ruleset must be" in site.get(f"/odds?ruleset={quote(name)}").notices[0]
+        assert "There is none called" in site.get(f"/odds?ruleset={quote(name)}").notices[0]
 
 
 @pytest.mark.parametrize("path", ["/odds?roll=", "/odds?roll=6%23", "/botch?upto=", "/odds?", "/"])

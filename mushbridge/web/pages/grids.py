@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt, Result
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query
-from mushbridge.web.report import Cell, Report, Table, chance
+from mushbridge.web.query import Mistake, Query
+from mushbridge.web.report import Cell, Notice, Report, Table, chance
 from mushbridge.words import excerpt, listed
 
 _USUAL_SIDES = 10
@@ -39,27 +38,37 @@ def _words(ruleset: Ruleset) -> list[str]:
     return [*(category.word for category in ruleset.definition.categories), *ruleset.system.tags]
 
 
-def _chosen_word(ruleset: Ruleset, word: str | None) -> str:
-    words = _words(ruleset)
-    if word is None:
-        one = ruleset.verdicts(ruleset.settle(Attempt(ruleset.sizes[-1]))).category(Result(1))
-        return one.word if one else words[0]
-    for known in words:
-        if known.casefold() == word.casefold():
-            return known
-    raise Refusal(
-        f"category must be {listed(words, 'or')} under {ruleset.name}, not '{excerpt(word)}'."
+def _spelled(ruleset: Ruleset, typed: str) -> str | None:
+    return next((word for word in _words(ruleset) if word.casefold() == typed.casefold()), None)
+
+
+def _usual_word(ruleset: Ruleset) -> str:
+    one = ruleset.verdicts(ruleset.settle(Attempt(ruleset.sizes[-1]))).category(Result(1))
+    return one.word if one else _words(ruleset)[0]
+
+
+def _chosen_word(query: Query, ruleset: Ruleset) -> tuple[str, list[Notice]]:
+    """The category to map, and a notice if it is not the one asked for."""
+    usual = _usual_word(ruleset)
+    typed = query.text("category") or usual
+    if word := _spelled(ruleset, typed):
+        return word, []
+    # The form lists one ruleset's words, and still sends one when another ruleset is chosen.
+    if any(_spelled(other, typed) for other in query.shelf.values()):
+        return usual, [Notice(f"{ruleset.name} has no {typed}, so this shows {usual}.")]
+    raise Mistake(
+        "category",
+        f"{ruleset.name} has no '{excerpt(typed)}'. Choose {listed(_words(ruleset), 'or')}.",
     )
 
 
 def _heat_form(query: Query) -> forms.Form:
     (ruleset,) = sizes.chosen(query, pool=True, most=1)
-    words, asked = _words(ruleset), query.first("category").casefold()
-    word = next((w for w in words if w.casefold() == asked), _chosen_word(ruleset, None))
+    word = _spelled(ruleset, query.first("category")) or _usual_word(ruleset)
     return forms.simple(
         "heatmap",
         forms.one_ruleset(query, sizes.of_kind(query, pool=True), ruleset.name),
-        forms.select("category", "Category", word, words),
+        forms.select("category", "Category", word, _words(ruleset)),
         forms.number(query, "upto", "Pools up to", sizes.USUAL_POOLS),
         sizes.switches_field(query),
     )
@@ -67,7 +76,7 @@ def _heat_form(query: Query) -> forms.Form:
 
 def _heat_map(query: Query) -> Report:
     (ruleset,) = sizes.chosen(query, pool=True, most=1)
-    word = _chosen_word(ruleset, query.text("category"))
+    word, notices = _chosen_word(query, ruleset)
     upto, difficulties = sizes.read_upto(query, sizes.USUAL_POOLS), ruleset.usual_difficulties
     chances: dict[tuple[int, int], dict[str, Fraction]] = {}
     for difficulty in difficulties:
@@ -93,7 +102,7 @@ def _heat_map(query: Query) -> Report:
     if word in best_first[1:-1]:
         grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))
     charts, tables = zip(*grids, strict=True)
-    notices = [*sizes.switch_notes(query, [ruleset]), *sizes.cautions([ruleset])]
+    notices += [*sizes.switch_notes(query, [ruleset]), *sizes.cautions([ruleset])]
     return Report(f"{word} by pool and difficulty", charts, tables, notices)
 
 

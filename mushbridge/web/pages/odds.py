@@ -1,30 +1,26 @@
 """The odds of one roll, or of several laid over one another."""
 
-import re
 from collections.abc import Sequence
-from contextlib import nullcontext
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.analysis import OPPOSED, Analysis, analyse, order_from
+from mushbridge.analysis import OPPOSED, Analysis, analyse
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.categories import Category
 from mushbridge.errors import Refusal
-from mushbridge.files import naming
-from mushbridge.grammar.orders import Order
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Result
-from mushbridge.web import forms
+from mushbridge.web import forms, typed
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart, Lines, Series
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query
+from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Cell, Report, Table, chance, decimal
 from mushbridge.web.sizes import cautions
-from mushbridge.words import count, dice, excerpt
+from mushbridge.web.typed import MOST_OVERLAID
+from mushbridge.words import count, dice
 
 EXAMPLES = "6@6, 3d6+2, 5 vs Guard/4"
-_MOST_OVERLAID = 6
 
 
 def sample(ruleset: Ruleset) -> str:
@@ -33,8 +29,8 @@ def sample(ruleset: Ruleset) -> str:
 
 
 def _form(query: Query) -> forms.Form:
-    first, *others = query.every("roll")[:_MOST_OVERLAID] or [""]
-    others = [*others, ""][: _MOST_OVERLAID - 1]
+    first, *others = query.every("roll")[:MOST_OVERLAID] or [""]
+    others = [*others, ""][: MOST_OVERLAID - 1]
     return forms.simple(
         "odds",
         forms.some_rulesets(query, query.shelf, query.source.default),
@@ -44,31 +40,30 @@ def _form(query: Query) -> forms.Form:
 
 
 def _analyses(query: Query) -> list[Analysis]:
-    rulesets = query.rulesets(query.source.default, _MOST_OVERLAID)
-    rolls = query.several("roll", _MOST_OVERLAID) or [sample(rulesets[0])]
-    if (asked := len(rolls) * len(rulesets)) > _MOST_OVERLAID:
+    rulesets = query.rulesets(query.source.default, MOST_OVERLAID)
+    rolls = query.several("roll", MOST_OVERLAID) or [sample(rulesets[0])]
+    if (asked := len(rolls) * len(rulesets)) > MOST_OVERLAID:
         raise Refusal(
             f"{count(len(rolls), 'roll')} under {count(len(rulesets), 'ruleset')} make {asked} "
-            f"lines; the limit is {_MOST_OVERLAID}."
+            f"lines; the limit is {MOST_OVERLAID}. Untick a ruleset, or empty a box."
         )
     found: dict[str, Analysis] = {}
     for roll in rolls:
         for ruleset in rulesets:
-            with naming(f"'{excerpt(roll)}' under {ruleset.name}") if asked > 1 else nullcontext():
-                analysis = analyse(_order(query, roll, ruleset), query.budget)
+            analysis = _analysis(query, roll, ruleset, named=len(rulesets) > 1)
             # Plain dice are the same under every ruleset, and are shown once.
             found.setdefault(analysis.title, analysis)
     return list(found.values())
 
 
-def _order(query: Query, roll: str, ruleset: Ruleset) -> Order:
+def _analysis(query: Query, roll: str, ruleset: Ruleset, named: bool) -> Analysis:
+    """A refusal says under which ruleset, if that is to be `named`."""
     try:
-        return order_from(roll, ruleset, query.shelf)
+        return analyse(typed.order(query, roll, ruleset), query.budget)
     except Refusal as refusal:
-        # A plus sign typed straight into an address arrives as a space.
-        if re.search(r"[\d%!] \d", roll):
-            raise Refusal(f"{refusal} In an address, write + as %2B.") from None
-        raise
+        known = refusal if isinstance(refusal, Mistake) else Mistake("roll", str(refusal))
+        fault = f"{known.fault} (That is under {ruleset.name}.)" if named else known.fault
+        raise Mistake("roll", fault, roll, known.offers) from None
 
 
 def _report(query: Query) -> Report:

@@ -1,0 +1,49 @@
+"""The odds pages in Chromium, at a phone's width and with JavaScript off."""
+
+from playwright.sync_api import expect
+
+from tests.web.browsing import in_browser
+
+
+def show(page):
+    page.get_by_role("button", name="Show").click()
+
+
+def alert(page):
+    return page.get_by_role("alert").inner_text()
+
+
+@in_browser
+def test_a_mistyped_roll_is_marked_and_the_advice_works(site, page):
+    page.goto(f"{site.address}/odds?roll=6&roll=dex%2Bbrawl")
+    assert alert(page).startswith("Compare with: There is no stat called 'dex' here")
+    assert alert(page).endswith("Type each stat's number in its place, as in 3+2.")
+    assert page.locator("[aria-invalid]").input_value() == "dex+brawl"
+    for typed, offer, heading in (
+        ("3d6, d20", "Compare 3d6 and d20", "2 rolls compared"),
+        ("6 6", "Show 6+6", "Odds for 6 + 6 = 12 dice"),
+    ):
+        page.goto(f"{site.address}/odds?roll={typed}")
+        assert page.get_by_label("Roll", exact=True).input_value() == typed
+        assert "Put the next under “Compare with”" in alert(page)
+        page.get_by_role("link", name=offer).click()
+        expect(page.locator("h1")).to_contain_text(heading)
+
+
+@in_browser
+def test_too_many_rulesets_stay_ticked(site, page):
+    ticked = "&".join(f"ruleset={name}" for name in ("v20", "cofd", "fs3", "v5", "newdice"))
+    page.goto(f"{site.address}/botch?{ticked}&difficulty=6&upto=2")
+    assert alert(page) == "Rulesets: There are 5, and the limit here is 4. Leave out 1."
+    page.get_by_label("fs3").uncheck()
+    show(page)
+    expect(page.locator("h1")).to_have_text("Botch chance by pool")
+
+
+@in_browser
+def test_the_heat_map_can_change_to_a_ruleset_with_other_categories(site, page):
+    page.goto(f"{site.address}/heatmap?category=bonus&upto=2")
+    page.get_by_label("Ruleset").select_option("cofd")
+    show(page)
+    expect(page.get_by_text("cofd has no BONUS, so this shows SUCCESS.")).to_be_visible()
+    assert page.get_by_label("Category").input_value() == "SUCCESS"
