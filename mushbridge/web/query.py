@@ -1,7 +1,7 @@
 """One request's parameters, read strictly, and the budget that its page may spend."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
@@ -62,6 +62,16 @@ class Query:
     @cached_property
     def shelf(self) -> dict[str, Ruleset]:
         return self.source.rulesets()
+
+    def usual(self, fits: Callable[[Ruleset], bool] = lambda ruleset: True) -> str:
+        """The ruleset to show if none is named: the game's own, unless it is unfit or broken."""
+        own = self.source.default
+        names = (own, "newdice", "zodiac", *self.shelf)
+        return next((name for name in names if name in self.shelf and fits(self.shelf[name])), own)
+
+    def lacks_default(self) -> bool:
+        """Whether the address leaves the ruleset to the game, whose own cannot be read."""
+        return not self.every("ruleset") and self.source.default not in self.shelf
 
     def allow(self, known: Collection[str]) -> None:
         for name, _ in self.pairs:

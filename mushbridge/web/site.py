@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import TypeVar
 
@@ -104,6 +104,9 @@ class Site:
             return Response(table.as_csv(), "text/csv", download=f"{page.name}.csv")
         if view == "svg":
             return Response(svg.standalone(_pick(query, "chart", report.charts)), "image/svg+xml")
+        if "ruleset" in page.parameters and query.lacks_default():
+            said = f"The game's own ruleset, {self._source.default}, cannot be read just now."
+            report = replace(report, notices=[Notice(said, "bad"), *report.notices])
         return Response(self._html(report, "", page, query))
 
     def _trouble(

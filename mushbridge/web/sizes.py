@@ -31,11 +31,7 @@ def of_kind(query: Query, pool: bool) -> list[str]:
 
 
 def usual(query: Query, pool: bool) -> str:
-    """The game's own ruleset, unless it is the wrong kind for the page."""
-    own = query.source.default
-    if own in query.shelf and query.shelf[own].system.pool != pool:
-        return "newdice" if pool else "zodiac"
-    return own
+    return query.usual(lambda ruleset: ruleset.system.pool == pool)
 
 
 def chosen(query: Query, pool: bool, most: int = MOST_RULESETS) -> list[Ruleset]:

@@ -149,6 +149,17 @@ def game(tmp_path_factory):
         yield served
 
 
+@pytest.fixture(scope="session")
+def new_game(tmp_path_factory):
+    """The site of a game that has yet to roll, and whose own ruleset has a slip in it."""
+    folder = tmp_path_factory.mktemp("new")
+    (folder / "mushbridge.toml").write_text('[games.main]\npublish_rolls = true\nruleset = "torn"')
+    (folder / "rulesets").mkdir()
+    (folder / "rulesets/torn.toml").write_text("system = ")
+    with serving(folder) as served:
+        yield served
+
+
 @pytest.fixture
 def serve():
     return serving

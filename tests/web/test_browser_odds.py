@@ -47,3 +47,25 @@ def test_the_heat_map_can_change_to_a_ruleset_with_other_categories(site, page):
     show(page)
     expect(page.get_by_text("cofd has no BONUS, so this shows SUCCESS.")).to_be_visible()
     assert page.get_by_label("Category").input_value() == "SUCCESS"
+
+
+@in_browser
+def test_a_broken_default_ruleset_closes_only_what_needs_it(new_game, page):
+    for path in (
+        "botch?upto=2",
+        "lift?upto=2",
+        "skills?upto=2",
+        "heatmap?upto=2",
+        "opposed?upto=2",
+    ):
+        assert new_game.get(f"/{path.replace('?', '.csv?')}").status == 200
+    assert [new_game.get(f"/odds.csv?roll={roll}").status for roll in ("3d6", "/v20+6")] == [
+        200
+    ] * 2
+    assert page.goto(f"{new_game.address}/odds").status == 200
+    expect(page.get_by_text("The game's own ruleset, torn, cannot be read")).to_be_visible()
+
+    assert page.goto(f"{new_game.address}/odds?roll=6@6").status == 503
+    assert alert(page).startswith("The torn ruleset cannot be read.")
+    show(page)
+    expect(page.locator("h1")).to_have_text("Odds for 6 dice at difficulty 6 (newdice)")

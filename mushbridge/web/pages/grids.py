@@ -109,14 +109,14 @@ def _heat_map(query: Query) -> Report:
 def _opposed_form(query: Query) -> forms.Form:
     return forms.simple(
         "opposed",
-        forms.one_ruleset(query, query.shelf, query.source.default),
+        forms.one_ruleset(query, query.shelf, query.usual()),
         sizes.difficulty_field(query, "The default"),
         forms.number(query, "upto", "Each side up to", _USUAL_SIDES),
     )
 
 
 def _opposed(query: Query) -> Report:
-    (ruleset,) = query.rulesets(query.source.default, most=1)
+    (ruleset,) = query.rulesets(query.usual(), most=1)
     difficulty = sizes.difficulty_for(ruleset, query.number("difficulty", DIFFICULTIES))
     # Two skills are set against each other, so a target plays no part.
     difficulty = difficulty if ruleset.system.pool else None

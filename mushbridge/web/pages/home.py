@@ -17,7 +17,7 @@ def _form(query: Query) -> forms.Form:
     return forms.simple(
         "odds",
         forms.roll_box("Any roll, as typed in the game", hint=odds.EXAMPLES),
-        forms.one_ruleset(query, query.shelf, query.source.default),
+        forms.one_ruleset(query, query.shelf, query.usual()),
         button="Show the odds",
     )
 

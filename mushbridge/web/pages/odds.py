@@ -33,14 +33,14 @@ def _form(query: Query) -> forms.Form:
     others = [*others, ""][: MOST_OVERLAID - 1]
     return forms.simple(
         "odds",
-        forms.some_rulesets(query, query.shelf, query.source.default),
+        forms.some_rulesets(query, query.shelf, query.usual()),
         forms.roll_box("Roll", first, EXAMPLES),
         *(forms.roll_box("Compare with", roll) for roll in others),
     )
 
 
 def _analyses(query: Query) -> list[Analysis]:
-    rulesets = query.rulesets(query.source.default, MOST_OVERLAID)
+    rulesets = query.rulesets(query.usual(), MOST_OVERLAID)
     rolls = query.several("roll", MOST_OVERLAID) or [sample(rulesets[0])]
     if (asked := len(rolls) * len(rulesets)) > MOST_OVERLAID:
         raise Refusal(
@@ -51,9 +51,18 @@ def _analyses(query: Query) -> list[Analysis]:
     for roll in rolls:
         for ruleset in rulesets:
             analysis = _analysis(query, roll, ruleset, named=len(rulesets) > 1)
+            if query.every("roll") and query.lacks_default() and _needs(analysis, ruleset):
+                # Another ruleset's odds could be taken for the game's, so give the game's fault.
+                query.rulesets(query.source.default)
             # Plain dice are the same under every ruleset, and are shown once.
             found.setdefault(analysis.title, analysis)
     return list(found.values())
+
+
+def _needs(analysis: Analysis, ruleset: Ruleset) -> bool:
+    """Whether the ruleset has a say. It has none over bare dice, or a roll that names another."""
+    judged = analysis.categories or analysis.opposed or analysis.attempt.options
+    return analysis.ruleset is ruleset and bool(judged or not analysis.attempt.handfuls)
 
 
 def _analysis(query: Query, roll: str, ruleset: Ruleset, named: bool) -> Analysis:
