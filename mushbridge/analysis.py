@@ -21,7 +21,10 @@ OPPOSED = ("Win", "Tie", "Loss")
 
 @dataclass(frozen=True)
 class Analysis:
-    """`opposed` is the chance of a win, a tie and a loss, if there is an opponent."""
+    """The odds of one order. `opposed` is the chance of a win, a tie and a loss, if it has those.
+
+    `sides` then has the roller's odds and the opponent's, each under words such as "Guard: 4 dice".
+    """
 
     ruleset: Ruleset
     attempt: Attempt
@@ -30,6 +33,7 @@ class Analysis:
     categories: dict[Category, Fraction]
     opposed: tuple[Fraction, Fraction, Fraction] | None
     tags: dict[str, Fraction]
+    sides: dict[str, Distribution]
 
     def summary(self) -> str:
         odds = self.odds
@@ -47,16 +51,21 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
     ruleset, attempt, budget = order.ruleset, order.side.attempt, budget or Budget()
     odds = ruleset.odds(attempt, budget)
     title, opposed = wording.working(ruleset, attempt, order.side.terms), None
+    conditions = wording.conditions(ruleset, attempt, named=not attempt.handfuls)
+    sides = {}
     if isinstance(order, Opposed):
         theirs = order.opposing.attempt
-        title += (
-            f" vs {order.opponent} with {wording.working(ruleset, theirs, order.opposing.terms)}"
-        )
-        opposed = ruleset.opposed((attempt, odds), (theirs, ruleset.odds(theirs, budget)), budget)
-    title += wording.conditions(ruleset, attempt, named=not attempt.handfuls)
+        their_odds = ruleset.odds(theirs, budget)
+        their_dice = wording.working(ruleset, theirs, order.opposing.terms)
+        opposed = ruleset.opposed((attempt, odds), (theirs, their_odds), budget)
+        sides = {
+            f"You: {title}{conditions}": odds,
+            f"{order.opponent}: {their_dice}{conditions}": their_odds,
+        }
+        title += f" vs {order.opponent} with {their_dice}"
     verdicts = ruleset.verdicts(attempt)
     categories, tags = verdicts.category_chances(odds), verdicts.tag_chances(odds)
-    return Analysis(ruleset, attempt, title, odds, categories, opposed, tags)
+    return Analysis(ruleset, attempt, title + conditions, odds, categories, opposed, tags, sides)
 
 
 class _NoSheet(Sheet):

@@ -123,10 +123,10 @@ def _lines(axes: Axes, chart: Lines) -> list[Artist]:
         handles += axes.plot(
             [x for x, _ in series.points],
             [y for _, y in series.points],
-            color=SERIES[place],
+            color=SERIES[place % len(SERIES)],
             linestyle=_DASHES[place % len(_DASHES)],
             linewidth=1.8,
-            marker=_MARKERS[place],
+            marker=_MARKERS[place % len(_MARKERS)],
             markersize=6,
             # Hollow, so that a line which runs under another can still be seen.
             markerfacecolor="none" if place else SERIES[0],

@@ -111,8 +111,21 @@ class Card:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What a visitor came to learn, in a few words. It stands above the form."""
+
+    headline: str
+    detail: str
+    subject: str = ""
+
+
+@dataclass(frozen=True)
 class Report:
-    """`main_table` is the one that a download gives unless it asks for another, counted from 1."""
+    """A download names a chart or a table by its place here, so a new one goes last.
+
+    `main_table` is the one that a download gives unless it asks for another, counted from 1.
+    `layout` is what the page shows, where that is not every chart and then every table.
+    """
 
     title: str
     charts: Sequence[Chart] = ()
@@ -121,3 +134,12 @@ class Report:
     links: Sequence[Link] = ()
     cards: Sequence[Card] = ()
     main_table: int = 1
+    answers: Sequence[Answer] = ()
+    layout: Sequence[Chart | Table] | None = None
+
+    def shown(self) -> Sequence[Chart | Table]:
+        return [*self.charts, *self.tables] if self.layout is None else self.layout
+
+    def main_chart(self) -> int:
+        """The place of the chart that the page shows first."""
+        return next((self.charts.index(c) + 1 for c in self.shown() if isinstance(c, Chart)), 1)

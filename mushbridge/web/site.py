@@ -103,7 +103,8 @@ class Site:
             table = _pick(query, "table", report.tables, report.main_table)
             return Response(table.as_csv(), "text/csv", download=f"{page.name}.csv")
         if view == "svg":
-            return Response(svg.standalone(_pick(query, "chart", report.charts)), "image/svg+xml")
+            chart = _pick(query, "chart", report.charts, report.main_chart())
+            return Response(svg.standalone(chart), "image/svg+xml")
         if "ruleset" in page.parameters and query.lacks_default():
             said = f"The game's own ruleset, {self._source.default}, cannot be read just now."
             report = replace(report, notices=[Notice(said, "bad"), *report.notices])
@@ -153,7 +154,7 @@ class Site:
         )
 
 
-def _pick(query: Query, word: str, parts: Sequence[T], usual: int = 1) -> T:
+def _pick(query: Query, word: str, parts: Sequence[T], usual: int) -> T:
     if not parts:
         raise Missing(f"This page has no {word} yet.")
     return parts[(query.number(word, range(1, len(parts) + 1)) or usual) - 1]

@@ -69,3 +69,31 @@ def test_a_broken_default_ruleset_closes_only_what_needs_it(new_game, page):
     assert alert(page).startswith("The torn ruleset cannot be read.")
     show(page)
     expect(page.locator("h1")).to_have_text("Odds for 6 dice at difficulty 6 (newdice)")
+
+
+@in_browser
+def test_the_roll_on_show_is_in_its_box_to_be_compared_with(site, page):
+    page.goto(f"{site.address}/odds")
+    page.get_by_label("Compare with").fill("8@6")
+    show(page)
+    expect(page.locator(".answers p")).to_contain_text(["6 dice at", "8 dice at"])
+
+
+@in_browser
+def test_the_answer_is_on_a_phones_first_screen(site, page):
+    """FiranMUX's row for 6@6 gives one success or more up to 918 on the d1000."""
+    page.goto(f"{site.address}/odds?roll=6@6")
+    expect(page.get_by_text("SUCCESS or better: 91.8%")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Roll", exact=True)).to_be_in_viewport(ratio=1)
+
+
+@in_browser
+def test_an_opposed_roll_shows_each_rulesets_answer_and_both_sides(site, page):
+    """Of the 216 ways for 2d6 and 1d6 to fall, 181 put the 2d6 higher and 20 lower."""
+    page.goto(f"{site.address}/odds?roll=2d6+vs+Guard/1d6&ruleset=newdice&ruleset=roll-under")
+    expect(page.locator(".answers p")).to_contain_text(
+        [f"(newdice) You win: {181 / 216:.1%}", f"(roll-under) You win: {20 / 216:.1%}"]
+    )
+    who_wins, *results = page.locator(".chart").all_text_contents()
+    assert all(word in who_wins for word in ("Win", "Tie", "Loss", "(roll-under)"))
+    assert [("You: 2d6" in chart, "Guard: 1d6" in chart) for chart in results] == [(True, True)] * 2

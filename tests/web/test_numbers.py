@@ -34,6 +34,59 @@ def test_the_published_row_gives_the_bands_the_chances_and_the_categories(site):
     assert [short[word][0] for word in words] == ["22.3%", "69.5%", "6.7%", "1.5%", "-2 to 7"]
 
 
+def test_or_better_is_added_after_the_columns_that_spreadsheets_know(site):
+    heading, row = site.get("/odds.csv?roll=6@6&table=1").csv()
+    assert heading[5:] == [
+        "Range",
+        "Mean",
+        "Variance",
+        "SUCCESS or better (%)",
+        "FAILURE or better (%)",
+    ]
+    assert row[8:] == ["91.8", "98.5"]
+
+
+@pytest.mark.parametrize(
+    ("query", "headline"),
+    [
+        ("0&ruleset=pbta", f"PARTIAL HIT or better: {shown(Fraction(21, 36))}"),
+        ("2&ruleset=cofd", "SUCCESS or better: 51.0%"),
+        ("2@2&ruleset=v5", "SUCCESS: 25.0%"),
+        ("35&ruleset=percentile", "SUCCESS: 35.0%"),
+        ("3d6", "Average: 10.5"),
+    ],
+)
+def test_the_answer_is_the_chance_of_succeeding_at_all(site, query, headline):
+    assert f"<strong>{headline}</strong>" in site.get(f"/odds?roll={query}").body
+
+
+def test_the_answer_keeps_tags_apart_since_they_add_to_no_total(site):
+    said = "SUCCESS 25.0%, FAILURE 75.0%. Along with one of those: CRITICAL 1.0%"
+    assert said in site.get("/odds?roll=2@2&ruleset=v5").body
+
+
+def test_plain_dice_are_shown_once_for_each_way_of_judging_them(site):
+    rulesets = "ruleset=newdice&ruleset=d20&ruleset=roll-under&table=1"
+    assert [row[:2] for row in site.get(f"/odds.csv?roll=d20+vs+16&{rulesets}").csv()[1:]] == [
+        ["1d20 against 16", "25"],
+        ["1d20 against 16 or less", "80"],
+    ]
+    _, high, low = site.get(f"/odds.csv?roll=d4+vs+Imp/d2&{rulesets}").csv()
+    assert high[:2] == ["1d4 vs Imp with 1d2 (newdice and d20)", "62.5"]
+    assert low[:2] == ["1d4 vs Imp with 1d2 (roll-under)", "12.5"]
+
+
+def test_an_opponents_results_follow_the_rollers(site):
+    heading, first, *_ = site.get("/odds.csv?roll=d4+vs+Imp/d2").csv()
+    assert heading[1::2] == ["Chance (%)", "Imp: 1d2: Chance (%)"]
+    assert first == ["1", "25", "100", "50", "100"]
+
+
+def test_six_opposed_rolls_fit_one_chart(site):
+    rolls = "&".join(f"roll=d{sides}+vs+Imp/d{sides}" for sides in range(2, 8))
+    assert "Imp: 1d7" in site.get(f"/odds.svg?{rolls}&chart=1").body
+
+
 def test_3d6_against_d20(site):
     page = site.get("/odds?roll=3d6&roll=d20")
     assert page.rows("In short")["Mean"] == ["10.500", "10.500"]

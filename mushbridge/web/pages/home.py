@@ -5,7 +5,7 @@ from contextlib import suppress
 from mushbridge.analysis import Analysis, analyse, order_from
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms
+from mushbridge.web import forms, summaries
 from mushbridge.web.page import Page
 from mushbridge.web.pages import odds
 from mushbridge.web.proposal import adjustable
@@ -31,7 +31,7 @@ def _report(query: Query) -> Report:
     return Report(
         "Know your dice",
         charts=[odds.distribution_chart([first]) for first in samples[:1]],
-        tables=[odds.summary("One roll under each ruleset", samples, categories=False)],
+        tables=[summaries.table("One roll under each ruleset", samples, categories=False)],
         notices=[Notice(f"The {name} ruleset cannot be read.", "bad") for name in broken],
         cards=[_card(ruleset, query.source.default) for ruleset in query.shelf.values()],
     )

@@ -1,24 +1,26 @@
 """The odds of one roll, or of several laid over one another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
 from mushbridge.analysis import OPPOSED, Analysis, analyse
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.categories import Category
+from mushbridge.dice.distribution import Distribution
 from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Result
-from mushbridge.web import forms, typed
+from mushbridge.web import forms, summaries, typed
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
-from mushbridge.web.charts import Bars, Chart, Lines, Series
+from mushbridge.web.charts import Bars, Chart, Lines, Series, percentages
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Cell, Report, Table, chance, decimal
+from mushbridge.web.report import Cell, Notice, Report, Table, chance
 from mushbridge.web.sizes import cautions
 from mushbridge.web.typed import MOST_OVERLAID
-from mushbridge.words import count, dice
+from mushbridge.words import count, dice, listed
 
 EXAMPLES = "6@6, 3d6+2, 5 vs Guard/4"
 
@@ -28,35 +30,53 @@ def sample(ruleset: Ruleset) -> str:
     return str(min(ruleset.sizes, key=lambda size: abs(size - 6)))
 
 
+def _rolls(query: Query) -> list[str]:
+    """What was typed; or an example, which must stand in its box to be compared with."""
+    ruleset = query.shelf.get(query.first("ruleset", query.usual()).lower())
+    return query.every("roll") or [sample(ruleset) if ruleset else ""]
+
+
 def _form(query: Query) -> forms.Form:
-    first, *others = query.every("roll")[:MOST_OVERLAID] or [""]
-    others = [*others, ""][: MOST_OVERLAID - 1]
+    first, *others = [*_rolls(query), ""][:MOST_OVERLAID]
     return forms.simple(
         "odds",
-        forms.some_rulesets(query, query.shelf, query.usual()),
         forms.roll_box("Roll", first, EXAMPLES),
         *(forms.roll_box("Compare with", roll) for roll in others),
+        forms.some_rulesets(query, query.shelf, query.usual()),
     )
 
 
 def _analyses(query: Query) -> list[Analysis]:
     rulesets = query.rulesets(query.usual(), MOST_OVERLAID)
-    rolls = query.several("roll", MOST_OVERLAID) or [sample(rulesets[0])]
+    rolls = query.several("roll", MOST_OVERLAID) or _rolls(query)
     if (asked := len(rolls) * len(rulesets)) > MOST_OVERLAID:
         raise Refusal(
             f"{count(len(rolls), 'roll')} under {count(len(rulesets), 'ruleset')} make {asked} "
             f"lines; the limit is {MOST_OVERLAID}. Untick a ruleset, or empty a box."
         )
-    found: dict[str, Analysis] = {}
+    found = []
     for roll in rolls:
         for ruleset in rulesets:
             analysis = _analysis(query, roll, ruleset, named=len(rulesets) > 1)
             if query.every("roll") and query.lacks_default() and _needs(analysis, ruleset):
                 # Another ruleset's odds could be taken for the game's, so give the game's fault.
                 query.rulesets(query.source.default)
-            # Plain dice are the same under every ruleset, and are shown once.
-            found.setdefault(analysis.title, analysis)
-    return list(found.values())
+            found.append(analysis)
+    return _distinct(found)
+
+
+def _distinct(analyses: Sequence[Analysis]) -> list[Analysis]:
+    """Plain dice are shown once, unless rulesets judge them differently. Then those are named."""
+    alike: dict[tuple[object, ...], list[Analysis]] = {}
+    for each in analyses:
+        verdicts = tuple((category.word, p) for category, p in each.categories.items())
+        alike.setdefault((each.title, each.odds, each.opposed, verdicts), []).append(each)
+    titles, shown = [same[0].title for same in alike.values()], []
+    for same in alike.values():
+        first, names = same[0], listed(dict.fromkeys(each.ruleset.name for each in same))
+        differs = titles.count(first.title) > 1
+        shown.append(replace(first, title=f"{first.title} ({names})") if differs else first)
+    return shown
 
 
 def _needs(analysis: Analysis, ruleset: Ruleset) -> bool:
@@ -77,36 +97,66 @@ def _analysis(query: Query, roll: str, ruleset: Ruleset, named: bool) -> Analysi
 
 def _report(query: Query) -> Report:
     analyses = _analyses(query)
-    rows = bins([analysis.odds for analysis in analyses])
-    word, alone = _score_word(analyses), len(analyses) == 1
-    headings, columns, curves = [], [], []
-    for analysis in analyses:
-        exactly = shares(analysis.odds, rows)
-        at_least = list(accumulate(reversed(exactly)))[::-1]
-        prefix = "" if alone else f"{analysis.title}: "
-        headings += [f"{prefix}Chance", f"{prefix}At least"]
-        columns += [exactly, at_least]
-        curves.append(charted(analysis.title, rows, at_least))
-    subject = analyses[0].title if alone else f"{len(analyses)} rolls compared"
-    curve_title = f"At least: {subject}" if alone else "The chance of at least each result"
-    results: list[list[Cell]] = [
-        [row.label, *(chance(column[place]) for column in columns)]
-        for place, row in enumerate(rows)
+    first, alone = analyses[0], len(analyses) == 1
+    lines = _lines(analyses)
+    rows, word = bins(list(lines.values())), _score_word(analyses)
+    subject = first.title if alone else f"{len(analyses)} rolls compared"
+    at_least = Lines(
+        f"At least: {subject}" if alone else "The chance of at least each result",
+        word,
+        "Chance of at least this (%)",
+        tuple(charted(label, rows, _at_least(odds, rows)) for label, odds in lines.items()),
+    )
+    charts, contests = [distribution_chart(analyses), at_least], _contests(analyses)
+    tables = [
+        summaries.table("In short", analyses, categories=True),
+        _every_result(analyses, word, rows),
+        *(_bands(a) for a in analyses if a.ruleset.tableable and not a.attempt.handfuls),
     ]
+    low = dict.fromkeys(
+        a.ruleset.name for a in analyses if a.opposed and a.ruleset.better(a.attempt) < 0
+    )
+    notices = [Notice(f"Under {name}, low rolls are the good ones.") for name in low]
     return Report(
         f"Odds for {subject}" if alone else subject,
-        charts=[
-            distribution_chart(analyses),
-            Lines(curve_title, word, "Chance of at least this (%)", tuple(curves)),
-        ],
-        tables=[
-            summary("In short", analyses, categories=True),
-            Table("Every result", [word, *headings], results),
-            *(_bands(a) for a in analyses if a.ruleset.tableable and not a.attempt.handfuls),
-        ],
+        [*charts, *contests],
+        tables,
+        notices + cautions(analysis.ruleset for analysis in analyses),
         main_table=2,
-        notices=cautions(analysis.ruleset for analysis in analyses),
+        answers=[summaries.answer(each, "" if alone else each.title) for each in analyses],
+        layout=[*contests, *charts, *tables],
     )
+
+
+def _lines(analyses: Sequence[Analysis]) -> dict[str, Distribution]:
+    """What the charts draw: each roll, or both sides of an opposed one."""
+    return {label: odds for a in analyses for label, odds in (a.sides or {a.title: a.odds}).items()}
+
+
+def _at_least(odds: Distribution, rows: Sequence[Bin]) -> list[Fraction]:
+    return list(accumulate(reversed(shares(odds, rows))))[::-1]
+
+
+def _every_result(analyses: Sequence[Analysis], word: str, rows: Sequence[Bin]) -> Table:
+    """Each roll's own results, and then those of any opponents."""
+    rolls = {f"{a.title}: " if len(analyses) > 1 else "": a.odds for a in analyses}
+    rolls |= {f"{label}: ": odds for a in analyses for label, odds in list(a.sides.items())[1:]}
+    columns: dict[str, list[Fraction]] = {}
+    for prefix, odds in rolls.items():
+        columns[f"{prefix}Chance"] = shares(odds, rows)
+        columns[f"{prefix}At least"] = _at_least(odds, rows)
+    results: list[list[Cell]] = [
+        [row.label, *(chance(column[place]) for column in columns.values())]
+        for place, row in enumerate(rows)
+    ]
+    return Table("Every result", [word, *columns], results)
+
+
+def _contests(analyses: Sequence[Analysis]) -> list[Chart]:
+    """A chart of who wins, if any roll is opposed."""
+    bars = percentages((a.title, dict(enumerate(a.opposed))) for a in analyses if a.opposed)
+    title = f"Who wins: {bars[0].label}" if len(bars) == 1 else "Who wins"
+    return [Bars(title, "For you", "Chance (%)", bars, OPPOSED)] if bars else []
 
 
 def _score_word(analyses: Sequence[Analysis]) -> str:
@@ -115,12 +165,13 @@ def _score_word(analyses: Sequence[Analysis]) -> str:
 
 
 def distribution_chart(analyses: Sequence[Analysis]) -> Chart:
-    rows = bins([analysis.odds for analysis in analyses])
+    lines = _lines(analyses)
+    rows = bins(list(lines.values()))
     across = axis(_score_word(analyses), rows)
-    if len(analyses) > 1:
-        lines = tuple(charted(a.title, rows, shares(a.odds, rows)) for a in analyses)
-        return Lines("The chance of each result", across, "Chance (%)", lines)
-    (only,) = analyses
+    if len(lines) > 1:
+        drawn = tuple(charted(label, rows, shares(odds, rows)) for label, odds in lines.items())
+        return Lines("The chance of each result", across, "Chance (%)", drawn)
+    only = analyses[0]
     return Bars(
         only.title[0].upper() + only.title[1:],
         across,
@@ -145,27 +196,6 @@ def _by_category(analysis: Analysis, rows: list[Bin]) -> tuple[Series, ...]:
         charted(category.word, part, shares(analysis.odds, part), category.colour)
         for category, part in parts.items()
     )
-
-
-def summary(title: str, analyses: Sequence[Analysis], categories: bool) -> Table:
-    named: list[dict[str, Fraction]] = [
-        dict(zip(OPPOSED, analysis.opposed or (), strict=False))
-        | {category.word: p for category, p in analysis.categories.items()}
-        | {f"{tag} (tag)": p for tag, p in analysis.tags.items()}
-        for analysis in analyses
-    ]
-    words = list(dict.fromkeys(word for chances in named for word in chances if categories))
-    rows: list[list[Cell]] = [
-        [
-            analysis.title,
-            *(chance(chances[word]) if word in chances else None for word in words),
-            f"{analysis.odds.lowest} to {analysis.odds.highest}",
-            decimal(analysis.odds.mean),
-            decimal(analysis.odds.variance),
-        ]
-        for analysis, chances in zip(analyses, named, strict=True)
-    ]
-    return Table(title, ["Roll", *words, "Range", "Mean", "Variance"], rows, sideways=categories)
 
 
 def _bands(analysis: Analysis) -> Table:
