@@ -88,7 +88,9 @@ class Table:
             for place, column in enumerate(self.columns)
         )
         writer.writerows(map(_for_spreadsheet, row) for row in self.rows)
-        return out.getvalue()
+        text = out.getvalue()
+        # Excel misreads accents without this mark. Scripts may trip on it, so plain text has none.
+        return text if text.isascii() else f"\ufeff{text}"
 
 
 def _unit(cells: Iterable[Cell]) -> str:

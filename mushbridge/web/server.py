@@ -100,10 +100,12 @@ class Server:
 def _send(response: Response, request: Any) -> bytes:
     request.setResponseCode(response.status)
     request.setHeader("content-type", f"{response.kind}; charset=utf-8")
-    if response.kind == "image/svg+xml":
+    if picture := response.kind == "image/svg+xml":
         request.setHeader("content-security-policy", _CHART_POLICY)
     if response.download:
-        request.setHeader("content-disposition", f'attachment; filename="{response.download}"')
+        # A page's own link saves a chart. A link from a wiki should still show it.
+        how = "inline" if picture else "attachment"
+        request.setHeader("content-disposition", f'{how}; filename="{response.download}"')
     body = response.body.encode(errors="replace")
     request.setHeader("content-length", str(len(body)))
     return body

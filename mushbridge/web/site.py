@@ -11,11 +11,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.web import svg
+from mushbridge.web.downloads import PICKED_BY, download
 from mushbridge.web.forms import Form
 from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
-from mushbridge.web.query import Mistake, Query, address
+from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Link, Notice, Report
 from mushbridge.web.source import Missing, Source, Unreadable
 from mushbridge.words import excerpt
@@ -52,7 +53,7 @@ class Site:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        templates.globals.update(address=address, inline_svg=svg.inline)
+        templates.globals.update(download=download, inline_svg=svg.inline)
         templates.tests["link"] = lambda cell: isinstance(cell, Link)
         templates.tests["notice"] = lambda cell: isinstance(cell, Notice)
         self._template = templates.get_template("page.html")
@@ -94,17 +95,19 @@ class Site:
     def _view(self, page: Page, view: str, query: Query) -> Response:
         if view not in ("", "csv", "svg", "toml" if page.ruleset_file else ""):
             raise Missing(f"This page has no '{excerpt(view)}' form. It has csv and svg.")
-        query.allow((*page.parameters, *{"csv": ["table"], "svg": ["chart"]}.get(view, [])))
+        query.allow((*page.parameters, *([PICKED_BY[view]] if view in PICKED_BY else [])))
         if view == "toml" and page.ruleset_file:
             name, text = page.ruleset_file(query)
             return Response(text, "application/toml", download=name)
         report = page.report(query)
         if view == "csv":
             table = _pick(query, "table", report.tables, report.main_table)
-            return Response(table.as_csv(), "text/csv", download=f"{page.name}.csv")
+            name = download(page.name, query, report, table).name
+            return Response(table.as_csv(), "text/csv", download=name)
         if view == "svg":
             chart = _pick(query, "chart", report.charts, report.main_chart())
-            return Response(svg.standalone(chart), "image/svg+xml")
+            name = download(page.name, query, report, chart).name
+            return Response(svg.standalone(chart), "image/svg+xml", download=name)
         if "ruleset" in page.parameters and query.lacks_default():
             said = f"The game's own ruleset, {self._source.default}, cannot be read just now."
             report = replace(report, notices=[Notice(said, "bad"), *report.notices])
@@ -148,7 +151,7 @@ class Site:
             form=form,
             blamed=blamed,
             page=page,
-            pairs=query.pairs if query else [],
+            query=query,
             menu=[each for each in self._pages.values() if each.menu],
             root="../" * path.count("/") or "./",
         )

@@ -63,7 +63,7 @@ class Answer(HTMLParser):
         return {first: rest for first, *rest in table[1:]}
 
     def csv(self):
-        return list(csv.reader(self.body.splitlines()))
+        return list(csv.reader(self.body.removeprefix("\ufeff").splitlines()))
 
 
 @dataclass

@@ -97,3 +97,24 @@ def test_an_opposed_roll_shows_each_rulesets_answer_and_both_sides(site, page):
     who_wins, *results = page.locator(".chart").all_text_contents()
     assert all(word in who_wins for word in ("Win", "Tie", "Loss", "(roll-under)"))
     assert [("You: 2d6" in chart, "Guard: 1d6" in chart) for chart in results] == [(True, True)] * 2
+
+
+def saved(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+@in_browser
+def test_a_download_is_saved_under_a_name_that_says_what_it_is(site, page):
+    page.goto(f"{site.address}/odds?roll=6@6")
+    name, drawing = saved(page, "SVG: 6 dice")
+    assert (name, drawing[:4]) == ("odds-6-dice-at-difficulty-6-newdice-6-at-6.svg", b"<svg")
+    name, sheet = saved(page, "CSV: Every result")
+    assert (name, sheet[:10]) == ("odds-every-result-6-at-6.csv", b"Successes,")
+
+    page.goto(f"{site.address}/odds?roll=d4+vs+Zoë/d2")
+    name, sheet = saved(page, "CSV: In short")
+    assert name == "odds-in-short-d4-vs-zoe-d2.csv"
+    assert sheet.startswith(b"\xef\xbb\xbfRoll,")
+    assert b"Zo\xc3\xab" in sheet

@@ -1,5 +1,6 @@
 """What holds for every page: downloads, headers, refusals, and text that stays text."""
 
+import re
 import threading
 from urllib.parse import quote
 from xml.etree.ElementTree import fromstring
@@ -22,6 +23,8 @@ def test_a_page_has_charts_tables_and_their_downloads(game, path):
     sheets = [link for link in page.links if ".csv?" in link]
     assert len(charts) == [tag for tag, _ in page.tags].count("svg") > 0
     assert len(sheets) == len(page.tables) > 0
+    names = {attributes["download"] for _, attributes in page.tags if "download" in attributes}
+    assert len(names) == len(charts + sheets)
     drawing = fromstring(game.get(f"/{charts[-1]}").body)
     words = list(drawing.itertext())
     across, up = drawing.findtext("{*}desc").removeprefix("Across: ").split(". Up: ")
@@ -140,6 +143,16 @@ def test_a_rulesets_words_stay_text_in_pages_charts_and_spreadsheets(game):
         assert "<marquee" not in game.get(path).body
     assert "<marquee>$x^$" in fromstring(game.get("/odds.svg?ruleset=odd").body).itertext()
     assert "'=1+1 (%)" in game.get("/odds.csv?ruleset=odd&table=1").csv()[0]
+
+
+def test_a_files_name_is_short_and_plain_and_still_its_own(site):
+    reasons = ['"\r\n;../', "Иван", "Ольга", "x" * 150, "x" * 151]
+    headers = {
+        site.get(f"/odds.csv?roll={quote(f'6 # {reason}')}").headers["content-disposition"]
+        for reason in reasons
+    }
+    assert len(headers) == len(reasons)
+    assert all(re.fullmatch(r'attachment; filename="[a-z0-9-]{,110}\.csv"', h) for h in headers)
 
 
 def test_one_damaged_ruleset_closes_only_its_own_pages(game):
