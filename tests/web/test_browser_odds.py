@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.browsing import in_browser
+from tests.web.browsing import DESKTOP, PHONE, in_browser
 
 
 def show(page):
@@ -118,3 +118,15 @@ def test_a_download_is_saved_under_a_name_that_says_what_it_is(site, page):
     assert name == "odds-in-short-d4-vs-zoe-d2.csv"
     assert sheet.startswith(b"\xef\xbb\xbfRoll,")
     assert b"Zo\xc3\xab" in sheet
+
+
+@in_browser
+def test_a_table_says_when_it_is_cut_off_and_only_then(site, page):
+    page.goto(f"{site.address}/botch?upto=2")
+    hint = page.get_by_text("Scroll sideways for all 10 columns")
+    expect(hint).to_be_visible()
+    page.set_viewport_size(DESKTOP)
+    try:
+        expect(hint).to_be_hidden()
+    finally:
+        page.set_viewport_size(PHONE)
