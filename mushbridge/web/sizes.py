@@ -89,6 +89,14 @@ def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
     return asked
 
 
+def difficulty_notes(asked: int | None, rulesets: Iterable[Ruleset]) -> list[Notice]:
+    return [
+        Notice(f"{ruleset.name} has no difficulty to choose, so {asked} makes no difference to it.")
+        for ruleset in rulesets
+        if asked and difficulty_for(ruleset, asked) != asked
+    ]
+
+
 def odds_by_size(
     query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None
 ) -> OddsBySize:

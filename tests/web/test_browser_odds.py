@@ -130,3 +130,17 @@ def test_a_table_says_when_it_is_cut_off_and_only_then(site, page):
         expect(hint).to_be_hidden()
     finally:
         page.set_viewport_size(PHONE)
+
+
+@in_browser
+def test_a_page_shows_only_what_makes_a_difference(site, page):
+    page.goto(f"{site.address}/opposed?difficulty=8&upto=2")
+    page.get_by_label("Ruleset").select_option("v5")
+    show(page)
+    expect(page.get_by_text("An opposed roll under v5 has no difficulty")).to_be_visible()
+    assert "at difficulty" not in page.content()
+    assert page.locator("[name=difficulty]").count() == 0
+
+    page.goto(f"{site.address}/skills?ruleset=roll-under")
+    titles = page.locator(".chart > title").all_text_contents()
+    assert titles == ["Chance of each outcome by skill (roll-under)"]

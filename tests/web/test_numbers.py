@@ -179,8 +179,32 @@ def test_zodiac_by_skill(site):
 
 def test_roll_under_shows_what_the_skill_changes(site):
     totals = [sum(faces) for faces in product(range(1, 7), repeat=3)]
-    chances = [shown(Fraction(sum(t <= skill for t in totals), 216)) for skill in range(11)]
-    assert site.get("/skills?ruleset=roll-under").rows("Results at")["SUCCESS"] == chances
+    chances = [shown(Fraction(sum(t <= skill for t in totals), 216)) for skill in range(19)]
+    rows = site.get("/skills?ruleset=roll-under").rows("Chance of each outcome")
+    assert [success for success, _ in rows.values()] == chances
+    # The table that the page no longer shows is still at its address.
+    *_, (word, *successes), _ = site.get("/skills.csv?ruleset=roll-under&table=2").csv()
+    assert (word, [f"{float(p):.1f}%" for p in successes]) == ("SUCCESS", chances[:11])
+
+
+def test_percentile_is_charted_as_far_as_its_die_goes(site):
+    _, *rows = site.get("/skills.csv?ruleset=percentile&table=3").csv()
+    assert rows == [[str(skill), str(skill), str(100 - skill)] for skill in range(101)]
+    assert site.get("/skills.csv?ruleset=percentile&table=3&upto=120").csv()[-1][:2] == [
+        "120",
+        "100",
+    ]
+
+
+@pytest.mark.parametrize("name", ["zodiac", "cofd", "v5", "fs3"])
+def test_an_opposed_grid_names_no_difficulty_that_it_ignores(site, name):
+    sheet = site.get(f"/opposed.csv?ruleset={name}&difficulty=3&upto=2")
+    assert f"opposed-chance-that-you-win-{name}-" in sheet.headers["content-disposition"]
+
+
+def test_a_difficulty_that_a_ruleset_cannot_take_is_pointed_out(site):
+    page = site.get("/botch?ruleset=cofd&ruleset=v20&difficulty=4&upto=2")
+    assert page.notices == ["cofd has no difficulty to choose, so 4 makes no difference to it."]
 
 
 def test_the_heat_maps(site):

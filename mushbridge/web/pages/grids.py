@@ -106,24 +106,35 @@ def _heat_map(query: Query) -> Report:
     return Report(f"{word} by pool and difficulty", charts, tables, notices)
 
 
+def _contest_has_difficulty(ruleset: Ruleset) -> bool:
+    """The other side stands in for a target, so only a difficulty that changes the dice counts."""
+    system = ruleset.system
+    return system.pool and len(ruleset.usual_difficulties) > 1 and not system.needs_successes
+
+
 def _opposed_form(query: Query) -> forms.Form:
+    ruleset = query.shelf.get(query.first("ruleset", query.usual()).lower())
+    ignored = ruleset and not _contest_has_difficulty(ruleset)
     return forms.simple(
         "opposed",
         forms.one_ruleset(query, query.shelf, query.usual()),
-        sizes.difficulty_field(query, "The default"),
+        *([] if ignored else [sizes.difficulty_field(query, "The default")]),
         forms.number(query, "upto", "Each side up to", _USUAL_SIDES),
     )
 
 
 def _opposed(query: Query) -> Report:
     (ruleset,) = query.rulesets(query.usual(), most=1)
-    difficulty = sizes.difficulty_for(ruleset, query.number("difficulty", DIFFICULTIES))
-    # Two skills are set against each other, so a target plays no part.
-    difficulty = difficulty if ruleset.system.pool else None
+    asked, notices = query.number("difficulty", DIFFICULTIES), sizes.cautions([ruleset])
+    difficulty = sizes.difficulty_for(ruleset, asked) if _contest_has_difficulty(ruleset) else None
+    if asked and not difficulty:
+        notices.append(Notice(f"An opposed roll under {ruleset.name} has no difficulty to choose."))
     odds = sizes.odds_by_size(
         query, ruleset, sizes.read_upto(query, _USUAL_SIDES, _MOST_SIDES), difficulty
     )
-    sides = {size: (Attempt(size, difficulty), each) for size, each in odds.items()}
+    sides = {
+        size: (sizes.attempt(query, ruleset, size, difficulty), each) for size, each in odds.items()
+    }
     outcomes = {
         (ours, theirs): ruleset.opposed(sides[ours], sides[theirs], query.budget)
         for ours in sides
@@ -134,7 +145,7 @@ def _opposed(query: Query) -> Report:
     axes = (f"Your {word}", sides), (f"Their {word}", sides)
     win, wins = _grid(f"Chance that you win{where}", *axes, lambda *pair: outcomes[pair][0])
     tie, ties = _grid(f"Chance of a tie{where}", *axes, lambda *pair: outcomes[pair][1])
-    return Report("Opposed rolls", [win, tie], [wins, ties], sizes.cautions([ruleset]))
+    return Report("Opposed rolls", [win, tie], [wins, ties], notices)
 
 
 HEAT_MAP = Page(

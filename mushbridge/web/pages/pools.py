@@ -98,6 +98,14 @@ def _side_by_side(
     return curves, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
 
 
+def _notices(query: Query, rulesets: Sequence[Ruleset], asked: int | None) -> list[Notice]:
+    return [
+        *sizes.difficulty_notes(asked, rulesets),
+        *sizes.switch_notes(query, rulesets),
+        *sizes.cautions(rulesets),
+    ]
+
+
 def _botch(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     if asked := query.number("difficulty", DIFFICULTIES):
@@ -123,7 +131,7 @@ def _botch(query: Query) -> Report:
         "Botch chance by pool",
         charts,
         tables,
-        [*meanings, *sizes.switch_notes(query, rulesets), *sizes.cautions(rulesets)],
+        [*meanings, *_notices(query, rulesets, asked)],
     )
 
 
@@ -131,7 +139,7 @@ def _lift(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=True)
     asked = query.number("difficulty", DIFFICULTIES)
     success, gain, table = successes(*_side_by_side(query, rulesets, asked, success_curve))
-    notices = [*sizes.switch_notes(query, rulesets), *sizes.cautions(rulesets)]
+    notices = _notices(query, rulesets, asked)
     return Report("What one more die is worth", [success, gain], [table], notices)
 
 

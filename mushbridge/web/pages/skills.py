@@ -1,20 +1,22 @@
 """How a skill ruleset's results move and spread as the skill rises."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Attempt
 from mushbridge.web import forms, sizes
 from mushbridge.web.bins import axis, bins, charted, shares
-from mushbridge.web.charts import Lines, Ridges, series
+from mushbridge.web.charts import Chart, Lines, Ridges, percentages, series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Cell, Report, Table, chance, decimal
+from mushbridge.web.report import Cell, Notice, Report, Table, chance, decimal
 from mushbridge.web.sizes import OddsBySize
 
 _USUAL_SKILLS = 10
 _SHOWN_WHOLE = 20
 _MOST_RESULTS = 60
+_MOST_TARGETS = 200
 
 
 def usual_upto(rulesets: Sequence[Ruleset]) -> int:
@@ -55,6 +57,39 @@ def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, Table]:
     return mean, variance, sizes.table(f"Mean and variance by skill{whose}", "Skill", columns)
 
 
+def _verdicts(ruleset: Ruleset, each: OddsBySize) -> dict[str, dict[int, Fraction]]:
+    """The chance of each category and tag by skill. Without a target there are no categories."""
+    found: dict[str, dict[int, Fraction]] = {}
+    for skill, odds in each.items():
+        verdicts = ruleset.verdicts(ruleset.settle(Attempt(skill)))
+        for word, p in verdicts.chances_by_word(odds).items():
+            found.setdefault(f"{word} (tag)" if word in ruleset.system.tags else word, {})[
+                skill
+            ] = p
+    return found
+
+
+def _outcomes(ruleset: Ruleset, each: OddsBySize) -> tuple[Lines, Table] | None:
+    if not (chances := _verdicts(ruleset, each)):
+        return None
+    word = sizes.size_word(ruleset)
+    title = f"Chance of each outcome by {word.lower()} ({ruleset.name})"
+    return (
+        Lines(title, word, "Chance (%)", percentages(chances.items())),
+        sizes.table(title, word, [(label, line, chance) for label, line in chances.items()]),
+    )
+
+
+def _top_target(query: Query, ruleset: Ruleset) -> int | None:
+    """The dice's highest result, where the skill is only their target and does not move them."""
+    weak, strong = (ruleset.settle(Attempt(ruleset.sizes[end])) for end in (0, -1))
+    if ruleset.system.par(weak) == ruleset.system.par(strong):
+        return None
+    odds, other = (ruleset.odds(attempt, query.budget) for attempt in (weak, strong))
+    steady = (odds.lowest, odds.weights) == (other.lowest, other.weights)
+    return min(max(odds.highest, _USUAL_SKILLS), _MOST_TARGETS) if steady else None
+
+
 def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
     title = f"Results at each skill ({ruleset.name})"
     rows = bins(list(each.values()), _MOST_RESULTS)
@@ -64,13 +99,7 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
         [row.label, *(chance(column[place]) for column in chances.values())]
         for place, row in enumerate(rows)
     ]
-    # Where the skill is the target, it moves the verdict and not the dice.
-    verdicts = [
-        ruleset.verdicts(ruleset.settle(Attempt(s))).category_chances(o) for s, o in each.items()
-    ]
-    cells += [[category.word, *(chance(v[category]) for v in verdicts)] for category in verdicts[0]]
-    tags = [ruleset.verdicts(Attempt(skill)).tag_chances(odds) for skill, odds in each.items()]
-    cells += [[f"{tag} (tag)", *(chance(t[tag]) for t in tags)] for tag in tags[0]]
+    cells += [[word, *map(chance, ps.values())] for word, ps in _verdicts(ruleset, each).items()]
     return (
         Ridges(title, axis("Result", rows), "Skill (taller is likelier)", ridges),
         Table(title, ["Result", *(f"Skill {skill}" for skill in each)], cells),
@@ -79,17 +108,40 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
 
 def _report(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=False)
-    upto = sizes.read_upto(query, usual_upto(rulesets))
+    targets = {r.name: top for r in rulesets if (top := _top_target(query, r))}
+    asked = query.number("upto", range(2, (_MOST_TARGETS if targets else sizes.MOST_SIZES) + 1))
+    upto = min(asked or usual_upto(rulesets), sizes.MOST_SIZES)
     odds_of = {ruleset.name: sizes.odds_by_size(query, ruleset, upto) for ruleset in rulesets}
-    ridges, spreads = zip(*(_distributions(r, odds_of[r.name]) for r in rulesets), strict=True)
+    results = {r.name: _distributions(r, odds_of[r.name]) for r in rulesets}
     mean, variance, table = moments(odds_of)
-    return Report("Results by skill", [*ridges, mean, variance], [table, *spreads])
+    outcomes: list[tuple[Lines, Table]] = []
+    for ruleset in rulesets:
+        each = odds_of[ruleset.name]
+        if top := targets.get(ruleset.name):
+            each = sizes.odds_by_size(query, ruleset, asked or top)
+        outcomes += filter(None, [_outcomes(ruleset, each)])
+    # Dice that never change make flat charts. Those keep their addresses, but are not shown.
+    moving = [pair for name, pair in results.items() if name not in targets]
+    layout: list[Chart | Table] = [chart for chart, _ in outcomes + moving]
+    layout += [mean, variance, table] if moving else []
+    layout += [sheet for _, sheet in outcomes + moving]
+    return Report(
+        "Results by skill",
+        [*(chart for chart, _ in results.values()), mean, variance, *(c for c, _ in outcomes)],
+        [table, *(sheet for _, sheet in [*results.values(), *outcomes])],
+        [
+            Notice(f"Under {name} the dice are the same at every skill. The skill is their target.")
+            for name in targets
+        ],
+        layout=layout,
+    )
 
 
 SKILLS = Page(
     "skills",
     "Skills",
-    "The mean says how well each skill does. The variance says how much is left to luck.",
+    "What each point of skill is worth. A mean is the average result, and a variance says how much "
+    "is left to luck.",
     ("ruleset", "upto"),
     _report,
     _form,
