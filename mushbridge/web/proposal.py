@@ -14,6 +14,7 @@ from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
 from mushbridge.web import parameters
+from mushbridge.web.goals import reworded
 from mushbridge.web.parameters import COUNTS, PARAMETERS, label
 from mushbridge.web.query import Query
 
@@ -119,7 +120,7 @@ def _take_goals(query: Query, proposal: Proposal) -> None:
     except Refusal as refusal:
         blamed = refusal.goals if isinstance(refusal, Unmet) else ()
         proposal.faults |= {text: "This was not met." for text in goals if goals[text] in blamed}
-        proposal.troubles.append(str(refusal))
+        proposal.troubles.append(reworded(str(refusal), proposal.base))
     else:
         proposal.definition, proposal.reached = found.ruleset.definition, found.reached
 

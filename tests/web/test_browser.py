@@ -51,7 +51,7 @@ def test_asking_for_half_the_botches_on_a_phone(site, page):
     page.goto(f"{site.address}/workbench")
     page.get_by_label("Botches").select_option(label="half as often")
     page.get_by_role("button", name="Meet these goals").click()
-    expect(page.get_by_text("Goal botch x 0.5: ")).to_be_in_viewport()
+    expect(page.get_by_text("The goal “Botches: half as often” is met: ")).to_be_in_viewport()
     assert page.get_by_label("Botches").input_value() == "botch x 0.5"
     assert page.get_by_text("mushbridge tables build newdice").count() == 2
     fitted = downloaded(page, "Download a file that meets them")
@@ -65,6 +65,18 @@ def test_asking_for_half_the_botches_on_a_phone(site, page):
     page.get_by_label("Bad dice", exact=True).fill("2")
     page.get_by_role("button", name="Meet these goals").click()
     expect(page.get_by_text("Changed: Bad dice = 2 (was 3) and the chances")).to_be_visible()
+
+
+@in_browser
+def test_goals_that_conflict_are_named_as_their_menus_name_them(site, page):
+    page.goto(f"{site.address}/workbench?goal=bonus+x+0.5&goal=mean+x+1.1")
+    assert (
+        page.get_by_role("alert")
+        .inner_text()
+        .startswith(
+            "The goals “Bonuses: half as often” and “Successes on average: a tenth more” conflict"
+        )
+    )
 
 
 @in_browser

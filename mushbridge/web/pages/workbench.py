@@ -11,6 +11,7 @@ from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.web import parameters, proposal, sizes
 from mushbridge.web.charts import Chart
+from mushbridge.web.goals import reworded
 from mushbridge.web.page import Page
 from mushbridge.web.pages import pools, skills, workbench_forms
 from mushbridge.web.parameters import COUNTS, label, shown
@@ -89,7 +90,8 @@ def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
         )
     elif not edits and difference.added:
         said = f"The ruleset's file asks for more pools than its live table has. {headline}"
-    notices = [Notice(f"Goal {r.goal}: {r.after} (was {r.before}).", "good") for r in asked.reached]
+    met = (f"The goal '{r.goal}' is met: {r.after} (was {r.before})." for r in asked.reached)
+    notices = [Notice(reworded(line, asked.base), "good") for line in met]
     notices.append(Notice(said))
     if lost := sorted({attempt.size for attempt in difference.removed}):
         word = sizes.size_word(asked.live)

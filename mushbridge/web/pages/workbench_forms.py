@@ -3,20 +3,15 @@
 from dataclasses import replace
 
 from mushbridge.design.fit import pools_to_build
-from mushbridge.design.goals import MEAN, SUCCESS
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.web import parameters, proposal
 from mushbridge.web.forms import Field, Form, Group, Panel
+from mushbridge.web.goals import menus
 from mushbridge.web.parameters import CHANCES, COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import Link
 
-_MUCH = {
-    "0.25": "a quarter as often", "0.5": "half as often", "0.75": "a quarter less often",
-    "1.25": "a quarter more often", "1.5": "half as often again", "2": "twice as often",
-}  # fmt: skip
-_SLIGHTLY = {"0.9": "a tenth", "0.95": "a twentieth", "1.05": "a twentieth", "1.1": "a tenth"}
 _OWN_GOALS = 2
 
 
@@ -32,22 +27,12 @@ def form(query: Query, asked: Proposal) -> Form:
 
 def _goals(query: Query, asked: Proposal) -> Panel:
     best, *_, worst = asked.base.categories * 2
-    often, amount = _slightly("less often", "more often"), _slightly("fewer", "more")
-    menus = {
-        worst.word.casefold(): (_plural(worst.word), _MUCH),
-        best.word.casefold(): (_plural(best.word), _MUCH),
-        SUCCESS: ("One success or more", often),
-        MEAN: ("Successes on average", amount),
-    }
     typed, fields = query.every("goal"), []
-    for subject, (name, factors) in menus.items():
-        choices = [(f"{subject} x {factor}", words) for factor, words in factors.items()]
-        chosen = next((goal for goal, _ in choices if goal in typed), "")
+    for menu in menus(asked.base):
+        chosen = next((goal for goal in menu.choices if goal in typed), "")
         typed = [goal for goal in typed if goal != chosen]
-        fault = asked.faults.get(chosen, "")
-        fields.append(
-            Field("select", "goal", name, [chosen], [("", "as they fall"), *choices], fault=fault)
-        )
+        choices, fault = [("", "as they fall"), *menu.choices.items()], asked.faults.get(chosen, "")
+        fields.append(Field("select", "goal", menu.label, [chosen], choices, fault=fault))
     hints = [f"{worst.word.casefold()} 5@7 = 2%", f"{best.word.casefold()} 10@6 <= 50%"]
     own = [
         Field(
@@ -65,14 +50,6 @@ def _goals(query: Query, asked: Proposal) -> Panel:
         "Meet these goals",
         "Download a file that meets them",
     )
-
-
-def _slightly(down: str, up: str) -> dict[str, str]:
-    return {by: f"{share} {down if float(by) < 1 else up}" for by, share in _SLIGHTLY.items()}
-
-
-def _plural(word: str) -> str:
-    return word.capitalize() + ("es" if word.lower().endswith(("s", "ch", "sh", "x")) else "s")
 
 
 def _boxes(query: Query, asked: Proposal) -> Panel:
