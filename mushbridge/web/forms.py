@@ -12,7 +12,7 @@ from mushbridge.web.report import Link
 class Field:
     """`choices` are pairs of a value and its label. `about` explains it, and `fault` marks it."""
 
-    kind: Literal["roll", "short", "number", "select", "ticks", "hidden"]
+    kind: Literal["roll", "short", "number", "date", "select", "ticks", "hidden"]
     name: str
     label: str
     values: Sequence[str]
@@ -49,11 +49,13 @@ class Form:
     tabs: Sequence[Link] = ()
     tab: str = ""
 
-    def box(self, mistake: Mistake) -> Field | None:
-        """The control that the mistake was made in, if this form has it."""
-        fields = (f for panel in self.panels for group in panel.groups for f in group.fields)
-        named = (f for f in fields if f.name == mistake.parameter and f.kind != "hidden")
-        return next((f for f in named if mistake.value in (None, *f.values)), None)
+
+def box(forms: Iterable[Form], mistake: Mistake) -> Field | None:
+    """The control that a mistake was made in, if one of these forms has it."""
+    groups = (group for form in forms for panel in form.panels for group in panel.groups)
+    fields = (field for group in groups for field in group.fields if field.kind != "hidden")
+    named = (field for field in fields if field.name == mistake.parameter)
+    return next((field for field in named if mistake.value in (None, *field.values)), None)
 
 
 def simple(page: str, *fields: Field, button: str = "Show") -> Form:

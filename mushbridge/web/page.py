@@ -1,6 +1,6 @@
 """What every page provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mushbridge.web.forms import Form
@@ -17,6 +17,6 @@ class Page:
     about: str
     parameters: tuple[str, ...]
     report: Callable[[Query], Report]
-    form: Callable[[Query], Form] | None = None
+    forms: Sequence[Callable[[Query], Form]] = ()
     ledger: bool = False
     ruleset_file: Callable[[Query], tuple[str, str]] | None = None

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import partial
+from itertools import islice
 
-from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.chain import Chain, Wanted
 from mushbridge.ledger.check import Evidence
 from mushbridge.sealed import Roll
 from mushbridge.web.report import Notice
 from mushbridge.web.source import Missing
 from mushbridge.words import left_out
 
-# How many roll numbers one page looks back over.
+# How many roll numbers a page's totals look back over.
 WINDOW = 10_000
+# How many one page of a search goes through, so that a long ledger costs no more than a short one.
+SEARCHED = 5 * WINDOW
+_PAST_ALL = 2**62
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,74 @@ class Commitment:
     seed: bytes | None
 
 
-def window(chain: Chain, before: int | None = None) -> range:
-    end = chain.head()[0] + 1
-    end = min(end, before or end)
-    return range(max(end - WINDOW, 1), end)
+@dataclass(frozen=True)
+class Listing:
+    """A page of rolls, the newest first. The next pages lie before `older` and after `newer`.
+
+    Each of those is None if there is no such page. `cut_short` says that the search stopped at its
+    limit, before it had filled the page.
+    """
+
+    rolls: list[Roll]
+    older: int | None
+    newer: int | None
+    cut_short: bool
 
 
-def public_rolls(chain: Chain, numbers: range) -> Iterator[Roll]:
+def recent_rolls(chain: Chain) -> Iterator[Roll]:
     """The oldest first."""
-    rolls = takewhile(lambda roll: roll.id < numbers.stop, chain.rolls(above=numbers.start - 1))
-    unshown = chain.not_yet_shown()
-    return (roll for roll in rolls if roll.public and roll.id not in unshown)
+    end, unshown = chain.head()[0] + 1, chain.not_yet_shown()
+    rolls = chain.public_rolls(range(max(end - WINDOW, 1), end), Wanted())
+    return (roll for roll in rolls if roll.id not in unshown)
+
+
+def listing(
+    chain: Chain, wanted: Wanted, most: int, before: int | None = None, after: int | None = None
+) -> Listing:
+    """The rolls just before one number, or else just after one; or with neither, the latest."""
+    search = partial(_search, chain, wanted, _stretches(chain, wanted))
+    if after is not None:
+        rolls, newer = search(most, after, back=False)
+        return Listing(
+            rolls[::-1],
+            search(0, after + 1, back=True)[1],
+            newer,
+            bool(newer) and len(rolls) < most,
+        )
+    rolls, older = search(most, before or _PAST_ALL, back=True)
+    newer = search(0, before - 1, back=False)[1] if before else None
+    return Listing(rolls, older, newer, bool(older) and len(rolls) < most)
+
+
+def _stretches(chain: Chain, wanted: Wanted) -> list[range]:
+    """The runs of numbers that may hold the wanted dates.
+
+    An offline roll is recorded some time after it was made, so a run to each side is kept too.
+    """
+    known = list(chain.stretches(WINDOW))
+    times = [time for _, time in known]
+    first = next((n for n, time in enumerate(times) if time >= wanted.since), len(times)) - 1
+    last = max((n for n, time in enumerate(times) if time < wanted.until), default=0)
+    return [numbers for numbers, _ in known[max(first - 1, 0) : last + 2]]
+
+
+def _search(
+    chain: Chain, wanted: Wanted, stretches: list[range], most: int, edge: int, back: bool
+) -> tuple[list[Roll], int | None]:
+    """The nearest rolls beyond `edge`, and the edge to go on from if there may be more.
+
+    That is next to a public roll or at a round number, so it tells nothing of any other roll.
+    """
+    if back:
+        ahead = [range(s.start, min(s.stop, edge)) for s in reversed(stretches) if s.start < edge]
+    else:
+        ahead = [range(max(s.start, edge + 1), s.stop) for s in stretches if s[-1] > edge]
+    searched, unshown = ahead[: SEARCHED // WINDOW], chain.not_yet_shown()
+    found = (roll for numbers in searched for roll in chain.public_rolls(numbers, wanted, back))
+    rolls = list(islice((roll for roll in found if roll.id not in unshown), most + 1))
+    if len(rolls) > most:
+        return rolls[:most], rolls[most].id + (1 if back else -1)
+    return rolls, searched[-1][0 if back else -1] if ahead != searched else None
 
 
 def public_roll(chain: Chain, number: int) -> Evidence:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
@@ -109,6 +110,16 @@ class Query:
                 f"'{excerpt(text)}' is not a whole number from {allowed[0]:,} to {allowed[-1]:,}.",
             )
         return int(text)
+
+    def day(self, name: str) -> int | None:
+        """When the day begins in UTC, in seconds as the ledger counts them."""
+        if (text := self.text(name)) is None:
+            return None
+        try:
+            return int(datetime.strptime(text, "%Y-%m-%d").replace(tzinfo=UTC).timestamp())
+        except ValueError:
+            fault = f"'{excerpt(text)}' is not a day. Give the year, month and day: 2027-01-15."
+            raise Mistake(name, fault) from None
 
     def rulesets(self, default: str, most: int = MOST_RULESETS) -> list[Ruleset]:
         names = dict.fromkeys(name.lower() for name in self.several("ruleset", most))

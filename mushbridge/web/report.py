@@ -42,7 +42,7 @@ class Notice:
         return self.text
 
 
-Cell = str | int | Figure | Link | Notice | None
+Cell = str | int | Figure | Link | tuple[Link, ...] | Notice | None
 
 
 def chance(value: Fraction) -> Figure:
@@ -65,7 +65,7 @@ class Table:
     """The first cell of a row is its heading.
 
     A `wordy` table holds sentences, which may wrap. A `sideways` one has few rows and many
-    columns, so a page turns it to fit a phone.
+    columns, so a page turns it to fit a phone. `links` lead to more of its rows.
     """
 
     title: str
@@ -74,6 +74,7 @@ class Table:
     note: str = ""
     wordy: bool = False
     sideways: bool = False
+    links: Sequence[Link] = ()
 
     def as_shown(self) -> Sequence[Sequence[Cell]]:
         """The headings, then each row."""
@@ -101,6 +102,8 @@ def _unit(cells: Iterable[Cell]) -> str:
 def _for_spreadsheet(cell: Cell) -> str | int | None:
     if isinstance(cell, Figure):
         return f"{cell.value:.12g}"
+    if isinstance(cell, tuple):
+        cell = ", ".join(map(str, cell))
     return cell if cell is None or isinstance(cell, int) else inert(str(cell))
 
 

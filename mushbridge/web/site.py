@@ -1,7 +1,7 @@
 """An address in, a response out. All of it is slow, and none of it touches the network."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.resources import files
@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mushbridge.errors import Refusal, suggestion
 from mushbridge.web import svg
 from mushbridge.web.downloads import PICKED_BY, download
-from mushbridge.web.forms import Form
+from mushbridge.web.forms import Form, box
 from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
@@ -55,6 +55,7 @@ class Site:
         )
         templates.globals.update(download=download, inline_svg=svg.inline)
         templates.tests["link"] = lambda cell: isinstance(cell, Link)
+        templates.tests["several"] = lambda cell: isinstance(cell, tuple)
         templates.tests["notice"] = lambda cell: isinstance(cell, Notice)
         self._template = templates.get_template("page.html")
         assets = files("mushbridge.web") / "static"
@@ -126,12 +127,12 @@ class Site:
         )
         return Response(self._html(report, path, page, query, refusal), status=status)
 
-    def _form(self, page: Page, query: Query | None) -> Form | None:
-        """The page's form as it was filled in; or afresh, if it depends on what is at fault."""
+    def _form(self, make: Callable[[Query], Form], query: Query | None) -> Form | None:
+        """A form as it was filled in; or afresh, if it depends on what is at fault."""
         for asked in (query, Query(self._source, "")):
             with suppress(Refusal):
-                if page.form and asked:
-                    return page.form(asked)
+                if asked:
+                    return make(asked)
         return None
 
     def _html(
@@ -142,13 +143,14 @@ class Site:
         query: Query | None,
         refusal: Refusal | None = None,
     ) -> str:
-        form, cause, blamed = page and self._form(page, query), str(refusal or ""), None
-        if form and isinstance(refusal, Mistake) and (blamed := form.box(refusal)):
+        made = (self._form(make, query) for make in (page.forms if page else ()))
+        forms, cause, blamed = list(filter(None, made)), str(refusal or ""), None
+        if isinstance(refusal, Mistake) and (blamed := box(forms, refusal)):
             cause = f"{blamed.label}: {refusal.fault}"
         return self._template.render(
             report=report,
             cause=cause,
-            form=form,
+            forms=forms,
             blamed=blamed,
             page=page,
             query=query,

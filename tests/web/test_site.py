@@ -20,7 +20,7 @@ def test_a_page_has_charts_tables_and_their_downloads(game, path):
     page = game.get(f"/{path}")
     assert page.status == 200
     charts = [link for link in page.links if ".svg?" in link]
-    sheets = [link for link in page.links if ".csv?" in link]
+    sheets = [link for link in page.links if ".csv?" in link and "table=" in link]
     assert len(charts) == [tag for tag, _ in page.tags].count("svg") > 0
     assert len(sheets) == len(page.tables) > 0
     names = {attributes["download"] for _, attributes in page.tags if "download" in attributes}

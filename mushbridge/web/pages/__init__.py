@@ -1,6 +1,17 @@
 """The pages, in the order of the menu. A new page is one module and one entry here."""
 
-from mushbridge.web.pages import fairness, grids, home, odds, pools, rolls, seeds, skills, workbench
+from mushbridge.web.pages import (
+    fairness,
+    grids,
+    home,
+    odds,
+    pools,
+    roll,
+    rolls,
+    seeds,
+    skills,
+    workbench,
+)
 
 PAGES = {
     page.name: page
@@ -14,7 +25,7 @@ PAGES = {
         grids.OPPOSED,
         workbench.WORKBENCH,
         rolls.ROLLS,
-        rolls.ROLL,
+        roll.ROLL,
         seeds.SEEDS,
         fairness.FAIRNESS,
     )

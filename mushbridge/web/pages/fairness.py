@@ -11,7 +11,7 @@ from mushbridge.words import count
 
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
-        rolls = published.public_rolls(chain, published.window(chain))
+        rolls = published.recent_rolls(chain)
         found = assess(rolls, chain.snapshots(), budget=query.budget)
         damage = published.damage(chain, found.damaged)
     mood = "bad" if found.alarms() else "good" if found.throws >= ENOUGH else "plain"

@@ -154,7 +154,7 @@ HEAT_MAP = Page(
     "The chance of one category or tag at every pool and difficulty. Brighter is likelier.",
     ("ruleset", "category", "upto", "switches"),
     _heat_map,
-    _heat_form,
+    [_heat_form],
 )
 OPPOSED = Page(
     "opposed",
@@ -163,5 +163,5 @@ OPPOSED = Page(
     "counted as a win.",
     ("ruleset", "difficulty", "upto"),
     _opposed,
-    _opposed_form,
+    [_opposed_form],
 )

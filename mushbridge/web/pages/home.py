@@ -64,5 +64,5 @@ HOME = Page(
     "The exact odds of every roll, under every ruleset. Nothing here is simulated.",
     (),
     _report,
-    _form,
+    [_form],
 )

@@ -220,5 +220,5 @@ ODDS = Page(
     "tick another ruleset to lay one over the other.",
     ("roll", "ruleset"),
     _report,
-    _form,
+    [_form],
 )

@@ -150,7 +150,7 @@ BOTCH = Page(
     "one climbs, more skill means more disasters.",
     ("ruleset", "difficulty", "upto", "switches"),
     _botch,
-    partial(_form, "botch", "Every one"),
+    [partial(_form, "botch", "Every one")],
 )
 LIFT = Page(
     "lift",
@@ -159,5 +159,5 @@ LIFT = Page(
     "that is worth several.",
     ("ruleset", "difficulty", "upto", "switches"),
     _lift,
-    partial(_form, "lift", "The default"),
+    [partial(_form, "lift", "The default")],
 )

@@ -1,140 +1,118 @@
-"""The public rolls, and each one's proof."""
+"""The list of public rolls, by player and by date."""
 
-from collections import Counter, deque
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Sequence
 
-from mushbridge.analysis import share
-from mushbridge.errors import Refusal
-from mushbridge.ledger.check import NOT_PROVED
+from mushbridge.ledger.chain import Wanted
 from mushbridge.messages import plain
-from mushbridge.render import wording
-from mushbridge.render.lines import ending
-from mushbridge.render.place import whereabouts
-from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
-from mushbridge.web.bins import axis, bins, charted, shares
-from mushbridge.web.charts import Bars, Series
+from mushbridge.web.charts import Bars, Chart, Series
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query, address
-from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
-from mushbridge.words import when
+from mushbridge.web.pages.roll import NUMBERS, number_form, player_link
+from mushbridge.web.query import Mistake, Query, address
+from mushbridge.web.report import Cell, Link, Notice, Report, Table
+from mushbridge.words import excerpt, when
 
-_NUMBERS = range(1, 10**15)
-_LISTED = 50
+_FILTERS = ("player", "since", "until")
+_USUAL_ROLLS = 50
+_MOST_ROLLS = 2000
+_DAY = 24 * 60 * 60
 
 
-def _form(query: Query) -> forms.Form:
-    return forms.simple("roll", forms.Field("number", "id", "Roll number", [""]), button="Look up")
+def _filter_form(query: Query) -> forms.Form:
+    return forms.simple(
+        "rolls",
+        forms.Field("roll", "player", "Player", [query.first("player")], hint="Anyone"),
+        forms.Field("date", "since", "First day", [query.first("since")]),
+        forms.Field("date", "until", "Last day", [query.first("until")]),
+        button="List rolls",
+    )
 
 
-def _list(query: Query) -> Report:
-    before = query.number("before", _NUMBERS)
+def _wanted(query: Query) -> Wanted:
+    since, last = query.day("since"), query.day("until")
+    if since is not None and last is not None and last < since:
+        raise Mistake("until", "It is before the first day. Swap the two.")
+    until = Wanted.until if last is None else last + _DAY
+    return Wanted(query.text("player") or "", since or 0, until)
+
+
+def _report(query: Query) -> Report:
+    wanted, most = _wanted(query), query.number("most", range(1, _MOST_ROLLS + 1)) or _USUAL_ROLLS
+    before, after = query.number("before", NUMBERS), query.number("after", range(NUMBERS.stop))
+    if before and after is not None:
+        raise Mistake("after", "Give before or after, not both.")
     with query.source.chain() as chain:
-        numbers = published.window(chain, before)
-        # One more than is shown, to learn whether there is an older page.
-        rolls = deque(published.public_rolls(chain, numbers), _LISTED + 1)
-        damage = published.damage(chain)
-    older = rolls.popleft().id + 1 if len(rolls) > _LISTED else numbers.start
-    rows: list[list[Cell]] = [
-        [Link(str(roll.id), address("roll", [("id", roll.id)])), plain(roll.line), when(roll.time)]
-        for roll in reversed(rolls)
-    ]
-    seen = Counter(throw.category or "None" for roll in rolls for throw in roll.throws)
-    names = tuple(word for word, _ in seen.most_common())
-    heights = Series("Throws", tuple(enumerate(seen[word] for word in names)))
+        found = published.listing(chain, wanted, most, before, after)
+        notices = published.damage(chain)
+    if found.cut_short:
+        stretch = f"A page searches {published.SEARCHED:,} rolls at most"
+        notices.append(Notice(f"{stretch}, so there may be more. Turn the page to go on."))
+    elif not found.rolls:
+        notices.append(Notice(_why_none(query)))
+    links = _links(query, found)
+    columns = ["Roll", "Result", "Time", "Player"]
+    table = Table("The newest first", columns, [*map(_row, found.rolls)], wordy=True, links=links)
+    charts = _how_they_fell(found.rolls, wanted.player)
     return Report(
-        "Public rolls",
-        [Bars("How these rolls fell", "Category", "Throws", (heights,), names)] if seen else [],
-        [Table("The newest first", ["Roll", "Result", "Time"], rows, wordy=True)] if rows else [],
-        damage + ([] if rows else [Notice("There are no public rolls here.")]),
-        [Link("Older rolls", address("rolls", [("before", older)]))] if older > 1 else [],
+        f"Public rolls by {excerpt(wanted.player)}" if wanted.player else "Public rolls",
+        charts,
+        [table],
+        notices,
+        [] if found.rolls else links,
+        layout=None if found.rolls else [],
     )
 
 
-def _one(query: Query) -> Report:
-    if (number := query.number("id", _NUMBERS)) is None:
-        raise Refusal("Give the roll's id: the number at the end of its result line.")
-    with query.source.chain() as chain:
-        evidence = published.public_roll(chain, number)
-    roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
-    mood = "bad" if finding.fault else "good" if finding.recomputed else "plain"
-    verdict = Notice(str(finding), mood)
-    if not roll:
-        return Report(f"Roll {number}", notices=[verdict])
-    proof = {
-        "Recorded": when(roll.time),
-        "Ruleset": roll.ruleset,
-        "Seed commitment": roll.commitment,
-        "Seed": seed.hex() if seed else "" if roll.offline else "Not yet revealed",
-        "Nonce": roll.nonce,
-        "Rules digest": roll.rules,
-        "Table digest": roll.table,
-        "Link in the chain": evidence.entry.link,
-    }
-    how = (
-        "The commitment is the SHA-256 of the seed's bytes. The dice are read from HMAC-SHA256, "
-        f"keyed with the seed, of the text {roll.id}:{roll.nonce}:0, then :1 and so on. Each "
-        "big-endian 32-bit word gives one face: its remainder by the sides, plus 1. A word past "
-        "the last whole multiple of the sides is skipped."
-    )
-    facts = [[name, value] for name, value in proof.items() if value]
-    tables = [Table("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)]
-    charts: list[Bars] = []
-    # The throws of an altered record may make no sense under its rules.
-    if ruleset and not finding.fault:
-        throws, charts = _throws(query, roll, ruleset)
-        tables.insert(0, throws)
-    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
-    return Report(f"Roll {number}", charts, tables, [*notices, Notice(NOT_PROVED)])
+def _why_none(query: Query) -> str:
+    """The same words whether or not a player exists, or has made other rolls."""
+    if not query.pairs:
+        return "Nobody has made a public roll yet."
+    advice = " Give the player's whole name, as it stands in a roll." * bool(query.text("player"))
+    return f"No public roll matches.{advice}"
 
 
-def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
-    """The throws, and where those like the first fell among its possible results."""
-    rows: list[list[Cell]] = []
-    odds = {}
-    for attempt in dict.fromkeys(throw.attempt for throw in roll.throws):
-        # The game will roll dice whose exact odds are out of reach.
-        with suppress(Refusal):
-            odds[attempt] = ruleset.odds(attempt)
-    for throw in roll.throws:
-        score, known = throw.result.score, odds.get(throw.attempt)
-        likelihood = chance(share(known, range(score, score + 1))) if known else None
-        category = plain(wording.category(ruleset, throw)) or None
-        rows.append([throw.name, score, category, wording.dice(throw.result), likelihood])
-    columns = ["By", "Result", "Category", "Dice", "Chance"]
-    came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
-    table = Table("What came up", columns, rows, came_to and f"{came_to}.", sideways=len(rows) < 3)
-    first = roll.throws[0]
-    if first.attempt not in odds:
-        return table, []
-    scores = {throw.result.score for throw in roll.throws if throw.attempt == first.attempt}
-    every = bins([odds[first.attempt]])
-    hit = [row for row in every if any(score in row.scores for score in scores)]
-    parts = (
-        ("What came up", hit, ""),
-        ("Other results", [r for r in every if r not in hit], "none"),
-    )
-    drawn = (charted(name, part, shares(odds[first.attempt], part), c) for name, part, c in parts)
-    series = tuple(each for each in drawn if each.points)
-    title = f"Roll {roll.id} among its possible results"
-    return table, [Bars(title, axis("Result", every), "Chance (%)", series, apart=True)]
+def _links(query: Query, found: published.Listing) -> list[Link]:
+    filters = [pair for pair in query.pairs if pair[0] in _FILTERS]
+    kept = [*filters, *(("most", most) for most in query.every("most"))]
+    turns = ("Newer rolls", "after", found.newer), ("Older rolls", "before", found.older)
+    links = [
+        Link(words, address("rolls", [*kept, (name, edge)]))
+        for words, name, edge in turns
+        if edge is not None
+    ]
+    if links and found.rolls:
+        from_here = [*filters, ("before", found.rolls[0].id + 1), ("most", _MOST_ROLLS)]
+        words = f"Save up to {_MOST_ROLLS:,} from here back (CSV)"
+        links.append(Link(words, address("rolls.csv", from_here)))
+    return links
+
+
+def _row(roll: Roll) -> list[Cell]:
+    names = dict.fromkeys([roll.player.name, *(t.name for t in roll.throws if t.player)])
+    number = Link(str(roll.id), address("roll", [("id", roll.id)]))
+    return [number, plain(roll.line), when(roll.time), tuple(map(player_link, names))]
+
+
+def _how_they_fell(rolls: Sequence[Roll], player: str) -> list[Chart]:
+    """A chart of the throws' categories. For one player, it leaves out their opponents'."""
+    throws = [throw for roll in rolls for throw in roll.throws]
+    own = [throw for throw in throws if throw.name.casefold() == player.casefold()]
+    if not (seen := Counter(throw.category or "No target" for throw in own or throws)):
+        return []
+    names, heights = zip(*seen.most_common(), strict=True)
+    bars = Series("Throws", tuple(enumerate(heights)))
+    return [Bars("How these rolls fell", "Category", "Throws", (bars,), names)]
 
 
 ROLLS = Page(
     "rolls",
     "Rolls",
-    "Rolls that were made to a whole room. No other roll appears on this site.",
-    ("before",),
-    _list,
-    _form,
-    ledger=True,
-)
-ROLL = Page(
-    "roll",
-    "",
-    "Unless it is marked offline, its dice come from a seed that was committed to beforehand.",
-    ("id",),
-    _one,
+    "Rolls that were made to a whole room. No other roll appears on this site. Days and times "
+    "are in UTC.",
+    (*_FILTERS, "before", "after", "most"),
+    _report,
+    [_filter_form, number_form],
     ledger=True,
 )

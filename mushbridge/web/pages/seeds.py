@@ -16,7 +16,7 @@ _CHARTED = 10
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
         known = published.commitments(chain, _LISTED)
-        rolls = published.public_rolls(chain, published.window(chain))
+        rolls = published.recent_rolls(chain)
         drawn = Counter(roll.commitment for roll in rolls)
     if not known:
         return Report("Seed commitments", notices=[Notice("No seed has been committed yet.")])

@@ -144,5 +144,5 @@ SKILLS = Page(
     "is left to luck.",
     ("ruleset", "upto"),
     _report,
-    _form,
+    [_form],
 )

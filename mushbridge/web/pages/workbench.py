@@ -159,6 +159,6 @@ WORKBENCH = Page(
     "touches the game. The address holds the whole proposal, so share it to discuss it.",
     ("ruleset", "goal", *parameters.PARAMETERS),
     _report,
-    lambda query: workbench_forms.form(query, _proposal(query)),
+    [lambda query: workbench_forms.form(query, _proposal(query))],
     ruleset_file=_file,
 )

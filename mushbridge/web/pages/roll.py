@@ -1,0 +1,110 @@
+"""One public roll: its dice, and its proof."""
+
+from contextlib import suppress
+
+from mushbridge.analysis import share
+from mushbridge.errors import Refusal
+from mushbridge.ledger.check import NOT_PROVED
+from mushbridge.messages import plain
+from mushbridge.render import wording
+from mushbridge.render.lines import ending
+from mushbridge.render.place import whereabouts
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.sealed import Roll
+from mushbridge.web import forms, published
+from mushbridge.web.bins import axis, bins, charted, shares
+from mushbridge.web.charts import Bars
+from mushbridge.web.page import Page
+from mushbridge.web.query import Query, address
+from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
+from mushbridge.words import when
+
+NUMBERS = range(1, 10**15)
+
+
+def number_form(query: Query) -> forms.Form:
+    return forms.simple("roll", forms.Field("number", "id", "Roll number", [""]), button="Look up")
+
+
+def player_link(name: str) -> Link:
+    return Link(name, address("rolls", [("player", name)]))
+
+
+def _one(query: Query) -> Report:
+    if (number := query.number("id", NUMBERS)) is None:
+        raise Refusal("Give the roll's id: the number at the end of its result line.")
+    with query.source.chain() as chain:
+        evidence = published.public_roll(chain, number)
+    roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
+    mood = "bad" if finding.fault else "good" if finding.recomputed else "plain"
+    verdict = Notice(str(finding), mood)
+    if not roll:
+        return Report(f"Roll {number}", notices=[verdict])
+    proof = {
+        "Recorded": when(roll.time),
+        "Ruleset": roll.ruleset,
+        "Seed commitment": roll.commitment,
+        "Seed": seed.hex() if seed else "" if roll.offline else "Not yet revealed",
+        "Nonce": roll.nonce,
+        "Rules digest": roll.rules,
+        "Table digest": roll.table,
+        "Link in the chain": evidence.entry.link,
+    }
+    how = (
+        "The commitment is the SHA-256 of the seed's bytes. The dice are read from HMAC-SHA256, "
+        f"keyed with the seed, of the text {roll.id}:{roll.nonce}:0, then :1 and so on. Each "
+        "big-endian 32-bit word gives one face: its remainder by the sides, plus 1. A word past "
+        "the last whole multiple of the sides is skipped."
+    )
+    facts = [[name, value] for name, value in proof.items() if value]
+    tables = [Table("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)]
+    charts: list[Bars] = []
+    # The throws of an altered record may make no sense under its rules.
+    if ruleset and not finding.fault:
+        throws, charts = _throws(query, roll, ruleset)
+        tables.insert(0, throws)
+    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
+    return Report(f"Roll {number}", charts, tables, [*notices, Notice(NOT_PROVED)])
+
+
+def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
+    """The throws, and where those like the first fell among its possible results."""
+    rows: list[list[Cell]] = []
+    odds = {}
+    for attempt in dict.fromkeys(throw.attempt for throw in roll.throws):
+        # The game will roll dice whose exact odds are out of reach.
+        with suppress(Refusal):
+            odds[attempt] = ruleset.odds(attempt)
+    for throw in roll.throws:
+        score, known = throw.result.score, odds.get(throw.attempt)
+        likelihood = chance(share(known, range(score, score + 1))) if known else None
+        category = plain(wording.category(ruleset, throw)) or None
+        by = player_link(throw.name) if throw.player else throw.name
+        rows.append([by, score, category, wording.dice(throw.result), likelihood])
+    columns = ["By", "Result", "Category", "Dice", "Chance"]
+    came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
+    table = Table("What came up", columns, rows, came_to and f"{came_to}.", sideways=len(rows) < 3)
+    first = roll.throws[0]
+    if first.attempt not in odds:
+        return table, []
+    scores = {throw.result.score for throw in roll.throws if throw.attempt == first.attempt}
+    every = bins([odds[first.attempt]])
+    hit = [row for row in every if any(score in row.scores for score in scores)]
+    parts = (
+        ("What came up", hit, ""),
+        ("Other results", [r for r in every if r not in hit], "none"),
+    )
+    drawn = (charted(name, part, shares(odds[first.attempt], part), c) for name, part, c in parts)
+    series = tuple(each for each in drawn if each.points)
+    title = f"Roll {roll.id} among its possible results"
+    return table, [Bars(title, axis("Result", every), "Chance (%)", series, apart=True)]
+
+
+ROLL = Page(
+    "roll",
+    "",
+    "Unless it is marked offline, its dice come from a seed that was committed to beforehand.",
+    ("id",),
+    _one,
+    ledger=True,
+)
