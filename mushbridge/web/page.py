@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from mushbridge.web.forms import Form
 from mushbridge.web.query import Query
-from mushbridge.web.report import Report
+from mushbridge.web.report import Link, Report
 
 
 @dataclass(frozen=True)
 class Page:
-    """`name` is its address. A `ledger` page exists only where the game publishes its rolls."""
+    """One page of the site, at the address `name`. Its errors offer any `way_out`.
+
+    A `ledger` page exists only where the game publishes its rolls.
+    """
 
     name: str
     menu: str
@@ -20,3 +23,4 @@ class Page:
     forms: Sequence[Callable[[Query], Form]] = ()
     ledger: bool = False
     ruleset_file: Callable[[Query], tuple[str, str]] | None = None
+    way_out: Link | None = None

@@ -122,9 +122,9 @@ class Site:
         page: Page | None = None,
         query: Query | None = None,
     ) -> Response:
-        report = Report(
-            _TROUBLES[status], links=refusal.offers if isinstance(refusal, Mistake) else ()
-        )
+        links = [*refusal.offers] if isinstance(refusal, Mistake) else []
+        links += [page.way_out] if page and page.way_out else []
+        report = Report(_TROUBLES[status], links=links)
         return Response(self._html(report, path, page, query, refusal), status=status)
 
     def _form(self, make: Callable[[Query], Form], query: Query | None) -> Form | None:

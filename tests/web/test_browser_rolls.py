@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.browsing import in_browser
+from tests.web.browsing import PHONE, in_browser
 
 
 @in_browser
@@ -32,3 +32,26 @@ def test_listing_a_players_rolls_by_name_and_day_and_turning_pages(game, page):
     page.get_by_label("Last day").fill("2027-01-14")
     page.get_by_role("button", name="List rolls").click()
     expect(page.get_by_text("No public roll matches.")).to_be_visible()
+
+
+@in_browser
+def test_the_number_box_takes_what_people_copy_and_leads_on_from_a_mistake(game, page):
+    def look_up(typed):
+        page.get_by_label("Roll number").fill(typed)
+        page.get_by_role("button", name="Look up").click()
+
+    page.goto(f"{game.address}/roll?id=seven")
+    expect(page.get_by_role("alert")).to_contain_text("Roll number: 'seven' is not one.")
+    assert page.get_by_label("Roll number").input_value() == "seven"
+    look_up("#9999")
+    expect(page.get_by_role("alert")).to_have_text("There is no public roll with that number.")
+    assert page.get_by_role("link", name="All public rolls").get_attribute("href") == "./rolls"
+    look_up("roll 65")
+    expect(page.locator("h1")).to_have_text("Roll 65")
+
+    # It is 100d1000. All of it is there, and none of it is off the side of the phone.
+    total, _, dice, _ = page.locator("table").first.locator("td").all_inner_texts()
+    faces = [int(face) for face in dice.split()]
+    assert (len(faces), sum(faces)) == (100, int(total))
+    box = page.locator("table").first.bounding_box()
+    assert box["x"] + box["width"] <= PHONE["width"]

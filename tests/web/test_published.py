@@ -1,15 +1,18 @@
 """The pages that read the ledger. conftest.record_rolls says what is in it."""
 
 import hmac
+import re
 import shutil
 import sqlite3
 import struct
 from contextlib import closing
 from hashlib import sha256
+from urllib.parse import quote
 
 import pytest
 
 from tests.support import TAMPERING
+from tests.web.games import play
 
 PRIVATE = (2, 3, 4, 66)
 
@@ -28,6 +31,25 @@ def test_a_roll_can_be_recomputed_by_hand_from_its_page(game):
     faces = [word % 10 + 1 for word in words if word < 4_294_967_290][:5]
     assert page.rows("What came up")["Dice"] == [" ".join(map(str, faces))]
     assert page.notices[1].startswith("Verified")
+
+
+@pytest.mark.parametrize(
+    "typed", ["#12", "Roll #12", "(roll 12)", "12).", "0,012", "Al rolls 2d6: 7 (3 4, roll 12) - 5"]
+)
+def test_a_rolls_number_as_people_copy_it(game, typed):
+    assert game.get(f"/roll.csv?id={quote(typed)}").body == game.get("/roll.csv?id=12").body
+
+
+def test_every_throw_is_shown_with_every_die(tmp_path, site_of):
+    script = ["/repeat=5 50d6", "/adv 50d6", "/v5/hunger=2 40", "/tinymux 13@6"]
+    site = site_of(play(tmp_path, [(0, "Ann", typed) for typed in script]))
+    repeated, twice, hungry, tabled = (
+        [row[3] for row in site.get(f"/roll.csv?id={number}").csv()[1:]] for number in (1, 2, 3, 4)
+    )
+    assert [len(dice.split()) for dice in repeated] == [50] * 5
+    assert re.fullmatch(r"kept( \d){50}, not( \d){50}", twice[0])
+    assert re.fullmatch(r"(\d+ ){38}hunger \d+ \d+", hungry[0])
+    assert re.fullmatch(r"d1000 \d+ then \d+ \d+", tabled[0])
 
 
 def test_a_reason_stays_text(game):

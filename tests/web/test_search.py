@@ -1,33 +1,16 @@
 """Listing public rolls by player and by date."""
 
-from contextlib import closing
-
 import pytest
 
 from mushbridge.ledger.chain import Wanted
-from mushbridge.ledger.database import open_for_writing
-from mushbridge.sealed import Player
 from mushbridge.web import published
 from tests.support import Room
+from tests.web.games import play
 
 DAY = 24 * 60 * 60
 # The last second of 15 January 2027, in UTC.
 MIDNIGHT = 1_800_057_599
 ODD_NAMES = ["Zoë", "Иван", "A*", "[x]", "a?n", 'Q"\\', "=cmd", "<b>Al", "A&B #1"]
-
-
-def play(folder, script):
-    """A published ledger. Each line is a time, a player's name and what they typed."""
-    folder.mkdir(exist_ok=True)
-    (folder / "mushbridge.toml").write_text("[games.main]\npublish_rolls = true\n")
-    with closing(open_for_writing(folder / "ledger.sqlite")) as database:
-        database.execute("BEGIN")
-        room = Room(database)
-        room.players |= {name: Player(f"#{n}:1", name) for n, name in enumerate(ODD_NAMES, 50)}
-        for room.now, who, typed in script:
-            room.say(typed, who)
-        database.execute("COMMIT")
-    return folder
 
 
 def numbers(site, query):

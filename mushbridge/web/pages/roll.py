@@ -1,6 +1,9 @@
 """One public roll: its dice, and its proof."""
 
+import re
 from contextlib import suppress
+
+from msgspec.structs import replace
 
 from mushbridge.analysis import share
 from mushbridge.errors import Refusal
@@ -10,20 +13,32 @@ from mushbridge.render import wording
 from mushbridge.render.lines import ending
 from mushbridge.render.place import whereabouts
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Roll
+from mushbridge.sealed import Result, Roll
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
-from mushbridge.web.charts import Bars
+from mushbridge.web.charts import Bars, Chart
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query, address
+from mushbridge.web.query import Mistake, Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
-from mushbridge.words import when
+from mushbridge.words import excerpt, when
 
 NUMBERS = range(1, 10**15)
 
+# As people copy it: 72, #72, (roll 1,042), or a result line's "..., roll 72) - a reason".
+_NUMBER = re.compile(r"(?i)^\(?(?:roll)? ?#? ?([0-9][0-9,]{0,18})[).]*$|\broll ([0-9]{1,15})\)")
+
+
+def _number(typed: str) -> int | None:
+    found = _NUMBER.search(typed)
+    number = int((found[1] or found[2]).replace(",", "")) if found else 0
+    return number if number in NUMBERS else None
+
 
 def number_form(query: Query) -> forms.Form:
-    return forms.simple("roll", forms.Field("number", "id", "Roll number", [""]), button="Look up")
+    """The box keeps what could not be read. After a number it is empty, ready for the next."""
+    typed = query.first("id")
+    box = forms.Field("number", "id", "Roll number", ["" if _number(typed) else typed])
+    return forms.simple("roll", box, button="Look up")
 
 
 def player_link(name: str) -> Link:
@@ -31,8 +46,10 @@ def player_link(name: str) -> Link:
 
 
 def _one(query: Query) -> Report:
-    if (number := query.number("id", NUMBERS)) is None:
-        raise Refusal("Give the roll's id: the number at the end of its result line.")
+    typed = query.text("id") or ""
+    if not (number := _number(typed)):
+        fault = f"'{excerpt(typed)}' is not one. " if typed else ""
+        raise Mistake("id", f"{fault}Give the number that ends a result line, as in roll 72.")
     with query.source.chain() as chain:
         evidence = published.public_roll(chain, number)
     roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
@@ -64,7 +81,20 @@ def _one(query: Query) -> Report:
         throws, charts = _throws(query, roll, ruleset)
         tables.insert(0, throws)
     notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
-    return Report(f"Roll {number}", charts, tables, [*notices, Notice(NOT_PROVED)])
+    notices.append(Notice(NOT_PROVED))
+    layout: list[Chart | Table] = [*tables[:-1], *charts, tables[-1]]
+    return Report(f"Roll {number}", charts, tables, notices, layout=layout)
+
+
+def _every_die(result: Result) -> str:
+    """The dice as a result line gives them, but never cut short."""
+    if result.other:
+        return f"kept {_every_die(replace(result, other=None))}, not {_every_die(result.other)}"
+    faces = list(map(str, result.faces))
+    for at, name in reversed(result.groups):
+        if at or name:
+            faces.insert(at, name or "and")
+    return " then ".join(filter(None, (wording.dice(replace(result, faces=())), " ".join(faces))))
 
 
 def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
@@ -80,10 +110,13 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
         likelihood = chance(share(known, range(score, score + 1))) if known else None
         category = plain(wording.category(ruleset, throw)) or None
         by = player_link(throw.name) if throw.player else throw.name
-        rows.append([by, score, category, wording.dice(throw.result), likelihood])
+        rows.append([by, score, category, _every_die(throw.result), likelihood])
     columns = ["By", "Result", "Category", "Dice", "Chance"]
     came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
-    table = Table("What came up", columns, rows, came_to and f"{came_to}.", sideways=len(rows) < 3)
+    few = len(rows) < 3
+    table = Table(
+        "What came up", columns, rows, came_to and f"{came_to}.", wordy=not few, sideways=few
+    )
     first = roll.throws[0]
     if first.attempt not in odds:
         return table, []
@@ -106,5 +139,7 @@ ROLL = Page(
     "Unless it is marked offline, its dice come from a seed that was committed to beforehand.",
     ("id",),
     _one,
+    [number_form],
     ledger=True,
+    way_out=Link("All public rolls", "rolls"),
 )
