@@ -55,8 +55,14 @@ class Tally:
 
 @dataclass
 class Fairness:
-    """`damaged` has the numbers of the rolls whose attempts or rules make no sense."""
+    """How some `rolls` fell. Of their throws, `throws` were judged and `skipped` were too large.
 
+    Two kinds of roll are not among them. `damaged` has the numbers of those whose attempts or rules
+    make no sense. `unruled` counts the offline ones whose rules the ledger never saw.
+    """
+
+    rolls: int = 0
+    unruled: int = 0
     throws: int = 0
     skipped: int = 0
     offline: int = 0
@@ -69,6 +75,11 @@ class Fairness:
     def counted(self) -> list[tuple[str, Tally]]:
         """The categories, then the tags. A roll is in one category, but may have any tags."""
         return [*self.categories.items(), *((f"{tag} (tag)", t) for tag, t in self.tags.items())]
+
+    @property
+    def untargeted(self) -> int:
+        """How many of the judged throws had no target, and so no category."""
+        return self.throws - round(sum(tally.seen for tally in self.categories.values()))
 
     def alarms(self) -> list[str]:
         if self.throws < ENOUGH:
@@ -108,7 +119,7 @@ class Fairness:
             f"   (usually {tally.usual})"
             for word, tally in self.counted()
         ]
-        if bare := self.throws - round(sum(tally.seen for tally in self.categories.values())):
+        if bare := self.untargeted:
             rows.append(f"  With no target, so judged only as high or low: {count(bare, 'roll')}.")
         if self.skipped:
             rows.append(f"  Left out: {count(self.skipped, 'roll')} too large for exact odds.")
@@ -143,10 +154,12 @@ def assess(
 
     for roll in rolls:
         if roll.offline and not roll.rules:
+            report.unruled += 1
             continue
         if not all(is_sound(roll.rules, throw.attempt) for throw in roll.throws):
             report.damaged.append(roll.id)
             continue
+        report.rolls += 1
         for throw in filter(counts, roll.throws):
             report.offline += roll.offline
             came_to = Result(

@@ -1,7 +1,7 @@
 """What the site reads for one game. It looks at the files on every request, so none is stale."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -77,10 +77,11 @@ class Source:
     @contextmanager
     def chain(self) -> Iterator[Chain]:
         assert self.ledger is not None
-        if not self.ledger.exists():
-            raise Missing("No rolls have been recorded yet.")
+        # Until the daemon first runs there is no ledger, which is the same as an empty one.
+        new = not self.ledger.exists()
+        opened = closing(database.open_in_memory()) if new else database.reading(self.ledger)
         try:
-            with database.reading(self.ledger) as ledger:
+            with opened as ledger:
                 yield Chain(ledger, self.game)
         except Missing:
             raise

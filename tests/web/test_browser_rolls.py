@@ -55,3 +55,16 @@ def test_the_number_box_takes_what_people_copy_and_leads_on_from_a_mistake(game,
     assert (len(faces), sum(faces)) == (100, int(total))
     box = page.locator("table").first.bounding_box()
     assert box["x"] + box["width"] <= PHONE["width"]
+
+
+@in_browser
+def test_a_new_games_pages_are_empty_and_not_in_error(new_game, page):
+    for path, said in (
+        ("rolls", "Nobody has made a public roll yet."),
+        ("seeds", "No seed has been committed yet."),
+        ("fairness", "There are no public rolls to count yet."),
+    ):
+        assert page.goto(f"{new_game.address}/{path}").status == 200
+        expect(page.get_by_text(said)).to_be_visible()
+        assert page.locator(".bad").count() == 0
+    assert new_game.get("/rolls.csv").csv() == [["Roll", "Result", "Time", "Player"]]

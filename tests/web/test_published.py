@@ -108,12 +108,21 @@ def test_the_seeds_page(game):
 
 def test_fairness_counts_only_public_rolls(game):
     page = game.get("/fairness")
-    assert "counts 61 public throws" in page.notices[1]
+    assert "counts 61 throws" in page.notices[1]
     assert "Left out: 1 throw" in page.notices[1]
     rows = page.rows("Each category")
     assert sum(int(seen) for seen, _, _ in rows.values()) == 61
     # Sixty of 6@6 at 22.3%, and Storyteller's 5@7 with five successes, or four and a blank.
     assert rows["BONUS"][1] == f"{60 * 0.223 + 0.4**5 + 5 * 0.4**4 * 0.5:.1f}"
+
+
+def test_fairness_leads_from_the_rolls_to_the_totals_of_its_tables(tmp_path, site_of):
+    script = ["6", "/repeat=3 6", "6 vs Guard/4", "3d6", "100d1000", "/private/repeat=9 6"]
+    page = site_of(play(tmp_path, [(0, "Ann", typed) for typed in script])).get("/fairness")
+    for said in ("5 public rolls", "makes 8 throws", "out: 1 throw", "counts 7", "1 had no target"):
+        assert said in page.notices[1]
+    for title in ("Each category", "Each tenth"):
+        assert sum(int(seen) for seen, *_ in page.rows(title).values()) == 7
 
 
 def test_a_game_that_does_not_publish_has_no_such_pages(game, serve, tmp_path):
@@ -129,7 +138,7 @@ def test_a_ledger_that_is_absent_damaged_or_altered(game, site_of, tmp_path):
     shutil.copy(game.folder / "mushbridge.toml", tmp_path)
     path = tmp_path / "ledger.sqlite"
     copy = site_of(tmp_path)
-    assert copy.get("/rolls").notices == ["No rolls have been recorded yet."]
+    assert copy.get("/rolls").notices == ["Nobody has made a public roll yet."]
     assert not path.exists()
     path.write_text("not a ledger, " * 100)
     page = copy.get("/fairness")

@@ -1,6 +1,8 @@
 """The public rolls' results beside their exact odds."""
 
-from mushbridge.ledger.fairness import ENOUGH, assess
+from dataclasses import replace
+
+from mushbridge.ledger.fairness import ENOUGH, Fairness, assess
 from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
@@ -11,41 +13,75 @@ from mushbridge.words import count
 
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
-        rolls = published.recent_rolls(chain)
-        found = assess(rolls, chain.snapshots(), budget=query.budget)
+        found = assess(published.recent_rolls(chain), chain.snapshots(), budget=query.budget)
         damage = published.damage(chain, found.damaged)
     mood = "bad" if found.alarms() else "good" if found.throws >= ENOUGH else "plain"
-    counted = f"This counts {count(found.throws, 'public throw')}"
-    counted += f", from the last {published.WINDOW:,} rolls at most."
-    if found.skipped:
-        counted += f" Left out: {count(found.skipped, 'throw')} too large for exact odds here."
-    if found.offline:
-        counted += f" {found.offline_note()}"
-    tallies, tenths = dict(found.counted()), range(10)
-    parts = []
-    if tallies:
-        seen = [round(tally.seen) for tally in tallies.values()]
-        expected = [tally.expected for tally in tallies.values()]
-        chart, table = _beside("Each category", "Category", list(tallies), seen, expected)
-        rows = [[*row, t.usual] for row, t in zip(table.rows, tallies.values(), strict=True)]
-        note = "Fair dice land in the usual range about 19 times in 20."
-        parts.append((chart, Table(table.title, [*table.columns, "Usually"], rows, note)))
-    if found.throws:
-        parts.append(
-            _beside(
-                "Each tenth of the odds",
-                "Tenth (1 is the worst luck)",
-                [str(tenth + 1) for tenth in tenths],
-                [found.tenths[tenth] for tenth in tenths],
-                [found.throws / 10 for _ in tenths],
-            )
-        )
+    parts = [_categories(found)] if found.counted() else []
+    parts += [_tenths(found)] if found.throws else []
     return Report(
         "Are the dice fair?",
         [chart for chart, _ in parts],
         [table for _, table in parts],
-        [Notice(found.verdict(), mood), Notice(counted), *damage],
+        [Notice(found.verdict(), mood), Notice(_what_is_counted(found)), *damage],
     )
+
+
+def _what_is_counted(found: Fairness) -> str:
+    """Sentences that lead from the number of rolls to the totals of the tables."""
+    if not (found.rolls or found.unruled):
+        return "There are no public rolls to count yet."
+    thrown = found.throws + found.skipped
+    said = [
+        f"This looks at {count(found.rolls, 'public roll')}, from the game's last "
+        f"{published.WINDOW:,} rolls at most."
+    ]
+    if thrown > found.rolls:
+        said.append(
+            f"That makes {thrown} throws, since some rolls throw the dice more than once: a "
+            "contest has a throw for each side."
+        )
+    if found.skipped:
+        said.append(f"Left out: {count(found.skipped, 'throw')} too large for exact odds here.")
+    said.append(f"So it counts {count(found.throws, 'throw')}.")
+    if found.untargeted:
+        said.append(
+            f"Of those, {found.untargeted} had no target, like a plain 3d6, and can be judged "
+            "only as high or low."
+        )
+    if found.offline:
+        said.append(found.offline_note())
+    if found.unruled:
+        said.append(f"Not looked at: {count(found.unruled, 'offline roll')} whose rules are lost.")
+    return " ".join(said)
+
+
+def _categories(found: Fairness) -> tuple[Bars, Table]:
+    tallies = dict(found.counted())
+    seen = [round(tally.seen) for tally in tallies.values()]
+    expected = [tally.expected for tally in tallies.values()]
+    chart, table = _beside("Each category", "Category", list(tallies), seen, expected)
+    rows = [[*row, t.usual] for row, t in zip(table.rows, tallies.values(), strict=True)]
+    if bare := found.untargeted:
+        rows.append(["No target", bare, decimal(bare, ".1f"), None])
+    note = "Fair dice land in the usual range about 19 times in 20."
+    if found.tags:
+        note += " A tag comes along with a category, so leave the tags out when you add up."
+    return chart, Table(table.title, [*table.columns, "Usually"], rows, note)
+
+
+def _tenths(found: Fairness) -> tuple[Bars, Table]:
+    chart, table = _beside(
+        "Each tenth of the odds",
+        "Tenth (1 is the worst luck)",
+        [str(tenth + 1) for tenth in range(10)],
+        [found.tenths[tenth] for tenth in range(10)],
+        [found.throws / 10] * 10,
+    )
+    note = (
+        "Each throw is graded from 1 to 10 by how lucky it was for its own dice. Fair dice earn "
+        "each grade about equally often."
+    )
+    return chart, replace(table, note=note)
 
 
 def _beside(
