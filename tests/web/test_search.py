@@ -30,6 +30,10 @@ def test_a_player_is_found_on_either_side_but_not_as_an_npc_or_a_reason(tmp_path
     site = site_of(play(tmp_path, [(MIDNIGHT, *line) for line in script]))
     found = {name: numbers(site, f"player={name}") for name in ("bOB", "Ann", "Wiz", "Mary")}
     assert found == {"bOB": [5, 2, 1], "Ann": [4, 3, 2], "Wiz": [], "Mary": []}
+    assert numbers(site, "player=Bob+(NPC)") == []
+    assert [link for link in site.get("/roll?id=3").links if "player" in link] == [
+        "rolls?player=Ann"
+    ]
     heading, _, contest, _ = site.get("/rolls.csv?player=Bob").csv()
     assert (heading, contest[3]) == (["Roll", "Result", "Time", "Player"], "Ann, Bob")
 
