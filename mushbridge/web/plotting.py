@@ -11,6 +11,7 @@ from typing import Any
 from matplotlib import colormaps, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -81,7 +82,8 @@ def draw(chart: Chart) -> str:
             case HeatMap():
                 _heat_map(figure, axes, chart)
         out = io.StringIO()
-        figure.savefig(out, format="svg")
+        # savefig would draw it all twice, the first time only to lay it out.
+        FigureCanvasSVG(figure).print_svg(out)  # type: ignore[no-untyped-call]
     return out.getvalue()
 
 
