@@ -15,7 +15,7 @@ from mushbridge.sealed import CALL_NONCE, Roll
 
 SEED_SECONDS = 24 * 60 * 60
 
-_CANONICAL = msgspec.json.Encoder(order="sorted")
+CANONICAL = msgspec.json.Encoder(order="sorted")
 
 T = TypeVar("T")
 
@@ -67,21 +67,6 @@ class Draw:
     die: Die
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """Rolls that a `player` took part in, from `since` up to but not including `until`."""
-
-    player: str = ""
-    since: int = 0
-    until: int = 2**62
-
-
-def _any_case(text: str) -> str:
-    """A GLOB pattern for just this text. SQLite's LIKE knows the case of English letters only."""
-    cases = ({c for c in (each, each.lower(), each.upper()) if len(c) == 1} for each in text)
-    return "".join(f"[{''.join(c)}]" if len(c) > 1 or c & set("*?[") else c.pop() for c in cases)
-
-
 class Chain:
     """A roll that cannot be read is left out of any list, and its number added to `damaged`."""
 
@@ -100,7 +85,7 @@ class Chain:
     ) -> None:
         last, previous = self.head()
         number = reached if nonce else None
-        salt, text = secrets.token_hex(16), _CANONICAL.encode(record).decode()
+        salt, text = secrets.token_hex(16), CANONICAL.encode(record).decode()
         link = proof.link(previous, kind, number, proof.seal(salt, text))
         self.database.execute(
             "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -202,7 +187,7 @@ class Chain:
         row = self.database.execute(f"{query} LIMIT 1", (self.game, value)).fetchone()
         return Entry(*row) if row else None
 
-    def _readable(self, rows: Iterable[tuple[int, str]]) -> Iterator[Roll]:
+    def readable(self, rows: Iterable[tuple[int, str]]) -> Iterator[Roll]:
         for number, record in rows:
             if roll := read_roll(record):
                 yield roll
@@ -216,7 +201,7 @@ class Chain:
             "WHERE game = ? AND player = ? ORDER BY rollers.number DESC LIMIT ?",
             (self.game, player, most),
         )
-        return self._readable(rows.fetchall())
+        return self.readable(rows.fetchall())
 
     def misfiled(self, most: int) -> list[int]:
         """Rolls that a search by date or player would miss, though their records may be sound."""
@@ -246,49 +231,7 @@ class Chain:
             "WHERE game = ? AND number > ? AND time >= ? AND time < ? ORDER BY number",
             (self.game, above, since, until),
         )
-        return self._readable(rows)
-
-    def public_rolls(
-        self, numbers: range, wanted: Wanted, newest_first: bool = False
-    ) -> Iterator[Roll]:
-        """No index has names or times, so the work grows with `numbers`: keep that bounded."""
-        rows = self.database.execute(
-            f"""
-            SELECT number, record FROM entries WHERE game = :game AND kind = 'roll'
-            AND number >= :start AND number < :stop AND time >= :since AND time < :until
-            AND CASE WHEN :name = '' THEN 1 WHEN record NOT GLOB :mention THEN 0
-                WHEN NOT json_valid(record) THEN 1
-                ELSE json_extract(record, '$.player.name') GLOB :name OR EXISTS (
-                    SELECT 1 FROM json_each(record, '$.throws')
-                    WHERE json_extract(record, fullkey || '.name') GLOB :name
-                    AND json_extract(record, fullkey || '.player') IS NOT NULL
-                )
-            END ORDER BY number {"DESC" if newest_first else "ASC"}
-            """,
-            {
-                "game": self.game,
-                "start": numbers.start,
-                "stop": numbers.stop,
-                "since": wanted.since,
-                "until": wanted.until,
-                "name": _any_case(wanted.player),
-                # Most records never mention the name, and this passes over them unparsed.
-                "mention": f'*"name":{_any_case(_CANONICAL.encode(wanted.player).decode())}*',
-            },
-        )
-        return (roll for roll in self._readable(rows) if roll.public)
-
-    def stretches(self, size: int) -> Iterator[tuple[range, int]]:
-        """Each run of `size` numbers that holds any roll, with the time of its first."""
-        query = (
-            "SELECT CAST(number AS INTEGER), CAST(time AS INTEGER) FROM entries "
-            "WHERE game = ? AND number BETWEEN ? AND 1e18 ORDER BY number LIMIT 1"
-        )
-        numbers = range(1)
-        while first := self.database.execute(query, (self.game, numbers.stop)).fetchone():
-            start = first[0] - (first[0] - 1) % size
-            numbers = range(start, start + size)
-            yield numbers, first[1]
+        return self.readable(rows)
 
     def snapshots(self, start: str = "") -> dict[str, str]:
         """The rules that have been rolled under, by digest. `start` is how that must begin."""

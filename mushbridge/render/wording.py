@@ -93,14 +93,14 @@ def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
     return (Span(score(ruleset, throw.attempt, amount) + (", " if word else "")), *word)
 
 
-def dice(result: Result, share: int = 1) -> str:
-    """The d1000 and the faces, shortened to this throw's share of the line."""
+def dice(result: Result, share: int = 1, whole: bool = False) -> str:
+    """The d1000 and the faces. Unless `whole`, they are cut to this throw's share of the line."""
     if result.other:
         kept, other = (
-            dice(replace(each, other=None), 2 * share) for each in (result, result.other)
+            dice(replace(each, other=None), 2 * share, whole) for each in (result, result.other)
         )
         return f"kept {kept}, not {other}"
-    most = max(_FACES_SHOWN * min(share, 2) // share, 4)
+    most = len(result.faces) if whole else max(_FACES_SHOWN * min(share, 2) // share, 4)
     starts = {at: f"{name or 'and'} " for at, name in result.groups if at or name}
     faces = " ".join(f"{starts.get(at, '')}{face}" for at, face in enumerate(result.faces[:most]))
     if len(result.faces) > most:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from mushbridge.ledger.chain import Chain, Wanted
+from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.check import Evidence
+from mushbridge.ledger.search import Wanted, public_rolls, stretches
 from mushbridge.sealed import Roll
 from mushbridge.web.report import Notice
 from mushbridge.web.source import Missing
@@ -45,7 +46,7 @@ class Listing:
 def recent_rolls(chain: Chain) -> Iterator[Roll]:
     """The oldest first."""
     end, unshown = chain.head()[0] + 1, chain.not_yet_shown()
-    rolls = chain.public_rolls(range(max(end - WINDOW, 1), end), Wanted())
+    rolls = public_rolls(chain, range(max(end - WINDOW, 1), end), Wanted())
     return (roll for roll in rolls if roll.id not in unshown)
 
 
@@ -72,7 +73,7 @@ def _stretches(chain: Chain, wanted: Wanted) -> list[range]:
 
     An offline roll is recorded some time after it was made, so a run to each side is kept too.
     """
-    known = list(chain.stretches(WINDOW))
+    known = list(stretches(chain, WINDOW))
     times = [time for _, time in known]
     first = next((n for n, time in enumerate(times) if time >= wanted.since), len(times)) - 1
     last = max((n for n, time in enumerate(times) if time < wanted.until), default=0)
@@ -80,18 +81,18 @@ def _stretches(chain: Chain, wanted: Wanted) -> list[range]:
 
 
 def _search(
-    chain: Chain, wanted: Wanted, stretches: list[range], most: int, edge: int, back: bool
+    chain: Chain, wanted: Wanted, runs: list[range], most: int, edge: int, back: bool
 ) -> tuple[list[Roll], int | None]:
     """The nearest rolls beyond `edge`, and the edge to go on from if there may be more.
 
     That is next to a public roll or at a round number, so it tells nothing of any other roll.
     """
     if back:
-        ahead = [range(s.start, min(s.stop, edge)) for s in reversed(stretches) if s.start < edge]
+        ahead = [range(s.start, min(s.stop, edge)) for s in reversed(runs) if s.start < edge]
     else:
-        ahead = [range(max(s.start, edge + 1), s.stop) for s in stretches if s[-1] > edge]
+        ahead = [range(max(s.start, edge + 1), s.stop) for s in runs if s[-1] > edge]
     searched, unshown = ahead[: SEARCHED // WINDOW], chain.not_yet_shown()
-    found = (roll for numbers in searched for roll in chain.public_rolls(numbers, wanted, back))
+    found = (roll for numbers in searched for roll in public_rolls(chain, numbers, wanted, back))
     rolls = list(islice((roll for roll in found if roll.id not in unshown), most + 1))
     if len(rolls) > most:
         return rolls[:most], rolls[most].id + (1 if back else -1)

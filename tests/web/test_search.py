@@ -2,7 +2,7 @@
 
 import pytest
 
-from mushbridge.ledger.chain import Wanted
+from mushbridge.ledger.search import Wanted, public_rolls
 from mushbridge.web import published
 from tests.support import Room
 from tests.web.games import play
@@ -123,9 +123,14 @@ def test_turning_pages_either_way_meets_every_roll_once(long_ledger, wanted, exp
         assert [roll.id for page in pages for roll in page.rolls] == expected
 
 
-def test_a_search_reads_a_bounded_stretch_and_goes_straight_to_its_dates(long_ledger):
-    search, read = long_ledger.public_rolls, []
-    long_ledger.public_rolls = lambda asked, *more: read.extend(asked) or search(asked, *more)
+def test_a_search_reads_a_bounded_stretch_and_goes_straight_to_its_dates(long_ledger, monkeypatch):
+    read = []
+
+    def search(chain, asked, *more):
+        read.extend(asked)
+        return public_rolls(chain, asked, *more)
+
+    monkeypatch.setattr(published, "public_rolls", search)
     nobody = published.listing(long_ledger, Wanted("Nobody"), 50)
     assert (sorted(read), nobody.older, nobody.cut_short) == (list(range(171, 201)), 171, True)
     early = published.listing(long_ledger, Wanted(until=DAY * 3), 50)

@@ -3,8 +3,6 @@
 import re
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from mushbridge.analysis import share
 from mushbridge.errors import Refusal
 from mushbridge.ledger.check import NOT_PROVED
@@ -13,7 +11,7 @@ from mushbridge.render import wording
 from mushbridge.render.lines import ending
 from mushbridge.render.place import whereabouts
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Result, Roll
+from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart
@@ -86,17 +84,6 @@ def _one(query: Query) -> Report:
     return Report(f"Roll {number}", charts, tables, notices, layout=layout)
 
 
-def _every_die(result: Result) -> str:
-    """The dice as a result line gives them, but never cut short."""
-    if result.other:
-        return f"kept {_every_die(replace(result, other=None))}, not {_every_die(result.other)}"
-    faces = list(map(str, result.faces))
-    for at, name in reversed(result.groups):
-        if at or name:
-            faces.insert(at, name or "and")
-    return " then ".join(filter(None, (wording.dice(replace(result, faces=())), " ".join(faces))))
-
-
 def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
     """The throws, and where those like the first fell among its possible results."""
     rows: list[list[Cell]] = []
@@ -110,7 +97,7 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
         likelihood = chance(share(known, range(score, score + 1))) if known else None
         category = plain(wording.category(ruleset, throw)) or None
         by = player_link(throw.name) if throw.player else throw.name
-        rows.append([by, score, category, _every_die(throw.result), likelihood])
+        rows.append([by, score, category, wording.dice(throw.result, whole=True), likelihood])
     columns = ["By", "Result", "Category", "Dice", "Chance"]
     came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
     few = len(rows) < 3

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mushbridge.ledger.chain import Wanted
+from mushbridge.ledger.search import Wanted
 from mushbridge.messages import plain
 from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
