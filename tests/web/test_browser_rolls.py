@@ -1,8 +1,11 @@
 """The public rolls in Chromium. conftest.record_rolls says what is in the ledger."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.web.browsing import PHONE, in_browser
+from tests.web.games import play
 
 
 @in_browser
@@ -68,3 +71,18 @@ def test_a_new_games_pages_are_empty_and_not_in_error(new_game, page):
         expect(page.get_by_text(said)).to_be_visible()
         assert page.locator(".bad").count() == 0
     assert new_game.get("/rolls.csv").csv() == [["Roll", "Result", "Time", "Player"]]
+
+
+@in_browser
+def test_an_initiative_order_has_a_line_and_counts_a_throw_for_each_character(
+    serve, tmp_path, page
+):
+    script = [(1_800_000_000, "Wiz", "/init Ann, Rat/1d1+5=1d1 # ambush")]
+    with serve(play(tmp_path, script)) as site:
+        for address in ("rolls?player=ann", "roll?id=1"):
+            page.goto(f"{site.address}/{address}")
+            assert re.search(
+                r"ambush\n *1\. Rat \(NPC\): 6 .*\n *2\. Ann: 1 ", page.inner_text("main")
+            )
+        page.goto(f"{site.address}/fairness")
+        expect(page.get_by_text(re.compile("1 public roll.* 2 throws"))).to_be_visible()
