@@ -121,8 +121,10 @@ class Room:
         near = {n: p for n, p in self.players.items() if self.rooms.get(n, "#0") == room}
         near = {name: player for name, player in near.items() if name not in self.away}
         known = self.players | (self.things if question.sheet else {})
+        known |= {player.id: player for player in known.values()}
         players = {name: known.get(name.title()) for name in question.names} or near
-        sheet = self.sheets.get(next(iter(players)).title(), self.sheet)
+        first = next(iter(players.values()))
+        sheet = self.sheets.get(first and first.name, self.sheet)
         away = [self.players[name] for name in self.away]
         sets = (
             frozenset(p.id for p in some) for some in (away, near.values(), self.things.values())

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from mushbridge.commands import asks, challenges, invitations
+from mushbridge.commands import asks, cast, challenges, invitations
 from mushbridge.commands.context import Context
-from mushbridge.errors import Refusal
+from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.cursor import SIGN, VERSUS
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason, tidy, unquoted
@@ -30,7 +30,9 @@ def answer(context: Context, typed: Typed) -> Reply:
 
 def _before_name(text: str, asker: str) -> str | None:
     """The `+1` of `+1 to Gail`, or None if the text is no answer to an ask of this player's."""
-    named = re.search(rf"(?i)(?:^|(?:^| )(?:to |{VERSUS} ?))\W?{re.escape(asker)}\W?$", text)
+    # The name alone will do, unless it is one such as "to Gail".
+    lead = rf"(?:(?:^| )(?:to |{VERSUS} ?)|^(?!to |{VERSUS}))"
+    named = re.search(rf"(?i){lead}\"?{re.escape(asker)}[\".]?$", text)
     return text[: named.start()] if named and _is_addition(text[: named.start()]) else None
 
 
@@ -43,6 +45,8 @@ def _meant(
     )
     if not text and is_challenged and not is_asked:
         raise Refusal("To answer a challenge, give your pool.")
+    if not text and not waiting:
+        raise Forbidden("No roll is asked of you just now.")
     if not text or (_is_addition(text) and not is_challenged):
         return invitations.pick(context, asked or waiting, "/answer to NAME")
     if is_asked and not is_challenged:
@@ -67,15 +71,26 @@ def decline(context: Context, typed: Typed) -> Reply:
     """The invited player declines, or whoever asked withdraws."""
     kept = context.records.invitations
     received, sent = kept.open_to(context.player), kept.open_from(context.player)
-    if unquoted(typed.body):
-        named = context.find(typed.body)
+    name, _, reason = typed.body.partition("#")
+    _, reason = split_reason(f"#{reason}", context.game.limits.reason)
+    if unquoted(name):
+        named = context.find(name)
         received = [each for each in received if each.asker.id == named.id]
         sent = [each for each in sent if each.invited.id == named.id]
     declining = any(invitations.is_live(context, each) for each in received)
-    meant = invitations.pick(context, received if declining else received + sent, "/decline NAME")
+    live = [each for each in sent if invitations.is_live(context, each)]
+    if not declining and sent and all(each.asked for each in live or sent[-1:]):
+        # A GM ends all that they are waiting for; or once the time is up, the last of it.
+        meant = live or [each for each in sent if each.sending == sent[-1].sending]
+    else:
+        meant = invitations.pick(
+            context, received if declining else received + sent, "/decline NAME"
+        )
     ended = invitations.close(context, meant, "declined" if declining else "withdrawn")
     said = f"{context.player.name} {_declines(meant[0]) if declining else _withdraws(meant)}"
-    told = (meant[0].asker.id, *(each.invited.id for each in meant))
+    said = f"{said.removesuffix('.')} - {reason}" if reason else said
+    waited_on = (each.invited.id for each in meant if invitations.is_live(context, each))
+    told = (meant[0].asker.id, *waited_on)[: cast.MOST_CHARACTERS + 1]
     return Reply(Message((Span(said),), told), closing=ended)
 
 
@@ -86,7 +101,7 @@ def _declines(invitation: Invitation) -> str:
 
 
 def _withdraws(sent: list[Invitation]) -> str:
-    names = listed(each.invited.name for each in sent)
+    names = listed(each.invited.name for each in sent) if len(sent) <= 10 else "anyone"
     if sent[0].asked:
         return f"no longer asks {names} to roll."
     return f"withdraws the challenge to {names}. Nothing was rolled."

@@ -9,14 +9,18 @@ from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import check_reason, occasion_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.errors import Forbidden, Refusal
+from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
 from mushbridge.grammar.switches import AUDIENCES, Typed, spelled_out
 from mushbridge.grammar.text import split_reason, tidy
 from mushbridge.ledger.invitations import AskedRoll, Invitation
 from mushbridge.messages import Message, Reply, plain
-from mushbridge.render import lines, summary
-from mushbridge.sealed import Player, Roll, Span
+from mushbridge.render import lines, summary, wording
+from mushbridge.sealed import Player, Roll, Span, Text
 from mushbridge.words import listed
+
+# How many asks a bare /ask reports on.
+_MOST_SHOWN = 4
 
 
 def ask(context: Context, typed: Typed) -> Reply:
@@ -38,6 +42,7 @@ def ask(context: Context, typed: Typed) -> Reply:
     absence = context.absence(players, "has not seen this" if len(players) == 1 else "missed this")
     notes = [plain(absence.text)] if absence else []
     notes += [invitations.leave_be(context, left_out)] if left_out else []
+    notes += _likely_slips(context, order)
     said = _invitation(context, order, players)
     return Reply(
         Message((Span(said),), (context.player.id, *(player.id for player in players))),
@@ -50,15 +55,30 @@ def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], lis
     """Those to ask, and those who are left out because they must not be pestered."""
     if blind:
         gm.require(context, "ask for a blind roll")
-    players = cast.everyone_here(context) if who.lower() == cast.HERE else context.recipients(who)
-    if any(player.id == context.player.id for player in players):
+    pieces = names.by_commas(who)
+    named = [piece for piece in pieces if piece.lower() not in (cast.HERE, "me")]
+    words = {piece.lower() for piece in pieces if piece not in named}
+    players = context.recipients((", ".join(named) if words else who) or None)
+    if "me" in words or any(player.id == context.player.id for player in players):
         raise Refusal("You cannot ask yourself. Make your own roll as usual.")
+    players = list(dict.fromkeys((cast.everyone_here(context) if words else []) + players))
+    cast.check_size(len(players))
     for player in players if blind else ():
         gm.check_near(context, player)
     left_out = [player for player in players if invitations.is_pestering(context, player)]
     if left_out == players:
         raise Forbidden(invitations.leave_be(context, left_out))
     return [player for player in players if player not in left_out], left_out
+
+
+def _likely_slips(context: Context, order: Order) -> list[str]:
+    """The asker's own sheet is all that there is to check the names against."""
+    own = context.sheet()
+    unknown = [] if own.cut else [s for s in order.side.stats if not own.starting(s)]
+    hints = ((stat, own.nearest(stat)) for stat in unknown if not own.exact(stat))
+    return [
+        f"Your sheet has no {stat}.{hint} To change it, ask again." for stat, hint in hints if hint
+    ]
 
 
 def _invitation(context: Context, order: Order, players: list[Player]) -> str:
@@ -124,5 +144,12 @@ def _answers_so_far(context: Context) -> Reply:
     kept = context.records.invitations
     if not (last := kept.last_ask(context.player)):
         raise Refusal("You have asked nobody for a roll.")
-    unshown = context.records.not_yet_shown()
-    return context.say(summary.of_answers(kept.sent_with(last), context.game, context.now, unshown))
+    waiting = [e for e in kept.open_from(context.player) if invitations.is_live(context, e)]
+    asks = {each.sending: each for each in (*waiting, last) if each.asked}
+    unshown, pieces = context.records.not_yet_shown(), list[str | Text]()
+    for sent in map(kept.sent_with, list(asks.values())[-_MOST_SHOWN:]):
+        pieces += [
+            "\n" * bool(pieces),
+            summary.of_answers(sent, context.game, context.now, unshown),
+        ]
+    return context.say(wording.join(pieces))

@@ -1,13 +1,16 @@
 """Reading `Ann, Bob, Wolf/4=wits`: who is in a roll, and what each of them rolls."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context, together
 from mushbridge.commands.drawing import Roller
 from mushbridge.errors import Refusal, about
 from mushbridge.grammar import names
+from mushbridge.grammar.cursor import SIGN
 from mushbridge.grammar.orders import Order
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason, tidy, unquoted
@@ -23,19 +26,34 @@ _NAMES_THEN_ROLL = re.compile(r"([^#]*?)(?<![<>])=(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class _Entry:
-    """A name in the list. With no `pool` of its own, it makes the roll that follows the =."""
+    """A name in the list. With no `pool` of its own, it makes the roll that follows the =.
+
+    A player who was found by `here` is looked up by `identity`, whatever they call themselves.
+    """
 
     name: str
     pool: str = ""
+    identity: str = ""
+
+
+@dataclass(frozen=True)
+class _Part:
+    entry: _Entry
+    roller: Roller
+    order: Order
 
 
 @dataclass(frozen=True)
 class Cast:
-    """Each roller with their order. `shared` is the order that gives the audience and reason."""
+    """Each roller with their order. `shared` is the order that gives the audience and reason.
+
+    `left_out` says why some of those who are `here` cannot make the roll.
+    """
 
     rollers: list[Roller]
     orders: list[Order]
     shared: Order
+    left_out: list[str]
 
 
 def split(body: str) -> tuple[str, str]:
@@ -53,7 +71,7 @@ def everyone_here(context: Context) -> list[Player]:
 
 def check_size(characters: int) -> None:
     if characters > MOST_CHARACTERS:
-        raise Refusal(f"That is over {MOST_CHARACTERS} characters at once. Name them in groups.")
+        raise Refusal(f"That is over {MOST_CHARACTERS} characters. Name only those who take part.")
 
 
 def read(context: Context, typed: Typed) -> Cast:
@@ -66,72 +84,101 @@ def read(context: Context, typed: Typed) -> Cast:
     # Those with a pool of their own still take the difficulty from the shared roll.
     outline = context.reader().outline(shared) if roll and any(e.pool for e in entries) else None
     difficulty = outline.side.attempt.difficulty if outline else None
+    alone = len(entries) == 1
 
-    def order_of(entry: _Entry) -> tuple[Roller, Order]:
-        with about(excerpt(entry.name) if entries[1:] else ""):
-            if not entry.pool:
-                return _from_sheet(context, entry.name, shared, alone=not entries[1:])
-            own = replace(typed, body=entry.pool)
-            order = gm.reader(context).read_for(entry.name, own, difficulty)
-            return gm.roller(context, entry.name, order.side), order
+    def part_of(entry: _Entry) -> _Part | Refusal:
+        try:
+            with about("" if alone else excerpt(entry.name)):
+                if entry.pool:
+                    return _own_pool(context, entry, replace(typed, body=entry.pool), difficulty)
+                return _from_sheet(context, entry, shared, alone)
+        except Refusal as refusal:
+            # Anyone can stand in a room, with or without a sheet.
+            if entry.identity:
+                return refusal
+            raise
 
-    rollers, orders = map(list, zip(*together(order_of, entries), strict=True))
-    _check_different(rollers)
-    sharing = [order for entry, order in zip(entries, orders, strict=True) if not entry.pool]
+    tried = together(part_of, entries)
+    refusals = [each for each in tried if isinstance(each, Refusal)]
+    if len(refusals) == sum(bool(entry.identity) for entry in entries) > 0:
+        raise refusals[0]
+    parts = _once_each([each for each in tried if isinstance(each, _Part)])
+    sharing = [part.order for part in parts if not part.entry.pool]
     if outline and any(order.side.attempt.difficulty != difficulty for order in sharing):
         raise Refusal("With an NPC's pool in the list, give the difficulty as a number.")
-    return Cast(rollers, orders, (*sharing, outline or replace(orders[0], reason=reason))[0])
+    return Cast(
+        [part.roller for part in parts],
+        [part.order for part in parts],
+        (*sharing, outline or replace(parts[0].order, reason=reason))[0],
+        [str(refusal) for refusal in refusals],
+    )
 
 
 def _entries(context: Context, text: str, has_roll: bool) -> list[_Entry]:
-    # A name may itself hold a comma.
-    whole = "," in text and "/" not in text and context.look_up([unquoted(text)]).players
-    pieces = [text] if whole and any(whole.values()) else names.by_commas(text)
+    pieces = [piece for part in names.by_commas(text) for piece in names.by_and(part)]
     check_size(len(pieces))
     if not pieces or not (has_roll or all("/" in piece for piece in pieces)):
         raise Refusal("Name who rolls, then = and the roll.")
     if any(piece.lower() == HERE for piece in pieces):
         gm.require(context, "roll for others")
-    named = {unquoted(piece.partition("/")[0]).casefold() for piece in pieces}
-    each = together(lambda piece: _expanded(context, piece, named), pieces)
+    try:
+        each = together(partial(_expanded, context), pieces)
+    except Refusal:
+        # One name may itself hold a comma, or the word "and".
+        if len(pieces) > 1 and "/" not in text and gm.character(context, text):
+            return [_Entry(text)]
+        raise
     entries = [entry for some in each for entry in some]
     check_size(len(entries))
     return entries
 
 
-def _expanded(context: Context, piece: str, named: set[str]) -> list[_Entry]:
-    """What stands between two commas. `here` leaves out any who are `named` by themselves."""
+def _expanded(context: Context, piece: str) -> list[_Entry]:
+    """What stands between two commas."""
     name, slash, pool = piece.partition("/")
     if slash:
         if not pool.strip():
             raise Refusal(f"After '{excerpt(piece)}', give a pool, as in Guard/4.")
         return [_Entry(unquoted(tidy(name)), pool)]
     if piece.lower() == HERE:
-        return [_Entry(p.name) for p in everyone_here(context) if p.name.casefold() not in named]
-    if gm.character(context, piece) or " " not in piece:
-        return [_Entry(piece)]
-    return [_Entry(player.name) for player in context.recipients(piece)]
+        return [_Entry(player.name, identity=player.id) for player in everyone_here(context)]
+    if " " in piece and not gm.character(context, piece):
+        with suppress(Refusal):
+            return [_Entry(player.name) for player in context.recipients(piece)]
+    gm.required(context, piece)
+    return [_Entry(piece)]
 
 
-def _from_sheet(context: Context, name: str, typed: Typed, alone: bool) -> tuple[Roller, Order]:
-    character = gm.required(context, name)
+def _own_pool(context: Context, entry: _Entry, typed: Typed, difficulty: int | None) -> _Part:
+    order = gm.reader(context).read_for(entry.name, typed, difficulty)
+    if SIGN.match(entry.pool.strip()) and order.ruleset.system.pool:
+        raise Refusal(f"To add to one character's roll, give all of it: {entry.name}/wits+2.")
+    return _Part(entry, gm.roller(context, entry.name, order.side), order)
+
+
+def _from_sheet(context: Context, entry: _Entry, typed: Typed, alone: bool) -> _Part:
+    character = gm.required(context, entry.identity or entry.name)
     # A saved roll is its owner's secret, and may name an audience of its own.
     uses_saved = alone and context.request.staff
     reader = replace(
         gm.reader(context),
-        sheet=gm.sheet_of(context, name),
+        sheet=gm.sheet_of(context, entry.identity or entry.name),
         saved=lambda: context.records.saved(character.player.id) if uses_saved else {},
     )
     order = reader.read(typed)
     if order.character:
         raise Refusal(f"Name {order.character} before the =, with the others who roll.")
-    return character.rolling(order.side), order
+    return _Part(entry, character.rolling(order.side), order)
 
 
-def _check_different(rollers: list[Roller]) -> None:
+def _once_each(parts: list[_Part]) -> list[_Part]:
+    """`here` gives way to the same player by name. Anyone else who is named twice is refused."""
+    named = [part.roller.player for part in parts if not part.entry.identity]
+    kept = [part for part in parts if not (part.entry.identity and part.roller.player in named)]
     seen = set()
-    for roller in rollers:
-        if roller.name.casefold() in seen:
+    for roller in (part.roller for part in kept):
+        if (who := roller.player or roller.name.casefold()) in seen:
             hint = " Give each NPC its own name, as in Wolf1/4, Wolf2/4." * roller.npc
             raise Refusal(f"{roller.name} is named twice.{hint}")
-        seen.add(roller.name.casefold())
+        seen.add(who)
+    return kept

@@ -132,7 +132,11 @@ class Context:
     def look_up(self, spellings: list[str], sheet: bool = False) -> Found:
         wanted = tuple(dict.fromkeys(name for name in spellings if 0 < len(name) <= _LONGEST_NAME))
         found = self.ask(Find(wanted, sheet)) if wanted else Found({})
-        assert isinstance(found, Found)
+        if not isinstance(found, Found):
+            raise Forbidden(
+                "The game ran out of function calls while it read that sheet. Nothing was rolled; "
+                "tell staff."
+            )
         return found
 
     def find(self, name: str) -> Player:

@@ -69,6 +69,7 @@ COMMANDS = {
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 # By MUSH habit, /tables check is also typed /tables/check.
 _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|rollback|rotate)")
+_MODIFIER_UNSPACED = re.compile(r"(?i)^(/answer)(?=[+-]\d)")
 
 
 def answer(context: Context) -> Reply | Questions | SlowWork:
@@ -107,6 +108,7 @@ def _command(context: Context) -> Reply | SlowWork:
             raise Refusal("That was too long for the game to pass on whole.")
         check_length(context.request.text.strip(), context.game.limits)
         text = _ACTION_AS_SWITCH.sub(r"\1 ", context.request.text)
+        text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
         typed = read_switches(text, _SWITCHES, context.rulesets)
         switches, ruleset, body = typed.switches, typed.ruleset, typed.body
         names = [name for name in switches if name in COMMANDS]

@@ -132,7 +132,9 @@ def make_roll(
     players = [roller.player for roller in rollers if roller.player and not roller.npc]
     owner = occasion.by if rollers[0].npc or kind in GROUP_KINDS else players[0]
     assert owner
-    hooks.check_destination(context, occasion.destination, owner)
+    # A GM who is not staff can send a roll only where they could send their own.
+    sender = owner if request.staff or request.caller else occasion.by or owner
+    hooks.check_destination(context, occasion.destination, sender)
     together(lambda roller: pay(context, occasion, roller), rollers)
     public = audience == "room"
     terms = tuple(roller.side.terms for roller in rollers)

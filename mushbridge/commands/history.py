@@ -13,7 +13,7 @@ from mushbridge.ledger.fairness import assess
 from mushbridge.messages import Reply, plain
 from mushbridge.render import wording
 from mushbridge.render.place import whereabouts
-from mushbridge.sealed import Roll, Span, Text
+from mushbridge.sealed import GROUP_KINDS, Player, Roll, Span, Text
 from mushbridge.words import count, excerpt, left_out, one_line, when
 
 _LOGGED = 10
@@ -71,7 +71,7 @@ def log(context: Context, typed: Typed) -> Reply:
         islice(visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
     )
     lines = [
-        f"  {roll.id} {when(roll.time)[5:16]} {excerpt(one_line(plain(roll.line)), 240)}"
+        f"  {roll.id} {when(roll.time)[5:16]} {excerpt(_logged(roll, player), 240)}"
         for roll in reversed(recent)
     ]
     title = f"{player.name}'s latest rolls (times are UTC):"
@@ -81,6 +81,16 @@ def log(context: Context, typed: Typed) -> Reply:
     if context.records.damaged and (context.request.staff or player.id == context.player.id):
         lines.append(left_out(context.records.damaged))
     return context.say("\n".join([title, *lines]))
+
+
+def _logged(roll: Roll, player: Player) -> str:
+    """A group's roll is too long for the log, so it gives the first line and the player's row."""
+    if not roll.outcome or roll.outcome.kind not in GROUP_KINDS:
+        return one_line(plain(roll.line))
+    first, *rows = plain(roll.line).splitlines()
+    names = [f"{throw.name}: " for throw in roll.throws if throw.player == player.id]
+    own = [row for row in rows if row.lstrip(" .0123456789").startswith(tuple(names))]
+    return "; ".join(line.strip() for line in (first, *own))
 
 
 def luck(context: Context, typed: Typed) -> SlowWork:

@@ -1,13 +1,15 @@
 """What challenges and asks share: each waits for a player's consent, expires, and can be declined.
 
 Between two players only the latest is open. One who sends three in a row that come to nothing must
-wait until the last has expired, so that nobody can be pestered.
+wait until the last has expired, so that nobody can be pestered. That spares staff, and a GM in the
+same room, who could roll for the player anyway.
 """
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mushbridge.commands import gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, place_now
 from mushbridge.errors import Forbidden, Refusal
@@ -27,7 +29,9 @@ def is_pestering(context: Context, player: Player) -> bool:
     latest = context.records.invitations.between(context.player, player)[-_MOST_UNANSWERED:]
     if context.request.staff or len(latest) < _MOST_UNANSWERED:
         return False
-    return latest[-1].expires > context.now and all(each.state != "rolled" for each in latest)
+    if not is_live(context, latest[-1]) or any(each.state == "rolled" for each in latest):
+        return False
+    return not (context.is_near(player) and gm.is_gm(context))
 
 
 def leave_be(context: Context, players: Sequence[Player]) -> str:
@@ -72,7 +76,9 @@ def send(
             not_before=context.now + _READING_SECONDS if swapped else 0,
         )
         kept.keep(invitation)
-    return close(context, replaced, "withdrawn")
+    # The summary of an ask that expired long ago would only puzzle.
+    close(context, [each for each in replaced if not is_live(context, each)], "withdrawn")
+    return close(context, [each for each in replaced if is_live(context, each)], "withdrawn")
 
 
 def close(context: Context, invitations: Sequence[Invitation], state: State) -> Message | None:
@@ -80,7 +86,7 @@ def close(context: Context, invitations: Sequence[Invitation], state: State) -> 
     kept = context.records.invitations
     for invitation in invitations:
         kept.keep(replace(invitation, state=state))
-    asks = {each.sending: each for each in invitations if each.asked and is_live(context, each)}
+    asks = {each.sending: each for each in invitations if each.asked}
     pieces: list[str | Text] = []
     for sent in map(kept.sent_with, asks.values()):
         states = {each.state for each in sent}

@@ -65,7 +65,8 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
         "is a reroll already, and a roll is made again only once": outcome.follows,
         "was blind, so it cannot be made again": last.audience == "blind",
         "was made by the game's code, so it cannot be made again": outcome.called,
-        "was not yours alone, so it cannot be made again": others or outcome.kind in GROUP_KINDS,
+        "had another character in it, so it cannot be made again": others
+        or outcome.kind in GROUP_KINDS,
         "was an NPC's challenge to you, so it cannot be made again": last.player.id != me,
     }
     for why, holds in obstacles.items():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mushbridge.commands import challenges, gm, hooks
+from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
 from mushbridge.errors import Refusal
@@ -28,10 +28,7 @@ def own(context: Context, order: Order) -> Roller:
 def on_behalf(context: Context, order: Order) -> Occasion:
     """The occasion of a roll that the asker makes for an NPC, or for other players."""
     occasion = replace(occasion_of(context, order), by=context.player)
-    if context.request.staff:
-        return occasion
-    hooks.check_destination(context, occasion.destination, context.player)
-    sees = order.audience == "blind" and gm.is_gm(context)
+    sees = order.audience == "blind" and not context.request.staff and gm.is_gm(context)
     return replace(occasion, gm=context.player) if sees else occasion
 
 

@@ -15,7 +15,7 @@ from mushbridge.grammar.switches import Typed
 from mushbridge.messages import Reply
 from mushbridge.render import wording
 from mushbridge.sealed import Kind, Text
-from mushbridge.words import when
+from mushbridge.words import excerpt, when
 
 # For this long, a GM's order is still shown after a player has rolled another in that room.
 _SCENE_SECONDS = 12 * 60 * 60
@@ -25,8 +25,9 @@ def roll_for(context: Context, typed: Typed) -> Reply:
     gm.require(context, "use /for")
     named = cast.read(context, typed)
     if len(named.rollers) > 1:
-        return _roll_all(context, named, "group")
-    return carry_out(context, named.orders[0], named.rollers[0], on_behalf(context, named.shared))
+        return _noting(context, named, _roll_all(context, named, "group"))
+    reply = carry_out(context, named.orders[0], named.rollers[0], on_behalf(context, named.shared))
+    return _noting(context, named, reply)
 
 
 def initiative(context: Context, typed: Typed) -> Reply:
@@ -34,7 +35,7 @@ def initiative(context: Context, typed: Typed) -> Reply:
         return _last_order(context)
     by_gm, named = gm.is_gm(context), cast.read(context, typed)
     if len(named.rollers) < 2:
-        raise Refusal("An order needs two or more. Part their names with commas.")
+        raise Refusal(" ".join(["An order needs two or more, with commas.", *named.left_out[:1]]))
     rollers = [
         replace(each, side=structs.replace(each.side, switches=(*each.side.switches, "init")))
         for each in named.rollers
@@ -42,7 +43,15 @@ def initiative(context: Context, typed: Typed) -> Reply:
     reply = _roll_all(context, replace(named, rollers=rollers), "initiative")
     if reply.message.room:
         context.records.keep_initiative(reply.message.room, by_gm, reply.roll)
-    return reply
+    return _noting(context, named, reply)
+
+
+def _noting(context: Context, named: cast.Cast, reply: Reply) -> Reply:
+    """Tell the GM of anyone in the room who was left out."""
+    if not named.left_out:
+        return reply
+    said = "\n  ".join(["Left out:", *(excerpt(why, 75) for why in named.left_out)])
+    return structs.replace(reply, closing=context.say(said).message)
 
 
 def _roll_all(context: Context, named: cast.Cast, kind: Kind) -> Reply:

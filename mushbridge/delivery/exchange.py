@@ -30,6 +30,8 @@ STALE_SECONDS = 10
 TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."
 TOO_MANY = "Too many requests at once. Nothing was rolled for the extra ones; wait a moment."
 
+# With this many seconds left, a request's questions go at once, whoever asked.
+_URGENT = 6
 # The object keeps its notes no longer.
 _UNSHOWN_SECONDS = 24 * 60 * 60
 # A player with two batches of reports waiting is refused until those have gone.
@@ -55,6 +57,8 @@ class Exchange:
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
+        # Release 1's softcode reads a sheet within the batch.
+        self.puts_off_sheets = False
         self._inquiries = Inquiries()
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
@@ -101,14 +105,17 @@ class Exchange:
         parcels = [self._parcel(request.ticket, request.time, share, c, late) for c in contents]
         # Each trip for stats that the game works out takes a batch, as a whole request does.
         for_stats = any(isinstance(each, HookCall) and each.hook == "STAT" for each in contents)
-        size = sum(parcel.item.size for parcel in parcels)
+        size = max(parcel.item.size for parcel in parcels)
         self.throttle.charge(share, size + BYTES_A_REQUEST * for_stats, now)
         if isinstance(content, tuple):
             self._inquiries.open(request, dict(zip(content, parcels, strict=True)))
         elif content.roll:
             self._counts["rolls"] += 1
+        # A request of many trips would go stale if each of them waited.
+        is_overdue = isinstance(content, tuple) and now > self._fresh_until(request.time) - _URGENT
         for parcel in parcels:
-            parcel.request, parcel.unhurried = request, self.throttle.is_heavy(share, now)
+            parcel.request = request
+            parcel.unhurried = self.throttle.is_heavy(share, now) and not is_overdue
             self.outbox.put(parcel)
 
     def looked_up(self, people: wire.People) -> None:
@@ -187,7 +194,7 @@ class Exchange:
                 shown.append(parcel.ticket)
             elif isinstance(parcel.content, batch.Piece):
                 self.copier.on_the_way -= 1
-            elif isinstance(parcel.content, HookCall):
+            elif parcel.item.queued or isinstance(parcel.content, HookCall):
                 self._with_hooks.append(parcel)
             elif self._inquiries.awaits(parcel):
                 # The game's answer comes before its acknowledgement, so this one was lost.
@@ -227,7 +234,7 @@ class Exchange:
 
     def _item(self, ticket: str, content: Reply | Question, late: bool) -> batch.Item:
         if isinstance(content, Find):
-            return batch.find(ticket, content, self.dialect)
+            return batch.find(ticket, content, self.dialect, self.puts_off_sheets)
         if isinstance(content, HookCall):
             return batch.hook_call(ticket, content, self.dialect)
         text, more = content.message.text, content.more

@@ -40,8 +40,9 @@ class Inquiries:
         return None
 
     def hook_said(self, said: wire.Said) -> Request | None:
+        """This is also how the object says that the SHEET hook failed in a look-up."""
         for asked in self._waiting(said.ticket):
-            if isinstance(asked, HookCall) and asked.mark == said.mark:
+            if asked.mark == said.mark:
                 return self._take_answer(said.ticket, asked, said.answer)
         return None
 

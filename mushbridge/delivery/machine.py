@@ -219,7 +219,7 @@ class Delivery:
         if not before or now - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
             exchange.clock_offset = ack.time + 0.5 - flight.sent_at
-        exchange.calls_allowed = batch.calls_allowed(ack)
+        exchange.calls_allowed, exchange.puts_off_sheets = batch.calls_allowed(ack), ack.tagged
         link.pace.set_quota(self._quota(ack), now)
         link.players_pace = flight.pace or link.players_pace
         # Being told the pace also clears the object's debts, which a clock set back would prolong.

@@ -12,13 +12,13 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.messages import HookCall, Question, Reply, Request
+from mushbridge.messages import Find, HookCall, Question, Reply, Request
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3
 # A stock batch holds 8,000 bytes or 25,000 function calls.
 _CALLS_A_BYTE = 3
-# A question for a hook is short, but leads to a reply of about this size.
+# A question for a hook or a sheet is short, but leads to a reply of about this size.
 _HOOK_CALL_BYTES = 500
 
 
@@ -60,7 +60,7 @@ class _Lane:
     def give_turn(self, parcel: Parcel) -> None:
         weight = max(parcel.item.size, parcel.item.calls / _CALLS_A_BYTE)
         content = parcel.content
-        if isinstance(content, HookCall):
+        if isinstance(content, HookCall) or (isinstance(content, Find) and content.sheet):
             weight = max(weight, _HOOK_CALL_BYTES)
         last = max(self._reached, self._last_turns.get(parcel.queue, 0)) + weight
         self._last_turns[parcel.queue] = last

@@ -16,6 +16,7 @@ COMMAND = "mushbridge-reply"
 _HEADER_BYTES = 80
 _HOOK_FIELDS = 7
 _PUT_OFF_CALLS = 40
+_LEAST_FOR_HOOKS = 200
 _CODES = str.maketrans(CODES)
 _SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -121,11 +122,13 @@ def as_word(text: str) -> str:
     return _encode(text).replace(" ", "~s")
 
 
-def find(ticket: str, wanted: Find, dialect: Dialect) -> Item:
+def find(ticket: str, wanted: Find, dialect: Dialect, puts_off_sheets: bool = True) -> Item:
     if not wanted.names:
         return Item(f"h^{ticket}", 2000)
     names = "^".join(_encode(name) for name in wanted.names)
     text = dialect.escape(f"f^{ticket}^{wanted.mark}^{names}")
+    if wanted.sheet and puts_off_sheets:
+        return Item(text, _PUT_OFF_CALLS + 10, queued=True)
     return Item(text, 100 + 60 * len(wanted.names) + 6000 * wanted.sheet)
 
 
@@ -142,24 +145,40 @@ def hook_call(ticket: str, call: HookCall, dialect: Dialect) -> Item:
 
 
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
-    """The reply as one item, shortened from its end if a whole command could not hold it."""
-    keep: int | None = None
-    more = reply.more
+    """The reply as one item, shortened from its end if a whole command could not hold it.
+
+    The hooks' copies of a line are shortened before what people read, unless one delivers it.
+    """
+    keep = for_hooks = None
     while True:
-        fields = ["s", ticket, reply.message.room, *_message(reply.message, prefix, keep)]
-        fields += _message(reply.aside or NOBODY, prefix, keep)
-        fields += [_encode(field[:keep]) for field in reply.hook or [""] * _HOOK_FIELDS]
-        fields += ["`".join(_encode(field[:keep]) for field in reply.answer)]
-        fields += [reply.charges, *map(_encode, (*(more.to or ("", "")), more.label))]
-        fields += ["`".join(_encode(fact[:keep]) for fact in more.facts)]
-        fields += _message(reply.closing or NOBODY, prefix, keep)
-        text = dialect.escape("^".join(fields).rstrip("^"))
+        text = dialect.escape(f"s^{ticket}^{_fields(reply, prefix, keep, for_hooks)}".rstrip("^"))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
             # Version 1 knows only AFTER, and shows even that reply within the batch.
-            put_off = more.to or more.facts or reply.charges
+            put_off = reply.more.to or reply.more.facts or reply.charges
             calls = _PUT_OFF_CALLS if put_off else calls_to_show(reply)
             return Item(text, calls, bool(reply.hook or reply.charges))
-        keep = (len(text) if keep is None else keep) * 9 // 10
+        delivers = reply.more.to or reply.answer
+        if reply.hook and not delivers and (for_hooks or len(text)) > _LEAST_FOR_HOOKS:
+            for_hooks = (for_hooks or len(text)) * 9 // 10
+        else:
+            keep = (len(text) if keep is None else keep) * 9 // 10
+            for_hooks = min(keep, for_hooks or keep)
+
+
+def _fields(reply: Reply, prefix: str, keep: int | None, for_hooks: int | None) -> str:
+    def cut(field: str) -> str:
+        is_long = for_hooks is not None and len(field) > for_hooks
+        return _encode(f"{field[:for_hooks]}..." if is_long else field)
+
+    more = reply.more
+    fields = [reply.message.room, *_message(reply.message, prefix, keep)]
+    fields += _message(reply.aside or NOBODY, prefix, keep)
+    fields += map(cut, reply.hook or [""] * _HOOK_FIELDS)
+    fields += ["`".join(map(cut, reply.answer))]
+    fields += [reply.charges, *map(_encode, (*(more.to or ("", "")), more.label))]
+    fields += ["`".join(map(cut, more.facts))]
+    fields += _message(reply.closing or NOBODY, prefix, keep)
+    return "^".join(fields)
 
 
 def calls_to_show(reply: Reply) -> int:

@@ -1,7 +1,8 @@
 """Reading a list of players' names, which may themselves hold spaces.
 
-The whole is tried as one name, then split by commas, then by "and", then by spaces. A piece that is
-a player's name, or that is in quotes, is never split further.
+The whole is tried as one name, then split by commas, then by "and", then by spaces. A piece in
+quotes is never split further. Nor is a player's name, unless it is a list of other players: anyone
+could call themselves "Ann, Bob".
 """
 
 import re
@@ -46,6 +47,10 @@ def by_commas(text: str) -> list[str]:
     return _split(text, 0)
 
 
+def by_and(text: str) -> list[str]:
+    return _split(text, 1)
+
+
 def candidates(text: str) -> list[str]:
     """Every name that the game must look up before `players` can read the text."""
     found = list(dict.fromkeys(_candidates(text, 0)))
@@ -79,6 +84,9 @@ def _candidates(text: str, level: int) -> Iterator[str]:
 
 
 def _players(text: str, known: Mapping[str, Player | None], level: int) -> list[Player]:
+    listed = [player(name, known) for part in by_commas(text) for name in by_and(part)]
+    if len(listed) > 1 and all(listed):
+        return list(filter(None, listed))
     if whole := player(text, known):
         return [whole]
     pieces = _split(text, level) if level < len(_PIECES) else []

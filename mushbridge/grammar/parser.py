@@ -33,7 +33,7 @@ _NUMBER_FOLLOWS = pattern(rf"(?:{VERSUS}|=)(?= ?[-+(]* ?(?:\d|d\d|d%))")
 _OPPONENT = pattern(rf"{VERSUS} ?(.*?)(?=$|[/=@]| {AT} ?\d)")
 _NAMES = pattern(rf"= ?(.*?)(?=$|[=@]| (?:{AT}|{VERSUS}) ?\d| {VERSUS} )")
 _SLASH = pattern("/")
-_STAND_IN = pattern(r"[^\W\d_][\w '-]{0,29}")
+_STAND_IN = pattern(r"[^\W\d_](?:[\w '-]|\.(?= )){0,29}")
 _NAME_FIRST = pattern(rf'(?:["“„«]([^"“”„«»]+)["“”»]|({_STAND_IN.pattern}?)) ?/(.*)')
 
 # Gives the sheet of a named character, where a roll may be someone else's.
@@ -60,9 +60,13 @@ def _someone_elses(opening: re.Match[str], sheet: Sheet, others: Sheets, why: Re
     if is_dice(bare) or any(map(SEPARATOR.fullmatch, bare.split())):
         raise why
     # Many games write a stat and its difficulty as dex/7.
-    if bare[0].islower() or sheet.could_mean(bare) or sheet.could_mean(re.split("[ -]", bare)[0]):
-        how = f' For an NPC, put the name in quotes: "{bare}"/4.' * pool[:1].isdecimal()
-        raise Refusal(f"{why}{how}")
+    is_stat = sheet.could_mean(bare) or sheet.could_mean(re.split("[ .-]", bare)[0])
+    if is_stat and pool[:1].isdecimal():
+        raise Refusal(f'{why} For an NPC, put the name in quotes: "{bare}"/4.')
+    if is_stat:
+        raise why
+    if bare[0].islower():
+        raise Refusal(f"{why} For an NPC, start the name with a capital.")
     try:
         return parse_for(bare, pool, others)
     except Refusal:

@@ -31,7 +31,7 @@ ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS, *TWICE)
 ALIASES = {
     "willpower": "wp", "specialty": "spec", "speciality": "spec", "no-again": "noagain",
     "no10again": "noagain", "no-10-again": "noagain", "again": "again",
-    "advantage": "adv", "disadvantage": "dis",
+    "advantage": "adv", "disadvantage": "dis", "initiative": "init", "accept": "answer",
 }  # fmt: skip
 
 RELEASE_1_SWITCHES = frozenset((

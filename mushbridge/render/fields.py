@@ -7,7 +7,6 @@ from mushbridge.messages import HookFields, plain
 from mushbridge.render import lines
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.sealed import GROUP_KINDS, Outcome, Roll
-from mushbridge.words import listed
 
 # FORMAT's work grows with the faces, and any player can roll two thousand.
 _MOST_FACES = 120
@@ -16,8 +15,7 @@ _MOST_FACES = 120
 def hook_fields(roll: Roll) -> tuple[str, ...]:
     """AFTER's %0 to %6, which TO hooks and FORMAT also get."""
     together = roll.outcome and roll.outcome.kind in GROUP_KINDS
-    names = [throw.name for throw in (roll.throws if together else roll.throws[:1])]
-    who = (str(roll.id), roll.player.dbref, listed(names))
+    who = (str(roll.id), roll.player.dbref, (roll.player if together else roll.throws[0]).name)
     return (*who, *_scores_and_categories(roll), roll.reason, plain(roll.line))
 
 

@@ -113,7 +113,9 @@ class _Teller:
         self._roll, self._outcome, self._ruleset, self._game = roll, outcome, ruleset, game
         attempt = roll.throws[0].attempt
         self._name = f"{roll.throws[0].name} {credit(roll)}".strip()
-        if outcome.kind in GROUP_KINDS:
+        # In a GM's own contest, it is the other side that was rolled for.
+        self._for_opponent = roll.by is not None and roll.throws[0].player == roll.by.id
+        if outcome.kind in GROUP_KINDS or (self._for_opponent and outcome.kind == "opposed"):
             self._name = roll.player.name
         self._conditions = wording.conditions(ruleset, attempt, named=ruleset.name != game.ruleset)
         self._workings = [
@@ -126,7 +128,8 @@ class _Teller:
         if outcome.kind in GROUP_KINDS:
             said = "initiative" if outcome.order else f"for {len(outcome.terms)} characters"
         if outcome.kind == "opposed":
-            said += f" vs {self._roll.throws[1].name} with {self._workings[1]}"
+            by = f" {credit(self._roll)}" * self._for_opponent
+            said += f" vs {self._roll.throws[1].name}{by} with {self._workings[1]}"
         goal = f" for {outcome.target}" if outcome.target else ""
         times = {
             "repeated": f", {outcome.most} times",

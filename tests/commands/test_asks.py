@@ -1,8 +1,11 @@
 """Asking players for a roll, and what asks share with challenges."""
 
+import re
+
 import pytest
 
 from mushbridge.messages import plain
+from mushbridge.sealed import Player
 from tests.commands.scene import rows, scene, told
 
 
@@ -27,7 +30,7 @@ def test_each_rolls_from_their_own_sheet_and_then_the_asker_gets_one_summary():
         "Ann: 2 successes, SUCCESS (2 dice, roll 1)",
         "Bob: 0 successes, FAILURE (4 dice, roll 2)",
     ]
-    assert "no roll is asked of you" in room.refused("/answer")
+    assert "No roll is asked of you" in room.refused("/answer")
 
 
 @pytest.mark.parametrize(
@@ -81,6 +84,7 @@ def test_any_roll_of_one_player_can_be_asked_for(asked):
     ("typed", "why"),
     [
         ("/ask Ann=6", "cannot ask yourself"),
+        ("/ask Bob, me=6", "cannot ask yourself"),
         ("/ask Bob", "then = and the roll"),
         ("/ask Nobody=6", "no player called"),
         ("/ask Bob=6@11", "must be 1 to 10"),
@@ -96,7 +100,7 @@ def test_any_roll_of_one_player_can_be_asked_for(asked):
 def test_what_cannot_be_asked(typed, why):
     room = scene()
     assert why in room.refused(typed)
-    assert "no roll is asked of you" in room.refused("/answer", "Bob")
+    assert "No roll is asked of you" in room.refused("/answer", "Bob")
 
 
 @pytest.mark.parametrize(
@@ -183,3 +187,40 @@ def test_a_gm_can_have_a_modifier_left_off():
     room.say("/ask/nowounds Bob=wits", "Carol")
     assert "Wits 4 = 4 dice without Wounds" in room.say("/answer", "Bob")
     assert "4 dice without Wounds" in room.say("/init/nowounds Bob, Rat/2=wits", "Carol")
+
+
+def test_nobody_can_catch_an_answer_by_naming_themselves_after_it():
+    room = scene()
+    room.players["Eve"] = Player("#40:1", "to Carol")
+    room.say("/ask Ann=secret", "Eve")
+    assert "no such challenge" not in room.refused("/answer to Carol")
+    room.say("/ask Ann=wits", "Carol")
+    assert "(asked by Carol) rolls Wits 2" in room.say("/answer to Carol")
+
+
+def test_a_gm_is_warned_of_a_slip_and_may_correct_it_as_often_as_they_need():
+    room = scene()
+    for _ in range(5):
+        reply = room.reply("/ask here, Mary=witts", "Carol")
+        assert "Your sheet has no Witts. Did you mean Wits?" in plain(reply.aside.text)
+    assert told(room, reply.message) == {"Ann", "Bob", "Carol"}
+    assert "Mary did not roll" in plain(reply.aside.text)
+    room.say("/ask here=wits", "Carol")
+    room.now += 3
+    assert "Wits 2 + 1" in room.say("/answer+1")
+    assert room.say("/decline # asleep", "Bob") == "Bob declines to roll for Carol - asleep"
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_a_gm_follows_and_ends_several_asks_together(late):
+    room = scene()
+    room.say("/ask Mary, Jane=4", "Carol")
+    room.say("/ask Ann, Bob=3", "Carol")
+    room.say("/answer")
+    room.say("/answer", "Mary")
+    room.now += 600 * late
+    asks = ["3"] if late else ["4", "3"]
+    assert re.findall("Answers to (.)", room.say("/ask", "Carol")) == asks
+    reply = room.reply("/decline", "Carol")
+    assert re.findall("Answers to (.)", plain(reply.closing.text)) == asks
+    assert told(room, reply.message) == ({"Carol"} if late else {"Bob", "Jane", "Carol"})

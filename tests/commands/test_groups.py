@@ -5,8 +5,11 @@ from collections import Counter
 
 import pytest
 
+from mushbridge.game import batch
+from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.check import Evidence, examine
-from mushbridge.messages import plain
+from mushbridge.messages import SheetText, plain
+from mushbridge.sealed import Player
 from tests.commands.scene import rows, scene, told
 from tests.support import ruleset
 
@@ -43,7 +46,10 @@ def test_ways_to_name_them(names):
             "Old Wolf (NPC) (rolled by Carol) rolls Bite 8 = 8 dice at difficulty 7",
         ),
         ("/for old wolf=bite vs Ann/wits", "(rolled by Carol) rolls Bite 8 = 8 dice vs Ann with"),
-        ("wits vs Old Wolf/wits", "rolls Wits 2 = 2 dice vs Old Wolf (NPC) with Wits 6"),
+        (
+            "wits vs Old Wolf/wits",
+            "Carol rolls Wits 2 = 2 dice vs Old Wolf (NPC) (rolled by Carol)",
+        ),
         ("/for Ann=str vs Bob/2", "vs Bob (NPC) with 2 dice"),
     ],
 )
@@ -107,6 +113,8 @@ def test_a_gm_hook_that_does_not_say_yes_makes_no_gm(said):
         ("/init " + ",".join(f"R{n}/1" for n in range(21)), "over 20"),
         ("/for Ann=wits vs Ann/wits", "both sides"),
         ("/for Ann=wits vs Bob", "vs Bob/dex"),
+        ("/init Ann/+2, Bob=wits", "give all of it: Ann/wits+2"),
+        ("/for here=witz", "For Ann: There is no stat called 'witz'"),
         ("/for Ann=Rat/4", "before the ="),
     ],
 )
@@ -243,9 +251,9 @@ def test_an_order_or_its_lots_cannot_be_forged(forged):
     ("kind", "label", "name", "what"),
     [
         (0, "(asked by Carol)", "Ann", "Wits 2 = 2 dice at"),
-        (1, "(rolled by Carol)", "Ann and Bob", "Ann with Wits 2 = 2 dice; Bob with Wits 4 - W"),
+        (1, "(rolled by Carol)", "Carol", "Ann with Wits 2 = 2 dice; Bob with Wits 4 - W"),
         (2, "(rolled by Carol)", "Ann", "vs Bob with Wits 4"),
-        (3, "(rolled by Carol)", "Ann, Bob and Rat (NPC)", "initiative at difficulty 6: Ann with"),
+        (3, "(rolled by Carol)", "Carol", "initiative at difficulty 6: Ann with"),
         (4, "(rolled by Carol)", "Wolf (NPC)", "4 dice at"),
         (5, "(reroll of 1)", "Ann", "Wits 2 = 2 dice at"),
     ],
@@ -255,3 +263,52 @@ def test_format_is_told_who_rolled_what_in_every_kind(kind, label, name, what):
     assert (reply.more.label, reply.hook[2]) == (label, name)
     assert what in reply.more.facts[1]
     assert reply.more.facts[5].startswith("Order: ") == (kind == 3)
+
+
+def test_here_goes_by_who_is_there_and_not_by_what_they_call_themselves():
+    room = scene()
+    room.players["Eve"], room.sheets["'me'"] = Player("#40:1", "'me'"), SheetText("Wits:9")
+    room.players["Guest"], room.sheets["Guest"] = Player("#41:1", "Guest"), SheetText()
+    reply = room.reply("/init here=wits", "Carol")
+    assert [(t.name, t.attempt.size) for t in room.last().throws] == [
+        ("'me'", 9),
+        ("Ann", 2),
+        ("Bob", 3),
+    ]
+    assert told(room, reply.closing) == {"Carol"}
+    assert rows(reply.closing)[1].startswith("For Guest: There is no stat called 'wits'")
+
+
+@pytest.mark.parametrize(
+    "typed", ["/for Ann,Bob=3", "/ask Ann,Bob=3", "3=Ann,Bob", "3=Ann and Bob"]
+)
+def test_a_player_cannot_take_over_a_list_by_calling_themselves_that(typed):
+    room = scene()
+    room.players["Ann,Bob"] = room.players["Ann And Bob"] = Player("#40:1", "Eve")
+    assert told(room, room.reply(typed, "Carol").message) == {"Ann", "Bob", "Carol"}
+
+
+def test_a_name_may_hold_a_comma_and_a_list_may_end_in_and():
+    room = scene()
+    room.players["Smith, John"] = Player("#40:1", "Smith, John")
+    assert room.say("/for Smith, John=3", "Carol").startswith("Smith, John (rolled by Carol)")
+    room.say("/initiative Ann, Old Wolf and Mr. Rat/2=wits", "Carol")
+    assert [t.name for t in room.last().throws] == ["Ann", "Old Wolf (NPC)", "Mr. Rat (NPC)"]
+    logged = room.say("/log").splitlines()[-1]
+    assert ("Ann: " in logged, "Rat (NPC): " in logged) == (True, False)
+
+
+@pytest.mark.parametrize("names", ["Ann", "Ann, Bob"])
+def test_a_gm_sends_a_roll_only_where_they_could_send_their_own(names):
+    room = scene("TO.JOB", "TO.JOB.OK", hook=lambda call: "No" * (call.player != "#12:1"))
+    assert room.reply(f"/for {names}=3=job 5", "Carol").more.to == ("JOB", "5")
+
+
+def test_on_a_short_line_the_hooks_copies_are_cut_before_anyone_is_left_off():
+    room = scene("FORMAT", "AFTER")
+    names = [f"Rat number {letter}" for letter in "abcdefghijklmnopqrst"]
+    reply = room.reply(f"/init {', '.join(f'{name}/1+2+3' for name in names)}")
+    item = batch.show("1.1", reply, "<Dice>", DIALECTS["pennmush"])
+    fields = item.text.split("^")
+    assert all(name in fields[4] for name in names)
+    assert (item.size < 4000, "cut short" in fields[4], fields[13][-3:]) == (True, False, "...")

@@ -47,10 +47,10 @@ def test_before_can_charge_for_it_or_forbid_it():
     [
         ([], "no roll in the last hour"),
         ([("/blind 3", "Ann")], "was blind"),
-        ([("3 vs Ann", "Bob"), ("/answer 3", "Ann")], "not yours alone"),
-        ([("3 vs Bob", "Ann"), ("/answer 3", "Bob")], "not yours alone"),
+        ([("3 vs Ann", "Bob"), ("/answer 3", "Ann")], "another character in it"),
+        ([("3 vs Bob", "Ann"), ("/answer 3", "Bob")], "another character in it"),
         ([("Rat/3 vs Ann", "Bob"), ("/answer 3", "Ann")], "NPC's challenge"),
-        ([("3", "Ann"), ("/init Ann, Bob=3", "Carol")], "not yours alone"),
+        ([("3", "Ann"), ("/init Ann, Bob=3", "Carol")], "another character in it"),
         ([("/ask Bob=3", "Ann"), ("/answer", "Bob")], "no roll in the last hour"),
     ],
 )
@@ -75,7 +75,7 @@ def test_an_old_roll_and_the_games_own_are_not_made_again():
 def test_whoever_called_for_the_first_roll_sees_the_second_and_it_is_in_their_summary():
     room = scene()
     room.say("/for/private Ann=3", "Carol")
-    assert "not yours alone" in room.refused("/reroll", "Carol")
+    assert "another character in it" in room.refused("/reroll", "Carol")
     assert told(room, room.reply("/reroll").message) == {"Ann", "Carol"}
     room.say("/ask/private Ann, Bob=3", "Carol")
     room.say("/answer")

@@ -272,13 +272,12 @@ def test_a_paid_roll_goes_before_its_askers_later_questions():
     assert outbox.take(lambda parcel: next(room)) == [paid]
 
 
-def test_the_sheets_of_a_whole_room_share_batches(world):
+def test_the_sheets_of_a_whole_room_share_a_batch(world):
     before = len(world.game.batches)
     asked = world.game.ask("Wiz", f"/for {', '.join('ABCDEFGH')}=6", staff=True)
     world.settle()
     assert [throw.name for throw in world.rolls()[0].throws] == list("ABCDEFGH")
-    # One for the names, two for eight sheets at 6,000 function calls each, and the reply.
-    assert (len(world.game.batches) - before, len(asked.said)) == (4, 1)
+    assert (len(world.game.batches) - before, len(asked.said)) == (2, 1)
 
 
 def test_an_answer_finds_its_question_by_its_mark_however_it_is_repeated(world):
@@ -293,3 +292,14 @@ def test_an_answer_finds_its_question_by_its_mark_however_it_is_repeated(world):
     assert [inquiries.looked_up(b), inquiries.looked_up(b)] == [None, None]
     answers = dict(inquiries.looked_up(a).answers)
     assert [answers[find].players[find.names[0]].name for find in questions] == ["A", "B"]
+
+
+def test_one_player_within_their_limit_cannot_use_up_the_games_quota(world):
+    for _ in range(300):
+        world.game.ask("Eve", "6=Bob")
+        world.run(1)
+    waits = []
+    for _ in range(5):
+        waits.append(world.game.ask("Ann", "6=Bob"))
+        world.run(0.3)
+    assert all("Ann rolls" in asked.said[0] and asked.waited < 0.2 for asked in waits)

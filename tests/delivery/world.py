@@ -112,7 +112,7 @@ class ModelGame:
             if fields[0] == "live" and self.takes_copies:
                 self.table = fields[2].split()[0]
         elif kind == "f" and ticket in self.notes:
-            found = tuple(None if "," in n else Player(f"#{n}:1", n) for n in fields[1:])
+            found = tuple(Player(f"#{name}:1", name) for name in fields[1:])
             self.world.down.append(wire.People(ticket, found, SheetText()))
         elif kind == "s" and ticket in self.notes:
             del self.notes[ticket]

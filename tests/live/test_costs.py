@@ -58,7 +58,8 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
     if softcode == "today's":
         clear, first, live = TableCopy({1: "2/1000"}, "1 1 1").pieces()
         items += [batch.hook_call("1.1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
-        items += [batch.find("1.1", Find(()), stock.dialect)]
+        looks = Find(()), Find((names[0],), sheet=True)
+        items += [batch.find("1.1", each, stock.dialect) for each in looks]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])

@@ -12,6 +12,7 @@ from tests.support import blocks, page, roll_number
 WITS = {"Ann": 2, "Bob": 3, "Cat": 4, "Dan": 5, "Eve": 6}
 # What a client shows on one line, unless it is told otherwise.
 WIDTH = 78
+ENDLESS = "iter(lnum(999),iter(lnum(999),null(x)))"
 
 
 async def open_scene(game):
@@ -83,7 +84,7 @@ async def test_a_scene(game):
     assert max(len(row) for table in tables for row in table.splitlines()[1:]) <= WIDTH
 
     # Eve tries what is not hers to do.
-    await game.thing("Dog", "Eve", room, "&_STAT.WITS THING=1")
+    dog = await game.thing("Dog", "Eve", room, "&_STAT.WITS THING=1")
     for typed in ("/for Ann=wits", "/ask/blind Ann=wits", " Dog/wits", "/init Ann, me=wits"):
         assert "GM" in await eve.ask(f"+roll{typed}")
     assert "Rat (NPC) (rolled by Eve)" in await eve.ask("+roll Rat/9")
@@ -93,6 +94,15 @@ async def test_a_scene(game):
     await eve.sees("did not roll the last 3 times")
     await game.quiet()
     assert (await ann.news()).count("Eve asks") == 3
+
+    # Nor does it help her to take another's name, for herself or for a thing.
+    await game.wizard.run([f"@name {dog}=Old Wolf", "@alias *Far=Ann,Bob"])
+    if game.dialect.key != "rhostmush":
+        assert "(rolled by Gail) rolls Wits 7" in await gail.ask("+roll Old Wolf/wits")
+    assert "for 2 characters" in await gail.ask("+roll/for Ann,Bob=wits")
+    await game.wizard.run(["@name *Eve='Ann'", f"@name {dog}=Dog"])
+    assert re.search("'Ann': .*Wits 6", await gail.ask("+roll/for here=wits"))
+    await game.wizard.run([f"@name {await eve.think('%#')}=Eve"])
 
     # Nor can Gail reach past the room, or to what is not hers.
     assert "Far is not here" in await gail.ask("+roll/for Far=wits")
@@ -122,7 +132,7 @@ async def test_a_scene_with_derived_stats_costs_and_a_house_style(game):
         return await game.wizard.think(f"[iter({' '.join(WITS)},get(*[itext(0)]/_WILLPOWER))]")
 
     styled = await gail.ask("+roll/init/v20/wp here=speed")
-    assert " initiative: Ann, Bob, Cat, Dan and Eve / Order: " in styled
+    assert " initiative: Gail / Order: " in styled
     (roll,) = await game.ledger()
     assert [throw["size"] for throw in roll["throws"]] == [2 * n for n in WITS.values()]
     assert await points() == "1 1 1 1 0"
@@ -138,7 +148,11 @@ async def test_a_scene_with_derived_stats_costs_and_a_house_style(game):
     await game.example(re.search("`(&BEFORE .*reroll.*)`", page("hooks"))[1])
     assert "No rerolls here" in await cast["Bob"].ask("+roll/reroll")
 
-    for hook in ("hasflg(%0,x)", "[hasflg(%0,x)]", "[iter(lnum(999),iter(lnum(999),null(x)))]"):
+    await game.wizard.run([f"&SHEET {bridge}=[ifelse(strmatch(name(%0),Ann),{ENDLESS},Wits:1)]"])
+    assert "ran out of function calls" in await gail.ask("+roll/for Ann=wits")
+    await game.wizard.run([f"&SHEET {bridge}="])
+
+    for hook in ("no", "hasflg(%0,x)", "[hasflg(%0,x)]", f"[{ENDLESS}]"):
         await game.wizard.run([f"&GM {bridge}={hook}"])
         assert "GM" in await gail.ask("+roll/for Ann=wits")
     assert "single: Gail" in await gail.ask("+roll 3")
@@ -166,7 +180,7 @@ async def test_the_object_gives_the_bot_no_sheet_that_the_asker_may_not_use(game
             bot.lines.clear()
             bot.send(batch.line("x", [item]))
             await bot.sees(" ack x ")
-            await pause(0.1)
+            await pause(0.2)
         return f"{name} unseen" in await bot.sees(" found ")
 
     assert await sheet_sent("Gail", "Ann")
