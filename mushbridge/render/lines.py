@@ -13,9 +13,7 @@ from mushbridge.sealed import (
     Outcome,
     Player,
     Roll,
-    Term,
     Text,
-    written_out,
 )
 from mushbridge.words import count, dice, listed
 
@@ -56,9 +54,7 @@ def credit(roll: Roll) -> str:
 def brief(roll: Roll, ruleset: Ruleset) -> Text:
     """One player's result in a summary: '2 successes, SUCCESS (3 dice, roll 12)'."""
     assert roll.outcome is not None
-    attempt = roll.throws[0].attempt
-    plain_dice = attempt.handfuls and written_out(attempt.handfuls, attempt.size)
-    rolled = plain_dice or wording.working(ruleset, attempt, (Term(attempt.size),))
+    rolled = wording.in_short(ruleset, roll.throws[0].attempt)
     again = f", reroll of {roll.outcome.follows}" if roll.outcome.follows else ""
     each = (("; ", wording.verdict(ruleset, t, t.result.score)) for t in roll.throws)
     came_to = ending(roll, roll.outcome, ruleset) or wording.join(sum(each, ())[1:])

@@ -8,7 +8,7 @@ from mushbridge import words
 from mushbridge.dice.attempt import TWICE
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result, Span, Sum, Term, Text, Throw
+from mushbridge.sealed import Attempt, Result, Span, Sum, Term, Text, Throw, written_out
 
 _FACES_SHOWN = 40
 
@@ -41,6 +41,13 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
     ]
     said += f" with {words.listed(options)}" if options else ""
     return f"{said} without {words.listed(left_off, 'or')}" if left_off else said
+
+
+def in_short(ruleset: Ruleset, attempt: Attempt) -> str:
+    """What a sum came to, without its terms: '5 dice with willpower'."""
+    if attempt.handfuls:
+        return written_out(attempt.handfuls, attempt.size)
+    return working(ruleset, attempt, (Term(attempt.size),))
 
 
 def added_up(terms: Sum) -> str:

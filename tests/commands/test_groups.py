@@ -306,8 +306,9 @@ def test_a_gm_sends_a_roll_only_where_they_could_send_their_own(names):
 
 def test_on_a_short_line_the_hooks_copies_are_cut_before_anyone_is_left_off():
     room = scene("FORMAT", "AFTER")
-    names = [f"Rat number {letter}" for letter in "abcdefghijklmnopqrst"]
-    reply = room.reply(f"/init {', '.join(f'{name}/1+2+3' for name in names)}")
+    names = [f"Rat {letter}" for letter in "abcdefghijklmnopqrst"]
+    reply = room.reply(f"/init/storyteller {', '.join(f'{name}/1+2+3+4+5+6' for name in names)}")
+    assert rows(reply.message)[1].endswith("(21 dice)")
     item = batch.show("1.1", reply, "<Dice>", DIALECTS["pennmush"])
     fields = item.text.split("^")
     assert all(name in fields[4] for name in names)
