@@ -11,7 +11,7 @@ from mushbridge.commands.drawing import Roller
 from mushbridge.errors import Refusal, about
 from mushbridge.grammar import names
 from mushbridge.grammar.cursor import SIGN
-from mushbridge.grammar.orders import Order
+from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason, tidy, unquoted
 from mushbridge.sealed import Player
@@ -106,6 +106,8 @@ def read(context: Context, typed: Typed) -> Cast:
     sharing = [part.order for part in parts if not part.entry.pool]
     if outline and any(order.side.attempt.difficulty != difficulty for order in sharing):
         raise Refusal("With an NPC's pool in the list, give the difficulty as a number.")
+    if not sharing and isinstance(outline, Opposed | Challenge):
+        raise Refusal("Nobody would make the roll after the =. Put the vs after the NPC's pool.")
     return Cast(
         [part.roller for part in parts],
         [part.order for part in parts],

@@ -115,6 +115,7 @@ def test_a_gm_hook_that_does_not_say_yes_makes_no_gm(said):
         ("/for Ann=wits vs Bob", "vs Bob/dex"),
         ("/init Ann/+2, Bob=wits", "give all of it: Ann/wits+2"),
         ("/for here=witz", "For Ann: There is no stat called 'witz'"),
+        ("/for Wolf/4=3 vs Rat/2", "Nobody would make"),
         ("/for Ann=Rat/4", "before the ="),
     ],
 )
