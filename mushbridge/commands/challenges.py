@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from mushbridge.commands import hooks, invitations
+from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, pay
 from mushbridge.errors import Forbidden, Refusal
@@ -25,6 +25,8 @@ def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion)
         raise Refusal(f"{nobody} Against an NPC, add their pool: vs Guard/4.") from None
     if opponent.id == context.player.id:
         raise Refusal("You cannot challenge yourself.")
+    if occasion.gm:
+        gm.check_near(context, opponent)
     hooks.check_destination(context, occasion.destination, context.player)
     ruleset, side, attempt = order.ruleset, order.side, order.side.attempt
     pledge = Pledge(attempt, side.terms, switches=side.switches, stats=side.stats)

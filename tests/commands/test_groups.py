@@ -68,6 +68,7 @@ def test_a_gm_rolls_from_other_sheets_and_a_player_cannot(typed, said):
         "Mary/wits",
         "/init Ann, Mary=wits",
         "/ask/blind Ann, Mary=6",
+        "/blind Wolf/4 vs Mary",
     ],
 )
 def test_a_gm_who_is_not_staff_reaches_only_their_own_room(typed):
@@ -75,7 +76,7 @@ def test_a_gm_who_is_not_staff_reaches_only_their_own_room(typed):
     assert "Mary is not here" in room.refused(typed, "Carol")
     room.rooms["Wiz"] = "#0"
     assert "Mary" in plain(room.reply(typed, "Wiz").message.text).partition("Try:")[0]
-    assert room.records.head()[0] == ("ask" not in typed)
+    assert room.records.head()[0] == ("blind" not in typed)
 
 
 def test_a_gm_gains_nothing_else_of_staffs():
