@@ -5,6 +5,6 @@ below this one is internal, and may change in any release.
 """
 
 from mushbridge._api import Odds, Rolled, Ruleset, load_ruleset, odds, roll
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 
 __all__ = ["Odds", "Refusal", "Rolled", "Ruleset", "load_ruleset", "odds", "roll"]

@@ -5,8 +5,8 @@ from fractions import Fraction
 from os import PathLike, fspath
 from random import Random, SystemRandom
 
-from mushbridge.analysis import analyse, order_from
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.commands.analysis import analyse, order_from
 from mushbridge.grammar.orders import Extended, Single
 from mushbridge.rulebook import ruleset as rulebook
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library

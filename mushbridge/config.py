@@ -9,11 +9,17 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from mushbridge import template
-from mushbridge.errors import Refusal
-from mushbridge.files import TOML_BYTES, check_version, convert, naming, parse_toml, read_text
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import (
+    TOML_BYTES,
+    check_version,
+    convert,
+    naming,
+    parse_toml,
+    read_text,
+)
+from mushbridge.basics.words import TEMPLATE_FIELD, fields_in, listed
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library
-from mushbridge.words import listed
 
 VERSION = 1
 DEFAULT_PATH = Path("mushbridge.toml")
@@ -46,6 +52,35 @@ _SHAPES = {
     ),
     "name": (r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}", "letters, digits, - and _ only"),
 }
+
+LINE = "{name} rolls {roll}: {result} ({dice}, roll {id})"
+OTHER_LINE = "{name} rolls {roll}: {result} (roll {id})"
+_SHARED_FIELDS = ("name", "roll", "result", "id", "pool", "difficulty", "reason")
+_LINE_FIELDS = {
+    "line": (*_SHARED_FIELDS, "score", "category", "dice"),
+    "other_line": (*_SHARED_FIELDS, "kind"),
+}
+
+
+def _check_line(key: str, template: str) -> None:
+    """A line must say who rolled what, what came of it, and where to look it up."""
+    used = fields_in(template)
+    mistyped = set(re.findall(r"\{(.*?)\}", TEMPLATE_FIELD.sub("", template)))
+    if any(not re.fullmatch(r"\w*", name) for name in mistyped):
+        raise Refusal(
+            f"{key} has braces that do not hold just one field, as {{id}} and {{ #{{id}}}} do."
+        )
+    if unknown := (used | mistyped) - set(_LINE_FIELDS[key]):
+        known = listed(_LINE_FIELDS[key])
+        raise Refusal(f"{key} has no field {listed(sorted(unknown))}; use {known}.")
+    if key == "other_line" and not used >= {"name", "roll", "result", "id"}:
+        raise Refusal("other_line must show {name}, {roll}, {result} and {id}.")
+    says_what = "roll" in used or used >= {"pool", "difficulty"}
+    if not (says_what and used >= {"name", "id"} and used & {"result", "score"}):
+        raise Refusal(
+            "line must show {name}, {id}, {result} or {score}, and {roll} or both {pool} and "
+            "{difficulty}."
+        )
 
 
 def check_shape(key: str, value: str) -> None:
@@ -101,8 +136,8 @@ class Game(Address, frozen=True, kw_only=True):
     ruleset: str = DEFAULT_RULESET
     rulesets: tuple[str, ...] | None = None
     prefix: str = "<Dice>"
-    line: Annotated[str, Meta(max_length=200)] = template.LINE
-    other_line: Annotated[str, Meta(max_length=200)] = template.OTHER_LINE
+    line: Annotated[str, Meta(max_length=200)] = LINE
+    other_line: Annotated[str, Meta(max_length=200)] = OTHER_LINE
     command_burst: _Positive | None = None
     commands_per_second: _Rate | None = None
     offline_rolls: bool = False
@@ -116,8 +151,8 @@ class Game(Address, frozen=True, kw_only=True):
         for key in ("host", "bot", "command", "prefix", "tls_fingerprint"):
             if (value := getattr(self, key)) is not None:
                 check_shape(key, value)
-        template.check("line", self.line)
-        template.check("other_line", self.other_line)
+        _check_line("line", self.line)
+        _check_line("other_line", self.other_line)
         if self.also:
             check_shape("also", self.also)
         if self.also.lower() in (self.command.lower(), "+prove"):

@@ -11,15 +11,15 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from mushbridge.basics.recorded import Place, Player
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Found, HookCall, HookSaid, Request, SheetText, plain
+from mushbridge.protocol.messages import Found, HookCall, HookSaid, Request, SheetText, plain
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.sealed import Place, Player
 
 ROOT = Path(__file__).parent.parent
 RELEASE_1 = ROOT / "tests/releases/1"

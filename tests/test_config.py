@@ -4,8 +4,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Config, Game, Limits
-from mushbridge.errors import Refusal
 from tests.support import ROOT
 
 SOUND = '[games.main]\nport = 4201\npassword = "Hunter22"\nsecret = "0123456789abcdef"\n'

@@ -11,10 +11,10 @@ from pathlib import Path
 import click
 import pytest
 
+from mushbridge.basics.recorded import Player
 from mushbridge.cli import main
-from mushbridge.messages import SheetText, plain
+from mushbridge.protocol.messages import SheetText, plain
 from mushbridge.rulebook.library import Library
-from mushbridge.sealed import Player
 from tests.support import ROOT, SHEET, Room, blocks, page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from mushbridge.basics.recorded import Player
 from mushbridge.config import Config
 from mushbridge.dice.attempt import OPTIONS
 from mushbridge.ledger.database import open_for_writing
-from mushbridge.messages import plain
+from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Player
 from tests.support import RELEASE_1, Room, copy_release
 
 

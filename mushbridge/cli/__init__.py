@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mushbridge.errors import Refusal, abridged
+from mushbridge.basics.errors import Refusal, abridged
 
 _SUBCOMMANDS = (
     "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "rulesets",

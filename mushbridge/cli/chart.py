@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 
 import click
 
+from mushbridge.basics.errors import Refusal, needing_extra
+from mushbridge.basics.files import write_text
+from mushbridge.basics.words import excerpt
 from mushbridge.cli.options import config_option, game_option, optional_config
-from mushbridge.errors import Refusal, needing_extra
-from mushbridge.files import write_text
-from mushbridge.words import excerpt
 
 
 @click.command()

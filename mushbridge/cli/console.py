@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
+from mushbridge.basics.files import bounded_lines, naming
+from mushbridge.basics.recorded import Span
 from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS, Console
-from mushbridge.files import bounded_lines, naming
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.sealed import Span
 
 # Far more than a request may hold, so that a line that is merely too long gets its own refusal.
 LINE_CHARACTERS = 100_000

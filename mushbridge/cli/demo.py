@@ -15,6 +15,7 @@ import click
 from twisted.internet import task
 from twisted.internet.defer import CancelledError, Deferred, DeferredQueue
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.cli.console import LINE_CHARACTERS, console
 from mushbridge.cli.install import Setup
 from mushbridge.cli.reactor import on_signal, react
@@ -22,7 +23,6 @@ from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS
 from mushbridge.daemon.service import Service, load_settings
 from mushbridge.daemon.session import Session, Unreachable, connect
 from mushbridge.daemon.wizard import WizardLogin
-from mushbridge.errors import Refusal
 from mushbridge.game import sandbox
 from mushbridge.game.install import Installer
 from mushbridge.game.plan import new_secret

@@ -11,20 +11,20 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import TOML_BYTES, read_text, write_text
+from mushbridge.basics.words import listed
 from mushbridge.cli.options import config_option, game_option, game_rules
 from mushbridge.design import fit as fitting
 from mushbridge.design import repair as repairing
 from mushbridge.design.goals import Goal
 from mushbridge.dice.system import MOST_DICE
-from mushbridge.errors import Refusal
-from mushbridge.files import TOML_BYTES, read_text, write_text
 from mushbridge.rulebook import rulesetfile, tablefile
 from mushbridge.rulebook.checks import Finding
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library, read_definition
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv
-from mushbridge.words import listed
 
 _QUIET_SECONDS = 4
 

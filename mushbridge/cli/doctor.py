@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import count
 from mushbridge.cli.options import config_option, load_games
 from mushbridge.cli.reactor import react
 from mushbridge.config import Config
@@ -12,9 +14,7 @@ from mushbridge.doctor import sheet
 from mushbridge.doctor.check import Check
 from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
-from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
-from mushbridge.words import count
 
 
 @click.command()

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.words import count
 from mushbridge.cli.options import load_config
 from mushbridge.cli.selection import chains, is_by, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
 from mushbridge.ledger.fairness import assess
-from mushbridge.words import count
 
 
 @click.command()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.files import naming, write_text
 from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.commands.help import PLAYERS_TOPICS, page
-from mushbridge.files import naming, write_text
 from mushbridge.rulebook.live import LiveRules
 
 # What TinyMUX would evaluate in its +help.

@@ -6,20 +6,20 @@ from typing import Any
 import click
 import tomlkit
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import TOML_BYTES, naming, read_text, write_text
+from mushbridge.basics.words import listed
 from mushbridge.cli.options import config_option
 from mushbridge.cli.reactor import react
 from mushbridge.cli.wizard import game_at, parse_address, wizard_password
 from mushbridge.config import DEFAULT_GAME, DEFAULT_PATH, VERSION, Config
 from mushbridge.daemon.wizard import WizardLogin
-from mushbridge.errors import Refusal
-from mushbridge.files import TOML_BYTES, naming, read_text, write_text
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.install import Installer
 from mushbridge.game.plan import Plan, new_secret
 from mushbridge.game.servers import DIALECTS
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
-from mushbridge.words import listed
 
 _OPENING = f"""\
 # mushbridge's settings. This file holds secrets, so keep it private.

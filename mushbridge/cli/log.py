@@ -11,13 +11,13 @@ from typing import Any
 import click
 import msgspec
 
+from mushbridge.basics.recorded import Roll, written_out
+from mushbridge.basics.words import inert, one_line, when
 from mushbridge.cli.options import load_config
 from mushbridge.cli.selection import chains, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
 from mushbridge.ledger.export import export
-from mushbridge.messages import plain
-from mushbridge.sealed import Roll, written_out
-from mushbridge.words import inert, one_line, when
+from mushbridge.protocol.messages import plain
 
 _COLUMNS = (
     "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",

@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from mushbridge.analysis import OPPOSED, Analysis, analyse, grouped, order_from, share
+from mushbridge.basics.files import naming
+from mushbridge.basics.words import percent
 from mushbridge.cli.options import config_option, game_option, game_rules
-from mushbridge.files import naming
-from mushbridge.words import percent
+from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, order_from, share
 
 _ROWS = 60
 

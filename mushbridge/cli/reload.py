@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.cli.options import config_option, load_games
 from mushbridge.config import Elsewhere
-from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
 from mushbridge.rulebook.review import review
 

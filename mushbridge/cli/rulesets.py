@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
 from mushbridge.commands.dispatch import is_switch
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.review import review
 
 

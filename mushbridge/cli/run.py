@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from mushbridge.basics.files import is_private
 from mushbridge.cli.options import config_option, load_games
-from mushbridge.files import is_private
 from mushbridge.ledger import database, lock
 
 # While slow work holds Python's lock, each step of a roll waits this long for it.

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Roll, Throw
+from mushbridge.basics.words import left_out, listed
 from mushbridge.cli.options import config_option
 from mushbridge.config import Config
-from mushbridge.errors import Refusal
 from mushbridge.ledger.chain import Chain, games
-from mushbridge.sealed import Roll, Throw
-from mushbridge.words import left_out, listed
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import write_text
 from mushbridge.cli.design import fit, repair
 from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
 from mushbridge.cli.selection import warn_of_damage
 from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal
-from mushbridge.files import write_text
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.replay import replay

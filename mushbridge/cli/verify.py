@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
+from mushbridge.basics.files import bounded_lines, encoding_of, naming
+from mushbridge.basics.words import count
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.selection import chains
-from mushbridge.files import bounded_lines, encoding_of, naming
 from mushbridge.ledger import database
 from mushbridge.ledger import verify as proofs
 from mushbridge.ledger.check import NOT_PROVED
-from mushbridge.words import count
 
 _FAULTS_SHOWN = 50
 

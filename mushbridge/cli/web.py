@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from mushbridge.basics.errors import needing_extra
 from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.config import check_shape
-from mushbridge.errors import needing_extra
 
 
 @click.command()

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Config, check_shape
-from mushbridge.errors import Refusal
 
 PASSWORD_VARIABLE = "MUSHBRIDGE_WIZARD_PASSWORD"
 

@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Span
+from mushbridge.basics.words import listed
 from mushbridge.commands import asks, cast, challenges, invitations
 from mushbridge.commands.context import Context
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.cursor import SIGN, VERSUS
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason, tidy, unquoted
 from mushbridge.ledger.invitations import Invitation
-from mushbridge.messages import Message, Reply
-from mushbridge.sealed import Span
-from mushbridge.words import listed
+from mushbridge.protocol.messages import Message, Reply
 
 
 def answer(context: Context, typed: Typed) -> Reply:

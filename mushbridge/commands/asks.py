@@ -4,20 +4,20 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Player, Roll, Span, Text
+from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import check_reason, occasion_of
 from mushbridge.commands.roll import carry_out, own
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
 from mushbridge.grammar.switches import AUDIENCES, Typed, spelled_out
 from mushbridge.grammar.text import split_reason, tidy
 from mushbridge.ledger.invitations import AskedRoll, Invitation
-from mushbridge.messages import Message, Reply, plain
+from mushbridge.protocol.messages import Message, Reply, plain
 from mushbridge.render import lines, summary, wording
-from mushbridge.sealed import Player, Roll, Span, Text
-from mushbridge.words import listed
 
 # How many asks a bare /ask reports on.
 _MOST_SHOWN = 4

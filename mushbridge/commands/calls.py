@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import occasion_of
 from mushbridge.commands.roll import carry_out, own
-from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge
 from mushbridge.grammar.reader import OrderReader, check_length
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 
 
 def call(context: Context) -> Reply:

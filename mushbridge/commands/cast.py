@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from mushbridge.basics.errors import Refusal, about
+from mushbridge.basics.recorded import Player
+from mushbridge.basics.words import excerpt
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context, together
 from mushbridge.commands.drawing import Roller
-from mushbridge.errors import Refusal, about
 from mushbridge.grammar import names
 from mushbridge.grammar.cursor import SIGN
 from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason, tidy, unquoted
-from mushbridge.sealed import Player
-from mushbridge.words import excerpt
 
 MOST_CHARACTERS = 20
 HERE = "here"

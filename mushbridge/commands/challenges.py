@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Span
 from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, pay
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
 from mushbridge.grammar.switches import Typed
 from mushbridge.ledger.invitations import Invitation, Pledge
-from mushbridge.messages import Message, Reply
+from mushbridge.protocol.messages import Message, Reply
 from mushbridge.render import wording
 from mushbridge.render.lines import audience_label
-from mushbridge.sealed import Span
 
 
 def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion) -> Reply:

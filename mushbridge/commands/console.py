@@ -2,13 +2,13 @@
 
 import secrets
 
+from mushbridge.basics.recorded import Place, Player
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Find, Found, Question, Reply, Request, SheetText
+from mushbridge.protocol.messages import Find, Found, Question, Reply, Request, SheetText
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.sealed import Place, Player
 
 SAMPLE_NAME = "Ann"
 SAMPLE_STATS = {

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TypeVar
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Player, Span, Text
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.config import Game
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
-from mushbridge.messages import (
+from mushbridge.protocol.messages import (
     Find,
     Found,
     GameAnswer,
@@ -26,8 +28,6 @@ from mushbridge.messages import (
 )
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Player, Span, Text
-from mushbridge.words import excerpt, listed
 
 T = TypeVar("T")
 U = TypeVar("U")

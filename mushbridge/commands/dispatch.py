@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.commands import (
     answers,
     asks,
@@ -20,7 +21,6 @@ from mushbridge.commands import (
 )
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.reader import check_length
 from mushbridge.grammar.switches import (
     ALIASES,
@@ -30,7 +30,7 @@ from mushbridge.grammar.switches import (
     Typed,
     read_switches,
 )
-from mushbridge.messages import NOBODY, GameAnswer, Question, Questions, Reply
+from mushbridge.protocol.messages import NOBODY, GameAnswer, Question, Questions, Reply
 
 
 @dataclass(frozen=True)

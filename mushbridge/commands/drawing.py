@@ -8,16 +8,8 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from mushbridge.commands import hooks
-from mushbridge.commands.context import Context, together
-from mushbridge.dice.attempt import Die
-from mushbridge.errors import Refusal, about
-from mushbridge.grammar.orders import Order, Side
-from mushbridge.messages import NOBODY, STAFF, Message, Reply, plain
-from mushbridge.render import fields, lines
-from mushbridge.rulebook import judging
-from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import (
+from mushbridge.basics.errors import Refusal, about
+from mushbridge.basics.recorded import (
     GROUP_KINDS,
     Audience,
     Destination,
@@ -29,7 +21,15 @@ from mushbridge.sealed import (
     Span,
     Throw,
 )
-from mushbridge.words import excerpt, listed
+from mushbridge.basics.words import excerpt, listed
+from mushbridge.commands import hooks
+from mushbridge.commands.context import Context, together
+from mushbridge.dice.attempt import Die
+from mushbridge.grammar.orders import Order, Side
+from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply, plain
+from mushbridge.render import fields, lines
+from mushbridge.rulebook import judging
+from mushbridge.rulebook.ruleset import Ruleset
 
 _AUDIENCE_LAST = re.compile(
     r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"

@@ -5,17 +5,17 @@ conf/softcode/people.mush holds the game to the same rules. They are here too, t
 
 from dataclasses import dataclass, replace
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Player
+from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Roller
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.text import unquoted
-from mushbridge.messages import HookCall, SheetText
-from mushbridge.sealed import Player
-from mushbridge.words import excerpt
+from mushbridge.protocol.messages import HookCall, SheetText
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ import re
 import textwrap
 from collections.abc import Mapping
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands.context import Context
 from mushbridge.config import Game
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.dice.custom.system import Custom
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.switches import Typed
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.words import excerpt, listed
 
 # A line is an example and what it does, or a note. {r} is a roll that works in this game.
 _PAGES: dict[str, list[tuple[str, str] | str]] = {

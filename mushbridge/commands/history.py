@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import GROUP_KINDS, Player, Roll, Span, Text
+from mushbridge.basics.words import count, excerpt, left_out, one_line, when
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.dice.budget import ONE_QUERY, Budget
-from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import Typed
 from mushbridge.ledger.check import NOT_PROVED, Evidence
 from mushbridge.ledger.fairness import assess
-from mushbridge.messages import Reply, plain
+from mushbridge.protocol.messages import Reply, plain
 from mushbridge.render import wording
 from mushbridge.render.place import whereabouts
-from mushbridge.sealed import GROUP_KINDS, Player, Roll, Span, Text
-from mushbridge.words import count, excerpt, left_out, one_line, when
 
 _LOGGED = 10
 _SEARCHED = 500

@@ -2,12 +2,12 @@
 
 import re
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Destination, Player
+from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.orders import Side
-from mushbridge.messages import HookCall
-from mushbridge.sealed import Destination, Player
-from mushbridge.words import excerpt
+from mushbridge.protocol.messages import HookCall
 
 _DESTINATION = re.compile(r"([A-Za-z]+)(?:(?=\d)|[ /]+|$)(.*)")
 # It stands in the audience label, so it must not be able to close that and pose as a result.

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Player, Text
+from mushbridge.basics.words import count, listed
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, place_now
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.ledger.invitations import AskedRoll, Invitation, Pledge, State
-from mushbridge.messages import Message
+from mushbridge.protocol.messages import Message
 from mushbridge.render import summary, wording
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Player, Text
-from mushbridge.words import count, listed
 
 _MOST_UNANSWERED = 3
 # So that an ask cannot be swapped for a costly one just as its answer is being typed.

@@ -1,11 +1,11 @@
 """`+roll/odds`: the exact odds as a chart of text."""
 
-from mushbridge.analysis import OPPOSED, Analysis, analyse, grouped, share
+from mushbridge.basics.recorded import Span, Text
+from mushbridge.basics.words import percent
+from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.grammar.switches import Typed
 from mushbridge.render import wording
-from mushbridge.sealed import Span, Text
-from mushbridge.words import percent
 
 _BAR = 40
 _ROWS = 12

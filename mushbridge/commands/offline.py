@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Outcome, Roll, Term, Throw
 from mushbridge.commands.context import Context
 from mushbridge.grammar.text import clean_reason
 from mushbridge.ledger.check import rules_for
-from mushbridge.messages import Message, OfflineRoll, Reply
+from mushbridge.protocol.messages import Message, OfflineRoll, Reply
 from mushbridge.render import fields, lines
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Outcome, Roll, Term, Throw
 
 
 def record(context: Context, drawn: OfflineRoll) -> Reply:

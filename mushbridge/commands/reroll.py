@@ -1,15 +1,15 @@
 """`/reroll`: a player's last roll, made once more as a new roll that names the first."""
 
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import GROUP_KINDS, Outcome, Roll
 from mushbridge.commands import asks
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
-from mushbridge.errors import Forbidden, Refusal
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.parsed import stats_of
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason
-from mushbridge.messages import Reply
-from mushbridge.sealed import GROUP_KINDS, Outcome, Roll
+from mushbridge.protocol.messages import Reply
 
 # It is shown to the first roll's audience, who by then have moved on.
 _LATEST_SECONDS = 60 * 60

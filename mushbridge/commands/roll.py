@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
-from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
 from mushbridge.grammar.switches import Typed
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 
 
 def roll(context: Context, typed: Typed) -> Reply:

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.grammar.reader import SAVED_NAME
 from mushbridge.grammar.switches import Typed, spelled_out
-from mushbridge.messages import Reply
-from mushbridge.words import excerpt
+from mushbridge.protocol.messages import Reply
 
 MOST_SAVED = 30
 

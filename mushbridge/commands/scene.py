@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Kind, Text
+from mushbridge.basics.words import excerpt, when
 from mushbridge.commands import cast, gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.history import visible
 from mushbridge.commands.roll import carry_out, on_behalf
-from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Single
 from mushbridge.grammar.switches import Typed
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 from mushbridge.render import wording
-from mushbridge.sealed import Kind, Text
-from mushbridge.words import excerpt, when
 
 # For this long, a GM's order is still shown after a player has rolled another in that room.
 _SCENE_SECONDS = 12 * 60 * 60

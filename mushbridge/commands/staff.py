@@ -1,15 +1,15 @@
 """Staff's view of the service, and their care of its tables."""
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt, listed, when
 from mushbridge.commands.context import Context, SlowWork
-from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import split_reason
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.checks import check, extent, repair_advice
 from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author
 from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.words import excerpt, listed, when
 
 _HISTORY_SHOWN = 12
 

@@ -2,17 +2,17 @@
 
 import textwrap
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Span
+from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
-from mushbridge.errors import Refusal
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.switches import Typed
 from mushbridge.grammar.text import tidy
-from mushbridge.messages import Message, Reply
+from mushbridge.protocol.messages import Message, Reply
 from mushbridge.render import wording
 from mushbridge.render.lines import audience_label
-from mushbridge.sealed import Span
-from mushbridge.words import excerpt
 
 
 def sheet(context: Context, typed: Typed) -> Reply:

@@ -23,7 +23,7 @@ from mushbridge.delivery.states import State
 from mushbridge.game import wire
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Questions, Reply
+from mushbridge.protocol.messages import Questions, Reply
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 

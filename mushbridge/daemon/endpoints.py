@@ -5,8 +5,8 @@ from typing import Any
 from twisted.internet import error
 from twisted.internet.endpoints import HostnameEndpoint, wrapClientTLS
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Address
-from mushbridge.errors import Refusal
 
 
 def endpoint_for(reactor: Any, address: Address, seconds: float) -> Any:

@@ -11,11 +11,11 @@ from typing import Literal
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.logger import Logger
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.daemon.backoff import Backoff
 from mushbridge.daemon.bridge import Bridge
 from mushbridge.daemon.reactor import Reactor, pause
 from mushbridge.daemon.session import TurnedAway, Unreachable, connect
-from mushbridge.errors import Refusal
 
 # A connection that lasts this long shows that the trouble before it is over.
 _STEADY_SECONDS = 10

@@ -8,8 +8,8 @@ from twisted.internet.error import CannotListenError
 from twisted.web.resource import Resource
 from twisted.web.server import Site
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.daemon.service import Service
-from mushbridge.errors import Refusal
 
 _COUNTERS = {
     "requests": "Requests received.",

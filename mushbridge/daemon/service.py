@@ -10,13 +10,13 @@ from twisted.internet.defer import Deferred, DeferredLock
 from twisted.logger import Logger
 from twisted.python.threadpool import ThreadPool
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Config
 from mushbridge.daemon import systemd
 from mushbridge.daemon.bridge import Bridge, Settings, Workers
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.link import Link
 from mushbridge.daemon.reactor import pause
-from mushbridge.errors import Refusal
 from mushbridge.ledger import lock
 from mushbridge.rulebook.live import LiveRules
 

@@ -12,14 +12,14 @@ from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import connectProtocol
 from twisted.python.failure import Failure
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 from mushbridge.config import Address
 from mushbridge.daemon.endpoints import describe, endpoint_for
 from mushbridge.daemon.reactor import Reactor, pause
 from mushbridge.daemon.telnet import GameTelnet
-from mushbridge.errors import Refusal
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.servers import DIALECTS, detect
-from mushbridge.words import excerpt
 
 LOGIN_SECONDS = 10
 # How long a server may stay silent at first, and how long after a refusal we still hope to be in.

@@ -9,9 +9,9 @@ from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.python.failure import Failure
 from zope.interface import implementer  # type: ignore[import-untyped]
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming
 from mushbridge.config import Address
-from mushbridge.errors import Refusal
-from mushbridge.files import naming
 
 
 def options(address: Address) -> Any:

@@ -6,7 +6,7 @@ from mushbridge.config import Game
 from mushbridge.game import wire
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.messages import Questions, Reply, Request
+from mushbridge.protocol.messages import Questions, Reply, Request
 
 # A reply that was recorded and never acknowledged, after its ticket and the game's time.
 Unshown = tuple[str, int, Reply]

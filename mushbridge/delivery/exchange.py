@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Span
 from mushbridge.config import Game
 from mushbridge.delivery.copier import Copier
 from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
@@ -13,7 +14,7 @@ from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
-from mushbridge.messages import (
+from mushbridge.protocol.messages import (
     NOBODY,
     STAFF,
     Find,
@@ -24,7 +25,6 @@ from mushbridge.messages import (
     Reply,
     Request,
 )
-from mushbridge.sealed import Span
 
 STALE_SECONDS = 10
 TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from mushbridge.delivery.outbox import Parcel
 from mushbridge.game import wire
-from mushbridge.messages import Find, Found, GameAnswer, HookCall, HookSaid, Question, Request
+from mushbridge.protocol.messages import (
+    Find,
+    Found,
+    GameAnswer,
+    HookCall,
+    HookSaid,
+    Question,
+    Request,
+)
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import TypeVar
 from mushbridge.delivery.events import Answer, Unshown
 from mushbridge.delivery.exchange import TOO_SLOW
 from mushbridge.ledger.records import Records
-from mushbridge.messages import NOBODY, Reply
+from mushbridge.protocol.messages import NOBODY, Reply
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from mushbridge.delivery.pacing import Pace
 from mushbridge.delivery.states import ONLINE, TRANSITIONS, Cause, State
 from mushbridge.delivery.throttle import Throttle
 from mushbridge.game import batch, wire
-from mushbridge.messages import Request
+from mushbridge.protocol.messages import Request
 
 ACK_SECONDS = 4.0
 # A lagging game needs longer, but the object calls the dice offline after OFFLINE_SECONDS.

@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.messages import Find, HookCall, Question, Reply, Request
+from mushbridge.protocol.messages import Find, HookCall, Question, Reply, Request
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3

@@ -1,6 +1,6 @@
 """When to send the next batch."""
 
-from mushbridge.allowance import Allowance
+from mushbridge.delivery.allowance import Allowance
 from mushbridge.game.wire import Quota
 
 # About as many results as a stock game's command holds.

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mushbridge.allowance import Allowance
 from mushbridge.config import Limits
+from mushbridge.delivery.allowance import Allowance
 from mushbridge.game import batch
 
 # An answer costs one more request for each this many bytes.

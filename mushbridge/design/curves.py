@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import bdtr, comb, expit, logit
 
+from mushbridge.basics.recorded import Attempt
 from mushbridge.design.goals import NOTICEABLE, Goal, subjects, tabled_pools
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.compare import COMMON_POOLS
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
 
 Array = NDArray[Any]
 

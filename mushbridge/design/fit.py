@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mushbridge.basics.errors import Refusal, needing_extra
+from mushbridge.basics.words import listed
 from mushbridge.design.goals import Goal, Reached
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal, needing_extra
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
-from mushbridge.words import listed
 
 MOST_GOALS = 10
 

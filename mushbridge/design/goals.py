@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, Self
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.recorded import Attempt
+from mushbridge.basics.words import excerpt, listed, percent
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.rulebook.compare import COMMON_POOLS
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
-from mushbridge.sealed import Attempt
-from mushbridge.words import excerpt, listed, percent
 
 Relation = Literal["=", "<=", ">=", "x"]
 

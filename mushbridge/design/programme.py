@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from scipy.optimize import linprog
 from scipy.sparse import coo_array, hstack
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.dice.bands import D1000, Band, Row
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.compare import COMMON_POOLS
 
 Array = NDArray[Any]

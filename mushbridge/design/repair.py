@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+from mushbridge.basics.errors import Refusal, needing_extra
+from mushbridge.basics.recorded import Attempt
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal, needing_extra
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import RANGES, Table
-from mushbridge.sealed import Attempt
 
 USUAL_WORST_BOTCH = -3
 # As many as the shipped newdice table has, so that the result can take its place.

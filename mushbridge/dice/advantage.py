@@ -5,9 +5,9 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Result
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.sealed import Result
 
 # Of two results, the one for which this is greater is kept; or if it is the same, the first.
 Preference = Callable[[Result], tuple[int, ...]]

@@ -4,7 +4,7 @@ Work is estimated before it is done, never timed: the same query is answered or 
 machine. The odds benchmark shows how long the slowest queries that fit the budget take.
 """
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 
 ONE_QUERY = 45_000_000
 _PER_STEP = 130

@@ -11,8 +11,8 @@ from typing import Self
 
 from msgspec import Struct
 
+from mushbridge.basics.recorded import Result
 from mushbridge.dice.budget import Budget
-from mushbridge.sealed import Result
 
 
 class Distribution(Struct, frozen=True, gc=False):

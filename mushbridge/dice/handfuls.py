@@ -4,10 +4,10 @@ import operator
 from collections import Counter, defaultdict
 from math import comb
 
+from mushbridge.basics.recorded import Handful, Scale
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
-from mushbridge.sealed import Handful, Scale
 
 _PASSES = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 

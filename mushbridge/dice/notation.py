@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from math import prod
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Handful, Result
 from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.handfuls import explodes, face_of, handful_odds, passes, scaled, worth
 from mushbridge.dice.system import System
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Attempt, Handful, Result
 
 MOST_SIDES = 1_000_000
 _MOST_TIMES = 1_000_000

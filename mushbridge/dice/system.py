@@ -5,12 +5,12 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import OPTIONS, Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Attempt, Result
 
 MOST_DICE = 100
 DIFFICULTIES = range(1, 11)

@@ -5,16 +5,16 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import is_private
+from mushbridge.basics.words import count
 from mushbridge.config import Config
 from mushbridge.doctor.check import Check
-from mushbridge.errors import Refusal
-from mushbridge.files import is_private
 from mushbridge.grammar.switches import RELEASE_1_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import Chain, games
 from mushbridge.ledger.verify import verify_ledger
 from mushbridge.rulebook.review import review
-from mushbridge.words import count
 
 _ROOM_NEEDED = 20 * 1024 * 1024
 

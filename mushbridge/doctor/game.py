@@ -9,17 +9,17 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from typing import Any
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import count, excerpt
 from mushbridge.config import Config, Credentials, Game
 from mushbridge.daemon.session import LoginRefused, Session, Unreachable, connect
 from mushbridge.doctor.check import Check
-from mushbridge.errors import Refusal
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Need
 from mushbridge.game.plan import FUNCTION_LIMIT, Plan
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
-from mushbridge.messages import Request
-from mushbridge.words import count, excerpt
+from mushbridge.protocol.messages import Request
 
 _ANSWER_SECONDS = 5
 _RELOAD = "Run mushbridge reload, then read the daemon's log."

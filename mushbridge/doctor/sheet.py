@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 from mushbridge.config import Config
 from mushbridge.daemon.session import Unreachable, connect
-from mushbridge.errors import Refusal
 from mushbridge.game import batch, wire
 from mushbridge.grammar.layout import Layout
 from mushbridge.grammar.listing import Stat, key, whole_number
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.messages import SheetText
-from mushbridge.words import excerpt
+from mushbridge.protocol.messages import SheetText
 
 _ANSWER_SECONDS = 5
 # A modifier with one of these in its name was probably meant to take dice away.

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from hashlib import sha1
 
+from mushbridge.basics.recorded import Span, Text
 from mushbridge.dice.categories import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import CODES, NO_DAEMON, Ack
-from mushbridge.messages import NOBODY, STAFF, Find, HookCall, Message, Reply
-from mushbridge.sealed import Span, Text
+from mushbridge.protocol.messages import NOBODY, STAFF, Find, HookCall, Message, Reply
 
 COMMAND = "mushbridge-reply"
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from typing import Protocol
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import count
 from mushbridge.game.dialect import Need, Step
 from mushbridge.game.plan import MASTER_ROOM, Plan, new_secret
 from mushbridge.game.softcode import PROVE
-from mushbridge.words import count
 
 # The object's lists of what only a daemon can finish. See conf/softcode/shelves.mush.
 _SHELVES = {

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 
 WIZARD, STOCK_PASSWORD = "Wizard", "potrzebie"
 ROOT_VARIABLE = "MUSHBRIDGE_TINYMUX"

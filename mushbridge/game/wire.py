@@ -12,9 +12,7 @@ from hashlib import sha1
 
 from msgspec.structs import replace
 
-from mushbridge.game.dialect import Dialect
-from mushbridge.messages import HookSaid, OfflineRoll, Reply, Request, SheetText
-from mushbridge.sealed import (
+from mushbridge.basics.recorded import (
     CALL_NONCE,
     MOST_COUNTED,
     OFFLINE_NONCE,
@@ -23,7 +21,9 @@ from mushbridge.sealed import (
     Player,
     Result,
 )
-from mushbridge.words import excerpt
+from mushbridge.basics.words import excerpt
+from mushbridge.game.dialect import Dialect
+from mushbridge.protocol.messages import HookSaid, OfflineRoll, Reply, Request, SheetText
 
 VERSION = 2
 # Version 1's lines carry no tag, so only this marks them out.

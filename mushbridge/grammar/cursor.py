@@ -2,10 +2,10 @@
 
 import re
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 from mushbridge.grammar.foreign import foreign
 from mushbridge.grammar.text import tidy
-from mushbridge.words import excerpt
 
 _ENDS_WORD = r"(?![^\W\d])"
 VERSUS = rf"(?:vs\.?|versus|against|v\.?(?= ))(?:(?<=\.)|{_ENDS_WORD})"

@@ -2,8 +2,8 @@
 
 import re
 
-from mushbridge.errors import Refusal
-from mushbridge.words import excerpt
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 
 _DICE = r"d ?(?:\d+|%|f)\S*?"
 _HERE = "\0"

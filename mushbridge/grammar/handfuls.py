@@ -4,9 +4,9 @@ import re
 
 from msgspec.structs import replace
 
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Handful
-from mushbridge.words import excerpt
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Handful
+from mushbridge.basics.words import excerpt
 
 _DICE = re.compile(r"(?i)(\d*) ?d ?(\d+|%)(?!\d)")
 _FATE = re.compile(r"(?i)(\d*) ?df(?=(?:k[hl]?|d[hl]|ro?)\d|\b)")

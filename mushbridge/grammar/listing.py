@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from mushbridge.errors import Refusal, suggestion
-from mushbridge.sealed import Sum, Term
-from mushbridge.words import excerpt, listed
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.recorded import Sum, Term
+from mushbridge.basics.words import excerpt, listed
 
 # A sum such as 3+-1, then perhaps a maximum, as in 4:5 or 4/5.
 _VALUE = re.compile(r"([+-]?\d{1,6}(?:\+?[+-]\d{1,6}){0,5})(?:[:/]\d{1,6})?")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from mushbridge.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.recorded import Sum, Term
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.listing import Stat, faulty, key, read_stat, sections, shown
 from mushbridge.grammar.parsed import stats_of, total
-from mushbridge.sealed import Sum, Term
-from mushbridge.words import excerpt, listed
 
 HEADINGS = ("ONLY", "EXCEPT", "ALWAYS")
 # After /no, this stands for every modifier.

@@ -8,10 +8,10 @@ could call themselves "Ann, Bob".
 import re
 from collections.abc import Iterator, Mapping
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Player
+from mushbridge.basics.words import excerpt
 from mushbridge.grammar.text import unquoted
-from mushbridge.sealed import Player
-from mushbridge.words import excerpt
 
 MOST_RECIPIENTS = 10
 

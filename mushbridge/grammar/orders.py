@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Audience, Sum
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Audience, Sum
 
 
 class Side(Struct, frozen=True):

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Handful, Scale, Sum, Term
 from mushbridge.dice.handfuls import scaled
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Handful, Scale, Sum, Term
 
 # Words that say that a number is dice, or at least part of the pool, and not a difficulty.
 _DICE_WORDS = ("dice", "die", "d")

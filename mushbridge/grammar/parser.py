@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from mushbridge.errors import Forbidden, Refusal
+from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.recorded import Sum
 from mushbridge.grammar.cursor import AT, SEPARATOR, SIGN, VERSUS, Cursor, pattern
 from mushbridge.grammar.parsed import (
     Parsed,
@@ -24,7 +25,6 @@ from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.statnames import possible_names
 from mushbridge.grammar.sums import take_sum
 from mushbridge.grammar.text import tidy, unquoted
-from mushbridge.sealed import Sum
 
 # Other rollers write != for "is not".
 _NOT_EQUAL = pattern(r"! ?= ?[-+(]?\d")

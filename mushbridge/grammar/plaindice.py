@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Handful, Sum, Term
 from mushbridge.dice.notation import every_handful
 from mushbridge.dice.systems.totals import RollOver
-from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.parsed import Parsed
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Handful, Sum, Term
 
 
 def check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bool) -> None:

@@ -8,9 +8,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Audience, Sum, Term
 from mushbridge.config import Limits
 from mushbridge.dice.attempt import OPTIONS
-from mushbridge.errors import Refusal
 from mushbridge.grammar import orders
 from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Order, Side, check_matched
@@ -30,7 +31,6 @@ from mushbridge.grammar.switches import (
 )
 from mushbridge.grammar.text import split_reason
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Audience, Sum, Term
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
 # How chat bots ask for three rolls: 3#1d20.

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from mushbridge.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.layout import SPECIALTY_MARK, Layout
 from mushbridge.grammar.listing import Stat, key, read_stat, whole_number
-from mushbridge.messages import SheetText
-from mushbridge.words import excerpt, listed
+from mushbridge.protocol.messages import SheetText
 
 
 class Sheet:

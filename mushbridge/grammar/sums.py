@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Handful, Sum, Term
+from mushbridge.basics.words import excerpt
 from mushbridge.grammar.cursor import FILLER, SIGN, Cursor, pattern
 from mushbridge.grammar.handfuls import number, read_handful
 from mushbridge.grammar.parsed import POOL_WORDS, Part, handfuls_of, scaled_term, terms_of, total
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.statnames import possible_names, take_stat, without_keywords
-from mushbridge.sealed import Handful, Sum, Term
-from mushbridge.words import excerpt
 
 # Other rollers write 4d6-L to drop the lowest die.
 _DROP = pattern(r"(?:l|h|low(?:est)?|high(?:est)?)\d*(?![\w'’])")

@@ -8,13 +8,13 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.recorded import Audience
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.attempt import OPTIONS, TWICE
 from mushbridge.dice.custom.system import Custom
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.grammar.text import tidy
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Audience
-from mushbridge.words import excerpt, listed
 
 Switches = dict[str, int | None]
 

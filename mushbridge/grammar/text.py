@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 
 _QUOTES = "\"“”„«»‘’'"
 _OPENING_QUOTE = re.compile(r"[\"“”„«]|(?<!\S)[‘']")

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from mushbridge.basics.recorded import CALL_NONCE, Roll
 from mushbridge.dice.attempt import Die
 from mushbridge.ledger import proof
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import CALL_NONCE, Roll
 
 SEED_SECONDS = 24 * 60 * 60
 

@@ -13,13 +13,13 @@ from typing import Any, Self
 
 import msgspec
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Roll
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, read_roll
-from mushbridge.messages import plain
+from mushbridge.protocol.messages import plain
 from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Roll
 
 NOT_PROVED = (
     "Not proved: that a sheet or a difficulty was right, or that a roll was the player's only try. "

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from mushbridge.errors import Refusal
-from mushbridge.files import check_version, naming, replacing
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import check_version, naming, replacing
 from mushbridge.ledger import lock
 from mushbridge.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from mushbridge.basics.recorded import CALL_NONCE, OFFLINE_NONCE
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, read_json
-from mushbridge.sealed import CALL_NONCE, OFFLINE_NONCE
 
 # Version 2 may hold rolls that release 1 would take for altered: offline rolls, calls, custom
 # systems and the newer notation. Any other export is still written as version 1.

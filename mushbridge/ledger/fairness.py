@@ -14,13 +14,13 @@ from math import sqrt
 from random import Random
 from statistics import NormalDist
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result, Roll, Throw
+from mushbridge.basics.words import count
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.notation import every_handful
-from mushbridge.errors import Refusal
 from mushbridge.ledger.check import rules_for
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result, Roll, Throw
-from mushbridge.words import count
 
 ENOUGH = 30
 _ALARM = 4.0

@@ -8,8 +8,17 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
+from mushbridge.basics.recorded import (
+    Attempt,
+    Audience,
+    Destination,
+    Place,
+    Player,
+    Sum,
+    Term,
+    Text,
+)
 from mushbridge.ledger.chain import read_json
-from mushbridge.sealed import Attempt, Audience, Destination, Place, Player, Sum, Term, Text
 
 State = Literal["open", "rolled", "declined", "withdrawn"]
 

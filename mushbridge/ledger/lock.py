@@ -10,8 +10,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
-from mushbridge.errors import Refusal
-from mushbridge.files import naming
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming
 
 
 @contextmanager

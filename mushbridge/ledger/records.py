@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import msgspec
 
+from mushbridge.basics.recorded import Roll
 from mushbridge.ledger.chain import Chain, read_json, read_roll
 from mushbridge.ledger.invitations import Invitations
-from mushbridge.messages import Reply
-from mushbridge.sealed import Roll
+from mushbridge.protocol.messages import Reply
 
 
 class Records(Chain):

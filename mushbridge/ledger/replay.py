@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result, Roll
+from mushbridge.basics.words import count, dice, listed, percent
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.rulebook.table import Table
-from mushbridge.sealed import Attempt, Result, Roll
-from mushbridge.words import count, dice, listed, percent
 
 _SHOWN = 5
 

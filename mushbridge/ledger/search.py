@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from mushbridge.basics.recorded import Roll
 from mushbridge.ledger.chain import CANONICAL, Chain
-from mushbridge.sealed import Roll
 
 
 @dataclass(frozen=True)

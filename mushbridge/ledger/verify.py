@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
-from mushbridge.errors import Refusal
-from mushbridge.files import check_version
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import check_version
 from mushbridge.ledger import check, proof
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.export import VERSION, export

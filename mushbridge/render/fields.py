@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from mushbridge.basics.recorded import GROUP_KINDS, Outcome, Roll
 from mushbridge.config import Game
-from mushbridge.messages import HookFields, plain
+from mushbridge.protocol.messages import HookFields, plain
 from mushbridge.render import lines
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import GROUP_KINDS, Outcome, Roll
 
 # FORMAT's work grows with the faces, and any player can roll two thousand.
 _MOST_FACES = 120

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from mushbridge.messages import plain
+from mushbridge.basics.recorded import GROUP_KINDS, Outcome, Roll, Text, Throw
+from mushbridge.protocol.messages import plain
 from mushbridge.render import wording
 from mushbridge.rulebook.judging import TIE_BROKEN
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import GROUP_KINDS, Outcome, Roll, Text, Throw
 
 # What a client that has not been told otherwise shows on one line.
 _WIDTH = 78

@@ -2,11 +2,7 @@
 
 from collections.abc import Sequence
 
-from mushbridge import template
-from mushbridge.config import Game
-from mushbridge.render import groups, wording
-from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import (
+from mushbridge.basics.recorded import (
     GROUP_KINDS,
     Audience,
     Destination,
@@ -15,7 +11,10 @@ from mushbridge.sealed import (
     Roll,
     Text,
 )
-from mushbridge.words import count, dice, listed
+from mushbridge.basics.words import count, dice, fields_in, fill, listed
+from mushbridge.config import LINE, Game
+from mushbridge.render import groups, wording
+from mushbridge.rulebook.ruleset import Ruleset
 
 
 def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
@@ -27,8 +26,8 @@ def line(roll: Roll, ruleset: Ruleset, game: Game) -> Text:
     return wording.join(
         [
             audience_label(roll.audience, roll.named, roll.destination),
-            *template.fill(chosen, teller.fields()),
-            "" if "reason" in template.fields_in(chosen) else reason,
+            *fill(chosen, teller.fields()),
+            "" if "reason" in fields_in(chosen) else reason,
             groups.rows(roll, roll.outcome, ruleset),
         ]
     )
@@ -140,8 +139,8 @@ class _Teller:
         unusual = attempt.handfuls or attempt.options or any(term.left_off for term in terms)
         # With only its pool and difficulty shown, such a roll would pass for an ordinary one.
         hidden = unusual or self._ruleset.name != self._game.ruleset
-        in_full = "roll" in template.fields_in(self._game.line)
-        return self._game.line if in_full or not hidden else template.LINE
+        in_full = "roll" in fields_in(self._game.line)
+        return self._game.line if in_full or not hidden else LINE
 
     def fields(self) -> dict[str, str | Text]:
         roll, kind, first = self._roll, self._outcome.kind, self._roll.throws[0]

@@ -1,7 +1,7 @@
 """Where a roll was made and who was there, so that one made alone cannot pass for a scene's."""
 
-from mushbridge.sealed import MOST_COUNTED, Roll
-from mushbridge.words import count, listed
+from mushbridge.basics.recorded import MOST_COUNTED, Roll
+from mushbridge.basics.words import count, listed
 
 
 def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
+from mushbridge.basics.recorded import Text
 from mushbridge.config import Game
 from mushbridge.ledger.invitations import Invitation
 from mushbridge.render import wording
 from mushbridge.render.lines import audience_label
-from mushbridge.sealed import Text
 
 
 def what_was_asked(invitation: Invitation, game: Game) -> str:

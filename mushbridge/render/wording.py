@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mushbridge import words
+from mushbridge.basics import words
+from mushbridge.basics.recorded import Attempt, Result, Span, Sum, Term, Text, Throw, written_out
 from mushbridge.dice.attempt import TWICE
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result, Span, Sum, Term, Text, Throw, written_out
 
 _FACES_SHOWN = 40
 

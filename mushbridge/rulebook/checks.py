@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.basics.words import listed, percent
 from mushbridge.dice.bands import D1000
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.rulebook.table import check_coverage
-from mushbridge.sealed import Attempt
-from mushbridge.words import listed, percent
 
 # A lift is a die that adds this many times what either neighbour adds, and visibly more.
 _LIFT_RATIO = 2

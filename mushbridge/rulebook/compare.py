@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.basics.words import count, percent
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
-from mushbridge.sealed import Attempt
-from mushbridge.words import count, percent
 
 # The pools that players mostly roll, and all that FiranMUX's own table had.
 COMMON_POOLS = range(1, 12)

@@ -11,9 +11,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from mushbridge.errors import Refusal
-from mushbridge.files import naming, write_text
-from mushbridge.words import excerpt, when
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming, write_text
+from mushbridge.basics.words import excerpt, when
 
 NOTE_CHARACTERS = 200
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Outcome, Stop, Throw
 from mushbridge.dice.attempt import Die
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Outcome, Stop, Throw
 
 NATURAL_ONE = "natural 1"
 TIE_BROKEN = "tie broken"

@@ -6,16 +6,16 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.files import TOML_BYTES, naming, parse_toml, read_text, write_text
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.categories import POOL_CATEGORIES
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal, suggestion
-from mushbridge.files import TOML_BYTES, naming, parse_toml, read_text, write_text
 from mushbridge.rulebook import spreadsheet, tablefile
 from mushbridge.rulebook.checks import require_sound
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
-from mushbridge.words import excerpt, listed
 
 DEFAULT_RULESET = "newdice"
 TABLE_BYTES = 4 * 1024 * 1024

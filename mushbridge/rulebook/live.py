@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Callable, Mapping
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 from mushbridge.rulebook.journal import Author
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.workshop import Change, Workshop
-from mushbridge.words import excerpt
 
 
 class LiveRules:

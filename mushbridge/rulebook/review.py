@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
+from mushbridge.basics.words import excerpt
 from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.custom.bounds import switch_settings
 from mushbridge.dice.custom.system import Custom
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result
-from mushbridge.words import excerpt
 
 _EFFORT = 60 * ONE_QUERY
 # A skill can be set against any number, so these stand for them all.

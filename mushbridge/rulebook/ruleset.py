@@ -9,6 +9,8 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice import advantage
 from mushbridge.dice.attempt import OPTIONS, TWICE, Die
 from mushbridge.dice.bands import make_row
@@ -19,12 +21,10 @@ from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
 from mushbridge.dice.systems.newdice import Newdice, TableDice
-from mushbridge.errors import Refusal
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.table import Rows, Table
 from mushbridge.rulebook.verdicts import Verdicts
-from mushbridge.sealed import Attempt, Result
 
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)

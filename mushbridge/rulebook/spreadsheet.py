@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.bands import Band
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.rulebook.table import COLUMNS, RANGES, BadRow, Table
-from mushbridge.words import excerpt, listed
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50

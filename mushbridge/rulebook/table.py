@@ -7,10 +7,10 @@ from hashlib import sha256
 from itertools import product
 from typing import Self
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.dice.bands import D1000, Band, Row, make_row
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal
 
 COLUMNS = ("dice", "difficulty", "successes", "from", "to")
 RANGES = {

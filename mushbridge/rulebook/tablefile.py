@@ -4,11 +4,11 @@ import json
 import re
 from zlib import crc32
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import check_version, convert
 from mushbridge.dice.bands import Band, Row
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal
-from mushbridge.files import check_version, convert
 from mushbridge.rulebook.definition import plain_data, read_chance
 from mushbridge.rulebook.table import RANGES, Table, row_name, span
 

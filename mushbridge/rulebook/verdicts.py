@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.categories import Category, categorise
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import System
-from mushbridge.sealed import Attempt, Result
 
 
 class Verdicts:

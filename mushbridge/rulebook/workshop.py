@@ -12,9 +12,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming, write_text
+from mushbridge.basics.words import count, excerpt, listed
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.errors import Refusal
-from mushbridge.files import naming, write_text
 from mushbridge.rulebook import journal, tablefile
 from mushbridge.rulebook.checks import require_sound
 from mushbridge.rulebook.compare import compare
@@ -22,7 +23,6 @@ from mushbridge.rulebook.journal import Author, Entry
 from mushbridge.rulebook.library import Library, read_table, shipped_table
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
-from mushbridge.words import count, excerpt, listed
 
 _OFFERED = 10
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.analysis import grouped, share
+from mushbridge.commands.analysis import grouped, share
 from mushbridge.dice.distribution import Distribution
 from mushbridge.web.charts import Series
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from msgspec import inspect
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.definition import Definition, read_chance, write_chance
-from mushbridge.words import excerpt
 
 # Named as in the ruleset file, each with its label and what it does.
 COUNTS = {

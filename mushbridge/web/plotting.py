@@ -15,9 +15,9 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from mushbridge.basics.words import percent
 from mushbridge.web.charts import Bars, Chart, HeatMap, Lines, Ridges, Series
 from mushbridge.web.palette import CATEGORY_COLOURS, FAINT, GRID, INK, PAPER, SERIES
-from mushbridge.words import percent
 
 _WIDTH, _HEIGHT = 5.4, 3.9
 _TITLE_LETTERS = 44

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from mushbridge.basics.recorded import Roll
+from mushbridge.basics.words import left_out
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.search import Wanted, public_rolls, stretches
-from mushbridge.sealed import Roll
 from mushbridge.web.report import Notice
 from mushbridge.web.source import Missing
-from mushbridge.words import left_out
 
 # How many roll numbers a page's totals look back over.
 WINDOW = 10_000

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from functools import cached_property
 from urllib.parse import parse_qsl, urlencode
 
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.budget import ONE_QUERY, Budget
-from mushbridge.errors import Refusal, suggestion
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.report import Link
 from mushbridge.web.source import Source
-from mushbridge.words import excerpt, listed
 
 MOST_RULESETS = 4
 _MOST_CHARACTERS = 6000

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge.basics.words import inert, percent
 from mushbridge.web.charts import Chart
-from mushbridge.words import inert, percent
 
 
 @dataclass(frozen=True)

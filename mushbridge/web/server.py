@@ -11,8 +11,8 @@ from twisted.internet.threads import deferToThreadPool
 from twisted.python.threadpool import ThreadPool
 from twisted.web import server
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Address
-from mushbridge.errors import Refusal
 from mushbridge.web.site import Response, Site
 
 _THREADS = 2

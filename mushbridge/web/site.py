@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mushbridge.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt
 from mushbridge.web import svg
 from mushbridge.web.downloads import PICKED_BY, download
 from mushbridge.web.forms import Form, box
@@ -19,7 +20,6 @@ from mushbridge.web.palette import DARK_CSS
 from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Link, Notice, Report
 from mushbridge.web.source import Missing, Source, Unreadable
-from mushbridge.words import excerpt
 
 T = TypeVar("T")
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from mushbridge.analysis import order_from
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.basics.words import excerpt, listed
+from mushbridge.commands.analysis import order_from
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
 from mushbridge.web import forms
 from mushbridge.web.query import MOST_RULESETS, Mistake, Query
 from mushbridge.web.report import Cell, Figure, Notice, Table
-from mushbridge.words import excerpt, listed
 
 USUAL_POOLS = 15
 MOST_SIZES = 40

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming
 from mushbridge.config import Config
-from mushbridge.errors import Refusal
-from mushbridge.files import naming
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.rulebook.library import Library

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.analysis import OPPOSED, Analysis
+from mushbridge.basics.words import percent
+from mushbridge.commands.analysis import OPPOSED, Analysis
 from mushbridge.web.report import Answer, Cell, Table, chance, decimal
-from mushbridge.words import percent
 
 
 def answer(analysis: Analysis, subject: str) -> Answer:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from mushbridge.analysis import order_from
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt, listed
+from mushbridge.commands.analysis import order_from
 from mushbridge.grammar.orders import Order
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.query import Mistake, Query, address
 from mushbridge.web.report import Link
-from mushbridge.words import excerpt, listed
 
 MOST_OVERLAID = 6
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from twisted.internet import threads
 
+from mushbridge.basics.recorded import Player
 from mushbridge.ledger.database import open_for_writing
-from mushbridge.sealed import Player
 from tests.bench.game import on_a_game
 from tests.bench.relay import log_in, read, read_until
 from tests.live.harness import BRIDGE, PASSWORD, pause

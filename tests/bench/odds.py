@@ -11,10 +11,10 @@ import timeit
 import warnings
 from fractions import Fraction
 
-from mushbridge.analysis import analyse, order_from
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.commands.analysis import analyse, order_from
 from mushbridge.rulebook.library import Library
-from mushbridge.sealed import Attempt
 
 POOLS, DIFFICULTIES, SKILLS = range(1, 41), range(1, 11), range(1, 11)
 

@@ -1,6 +1,6 @@
 """A room for the tests of running a scene. Carol is a GM, Wiz is staff, and Mary is elsewhere."""
 
-from mushbridge.messages import STAFF, SheetText, plain
+from mushbridge.protocol.messages import STAFF, SheetText, plain
 from tests.support import Room
 
 

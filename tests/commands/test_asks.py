@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from mushbridge.messages import plain
-from mushbridge.sealed import Player
+from mushbridge.basics.recorded import Player
+from mushbridge.protocol.messages import plain
 from tests.commands.scene import rows, scene, told
 
 

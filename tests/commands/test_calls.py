@@ -5,11 +5,11 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Attempt, Player, Result
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
-from mushbridge.messages import NOBODY, OfflineRoll
-from mushbridge.sealed import Attempt, Player, Result
+from mushbridge.protocol.messages import NOBODY, OfflineRoll
 from tests.support import Room, ruleset
 
 FORGE = Player("#30:1", "Forge")

@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
+from mushbridge.basics.recorded import Player
 from mushbridge.game import batch
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.check import Evidence, examine
-from mushbridge.messages import SheetText, plain
-from mushbridge.sealed import Player
+from mushbridge.protocol.messages import SheetText, plain
 from tests.commands.scene import rows, scene, told
 from tests.support import ruleset
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mushbridge.messages import SheetText, plain
+from mushbridge.protocol.messages import SheetText, plain
 from tests.support import Room
 
 DERIVED = {

@@ -7,12 +7,12 @@ import msgspec
 import pytest
 
 import mushbridge
+from mushbridge.basics.recorded import Attempt, Handful, Term
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import COMMANDS, Command
 from mushbridge.ledger.invitations import Pledge
-from mushbridge.messages import Find, plain
+from mushbridge.protocol.messages import Find, plain
 from mushbridge.render import lines
-from mushbridge.sealed import Attempt, Handful, Term
 from tests.support import Room, ruleset
 
 

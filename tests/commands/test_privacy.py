@@ -2,8 +2,8 @@
 
 import pytest
 
-from mushbridge.messages import STAFF
-from mushbridge.sealed import Place
+from mushbridge.basics.recorded import Place
+from mushbridge.protocol.messages import STAFF
 from tests.commands.scene import scene, told
 from tests.support import Room
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mushbridge.messages import plain
+from mushbridge.protocol.messages import plain
 from tests.commands.scene import rows, scene, told
 
 

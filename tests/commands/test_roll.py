@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from mushbridge.messages import SheetText
+from mushbridge.basics.recorded import Span
+from mushbridge.protocol.messages import SheetText
 from mushbridge.rulebook.library import Library
-from mushbridge.sealed import Span
 from tests.support import Room
 
 

@@ -6,9 +6,9 @@ from twisted.internet import reactor
 from twisted.internet.protocol import Factory
 from twisted.protocols.basic import LineReceiver
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.config import Address
 from mushbridge.daemon.session import connect
-from mushbridge.errors import Refusal
 
 
 class OtherServer(LineReceiver):

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from mushbridge.basics.recorded import Player
 from mushbridge.config import Game, Limits
 from mushbridge.delivery import events
 from mushbridge.delivery.inquiries import Inquiries
@@ -10,8 +11,7 @@ from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.messages import NOBODY, Find, HookCall, Reply, SheetText
-from mushbridge.sealed import Player
+from mushbridge.protocol.messages import NOBODY, Find, HookCall, Reply, SheetText
 from tests.delivery.world import World
 from tests.support import ruleset
 

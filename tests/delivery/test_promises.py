@@ -9,7 +9,7 @@ import pytest
 
 from mushbridge.config import Limits
 from mushbridge.delivery import events
-from mushbridge.messages import Reply
+from mushbridge.protocol.messages import Reply
 from tests.delivery.world import World
 
 

@@ -9,6 +9,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+from mushbridge.basics.recorded import Player
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import answer
 from mushbridge.config import Game
@@ -18,8 +19,7 @@ from mushbridge.game import wire
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.messages import Request, SheetText
-from mushbridge.sealed import Player
+from mushbridge.protocol.messages import Request, SheetText
 from tests.support import shipped_rules
 
 US = "daemon1"

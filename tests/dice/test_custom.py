@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 import mushbridge
-from mushbridge.analysis import order_from
+from mushbridge.basics.recorded import Attempt
+from mushbridge.commands.analysis import order_from
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
 from tests.dice import oracles
 from tests.support import ruleset, scripted
 

@@ -10,11 +10,11 @@ import icepool
 import pytest
 
 import mushbridge
-from mushbridge.analysis import order_from
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.commands.analysis import order_from
 from mushbridge.dice.budget import Budget
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.library import Library
-from mushbridge.sealed import Attempt
 from tests.support import ruleset, scripted
 
 d6, d10, d20 = icepool.d6, icepool.d10, icepool.d20

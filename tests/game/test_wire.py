@@ -2,12 +2,12 @@ import hashlib
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Player
 from mushbridge.game import batch, wire
 from mushbridge.game.install import claims
 from mushbridge.game.servers import DIALECTS, detect
-from mushbridge.messages import Reply, SheetText
-from mushbridge.sealed import Player
+from mushbridge.protocol.messages import Reply, SheetText
 
 SECRET = "s" * 20
 MUX, PENN, RHOST = DIALECTS.values()

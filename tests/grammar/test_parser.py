@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mushbridge.messages import SheetText, plain
+from mushbridge.protocol.messages import SheetText, plain
 from tests.support import SHEET, Room
 
 SIX_AT_SEVEN = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mushbridge.messages import SheetText
+from mushbridge.protocol.messages import SheetText
 from tests.support import Room
 
 SHEET = (

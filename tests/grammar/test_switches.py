@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.config import Config
 from mushbridge.doctor.files import check_files
-from mushbridge.errors import Refusal
 from mushbridge.grammar.switches import ALIASES, ROLL_SWITCHES, read_switches
 from tests.support import edited_ruleset, ruleset, shipped_rules
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 from mushbridge.ledger import database
 from tests.support import Room
 

@@ -1,7 +1,7 @@
 import pytest
 import pytest_twisted
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 from mushbridge.game import sandbox
 from tests.live.harness import OUTSIDE_GAME, Game
 from tests.live.proxy import Proxy

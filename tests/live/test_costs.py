@@ -3,10 +3,10 @@
 import pytest
 from pytest_twisted import ensureDeferred
 
+from mushbridge.basics.recorded import Span
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.messages import STAFF, Find, HookCall, HookFields, Message, Reply
-from mushbridge.sealed import Span
+from mushbridge.protocol.messages import STAFF, Find, HookCall, HookFields, Message, Reply
 from tests.live.harness import BRIDGE
 from tests.support import RELEASE_1
 

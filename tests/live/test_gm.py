@@ -5,7 +5,7 @@ import re
 from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch
-from mushbridge.messages import Find, HookCall
+from mushbridge.protocol.messages import Find, HookCall
 from tests.live.harness import BRIDGE, pause
 from tests.support import blocks, page, roll_number
 

@@ -1,8 +1,8 @@
 import pytest
 
+from mushbridge.basics.recorded import Attempt
 from mushbridge.rulebook.checks import check
 from mushbridge.rulebook.library import Library
-from mushbridge.sealed import Attempt
 from tests.support import edited_ruleset, ruleset
 
 

@@ -8,12 +8,12 @@ from fractions import Fraction
 import pytest
 
 import mushbridge
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
 from mushbridge.rulebook.checks import check
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
-from mushbridge.sealed import Attempt
 from tests.support import Room, blocks, edited_ruleset, page, ruleset, scripted
 
 COUNTS, RULE, HOUSE, TENS, CANCEL, EXPLODE, SOAK, SOAK_ONES = blocks("own-system", "toml")

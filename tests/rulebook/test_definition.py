@@ -2,10 +2,10 @@ from fractions import Fraction
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.rulebook.library import Library, read_definition
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result
 from tests.support import edited_ruleset, ruleset
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 from mushbridge.rulebook.library import TABLE_BYTES, read_table
 
 HEADER = "dice,difficulty,successes,from,to\n"

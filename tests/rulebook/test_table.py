@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.library import read_table
 from tests.support import ROOT, ruleset

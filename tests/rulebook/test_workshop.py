@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.library import Library
 from tests.support import edited_ruleset, ruleset

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
+from mushbridge.basics.recorded import Player
 from mushbridge.ledger.database import open_for_writing
-from mushbridge.sealed import Player
 from tests.support import Room
 
 

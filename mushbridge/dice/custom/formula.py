@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise, repeat
 
-from mushbridge.errors import Refusal, suggestion
-from mushbridge.words import excerpt, listed
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
 
 Value = int | list[int]
 Values = Mapping[str, Value]

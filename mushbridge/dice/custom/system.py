@@ -13,6 +13,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die
 from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.categories import Category
@@ -22,8 +24,6 @@ from mushbridge.dice.custom.workings import Workings, read_formula, read_working
 from mushbridge.dice.custom.written import Group, Rule, Switch
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import MOST_DICE, System
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Attempt, Result
 
 VERSION = 1
 MOST_SKILL = 1000

@@ -9,12 +9,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.files import naming
 from mushbridge.dice.custom import formula
 from mushbridge.dice.custom.counting import Face
 from mushbridge.dice.custom.formula import Formula, Value
 from mushbridge.dice.custom.written import Group, Rule
-from mushbridge.errors import Refusal
-from mushbridge.files import naming
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{1,19}")
 _OUR_NAMES = (

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import ClassVar
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die, chain
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import MOST_DICE, System
-from mushbridge.errors import Refusal
-from mushbridge.sealed import Attempt, Result
 
 _SUCCEEDS = 8
 _WILLPOWER_DICE = 3

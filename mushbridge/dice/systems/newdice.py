@@ -6,12 +6,12 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import Die
 from mushbridge.dice.bands import D1000, Row, look_up, row_odds
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, System
-from mushbridge.sealed import Attempt, Result
 
 _Few = Annotated[int, Meta(ge=0, le=20)]
 

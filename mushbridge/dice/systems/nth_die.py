@@ -5,11 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import MOST_DICE, DiceCount, Sides, System
-from mushbridge.sealed import Attempt, Result
 
 _Spare = Annotated[int, Meta(ge=0, le=MOST_DICE // 2)]
 

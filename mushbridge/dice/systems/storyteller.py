@@ -4,11 +4,11 @@ from collections import Counter
 from functools import cache
 from typing import ClassVar
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import System
-from mushbridge.sealed import Attempt, Result
 
 
 class Storyteller(System, frozen=True):

@@ -2,11 +2,11 @@
 
 from msgspec import field
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DiceCount, Sides, System
-from mushbridge.sealed import Attempt, Result
 
 
 class _Total(System, frozen=True):

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
+from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.attempt import Die
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.systems.storyteller import Storyteller
-from mushbridge.sealed import Attempt, Result
 
 
 class V20(Storyteller, frozen=True):

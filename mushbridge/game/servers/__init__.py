@@ -2,12 +2,12 @@
 
 import re
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.servers.pennmush import PennMUSH
 from mushbridge.game.servers.rhostmush import RhostMUSH
 from mushbridge.game.servers.tinymux import TinyMUX
-from mushbridge.words import excerpt, listed
 
 DIALECTS: dict[str, Dialect] = {d.key: d for d in (TinyMUX(), PennMUSH(), RhostMUSH())}
 

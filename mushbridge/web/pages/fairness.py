@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from mushbridge.basics.words import count
 from mushbridge.ledger.fairness import ENOUGH, Fairness, assess
 from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Cell, Notice, Report, Table, decimal
-from mushbridge.words import count
 
 
 def _report(query: Query) -> Report:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
+from mushbridge.basics.recorded import Attempt, Result
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt, Result
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Cell, Notice, Report, Table, chance
-from mushbridge.words import excerpt, listed
 
 _USUAL_SIDES = 10
 _MOST_SIDES = 20

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from mushbridge.analysis import Analysis, analyse, order_from
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.commands.analysis import Analysis, analyse, order_from
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, summaries
 from mushbridge.web.page import Page

@@ -5,13 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.analysis import OPPOSED, Analysis, analyse
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Result
+from mushbridge.basics.words import count, dice, listed
+from mushbridge.commands.analysis import OPPOSED, Analysis, analyse
 from mushbridge.dice.bands import make_row
 from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
-from mushbridge.errors import Refusal
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Result
 from mushbridge.web import forms, summaries, typed
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart, Lines, Series, percentages
@@ -20,7 +21,6 @@ from mushbridge.web.query import Mistake, Query
 from mushbridge.web.report import Cell, Notice, Report, Table, chance
 from mushbridge.web.sizes import cautions
 from mushbridge.web.typed import MOST_OVERLAID
-from mushbridge.words import count, dice, listed
 
 EXAMPLES = "6@6, 3d6+2, 5 vs Guard/4"
 

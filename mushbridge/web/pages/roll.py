@@ -3,22 +3,22 @@
 import re
 from contextlib import suppress
 
-from mushbridge.analysis import share
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Roll
+from mushbridge.basics.words import excerpt, when
+from mushbridge.commands.analysis import share
 from mushbridge.ledger.check import NOT_PROVED
-from mushbridge.messages import plain
+from mushbridge.protocol.messages import plain
 from mushbridge.render import wording
 from mushbridge.render.lines import ending
 from mushbridge.render.place import whereabouts
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Roll
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
-from mushbridge.words import excerpt, when
 
 NUMBERS = range(1, 10**15)
 

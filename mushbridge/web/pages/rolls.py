@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from mushbridge.basics.recorded import Roll
+from mushbridge.basics.words import excerpt, when
 from mushbridge.ledger.search import Wanted
-from mushbridge.messages import plain
-from mushbridge.sealed import Roll
+from mushbridge.protocol.messages import plain
 from mushbridge.web import forms, published
 from mushbridge.web.charts import Bars, Chart, Series
 from mushbridge.web.page import Page
 from mushbridge.web.pages.roll import NUMBERS, number_form, player_link
 from mushbridge.web.query import Mistake, Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table
-from mushbridge.words import excerpt, when
 
 _FILTERS = ("player", "since", "until")
 _USUAL_ROLLS = 50

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from mushbridge.basics.words import when
 from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Cell, Notice, Report, Table
-from mushbridge.words import when
 
 _LISTED = 100
 _CHARTED = 10

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from mushbridge.basics.recorded import Attempt
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
 from mushbridge.web import forms, sizes
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Chart, Lines, Ridges, percentages, series

@@ -5,7 +5,8 @@ from functools import partial
 
 import tomlkit
 
-from mushbridge.errors import Refusal
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.words import listed
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
@@ -18,7 +19,6 @@ from mushbridge.web.parameters import COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance, decimal, points
-from mushbridge.words import listed
 
 _SHIFTS_EACH = 3
 _MEANS_SHOWN = 10

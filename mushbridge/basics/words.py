@@ -1,8 +1,15 @@
-"""Numbers and lists as people say them."""
+"""Numbers and lists as people say them, and the templates that staff write."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# `{name}` is a field. In `{ for {reason}}`, the text around it shows only if it is not empty.
+TEMPLATE_FIELD = re.compile(r"\{([^{}]*)\{(\w+)\}([^{}]*)\}|\{(\w+)\}")
 
 
 def count(number: int, one: str, many: str = "") -> str:
@@ -56,3 +63,18 @@ def left_out(damaged: Sequence[int]) -> str:
     some = [*sorted(damaged)[:20], *([f"{len(damaged) - 20:,} more"] if damaged[20:] else [])]
     which = f"Roll {some[0]} is" if len(damaged) == 1 else f"Rolls {listed(some)} are"
     return f"{which} damaged in the ledger, and left out. Staff should run mushbridge verify."
+
+
+def fields_in(template: str) -> set[str]:
+    return {found[2] or found[4] for found in TEMPLATE_FIELD.finditer(template)}
+
+
+def fill(template: str, fields: Mapping[str, T]) -> Iterator[str | T]:
+    """A template's pieces. A field's value is never read as part of the template."""
+    place = 0
+    for found in TEMPLATE_FIELD.finditer(template):
+        yield template[place : found.start()]
+        if value := fields[found[2] or found[4]]:
+            yield from (found[1] or "", value, found[3] or "")
+        place = found.end()
+    yield template[place:]

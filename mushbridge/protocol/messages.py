@@ -6,7 +6,7 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mushbridge.sealed import Attempt, Place, Player, Result, Span, Text
+from mushbridge.basics.recorded import Attempt, Place, Player, Result, Span, Text
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"

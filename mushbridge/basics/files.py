@@ -15,7 +15,7 @@ from typing import Any, TextIO, TypeVar
 import msgspec
 from msgspec.inspect import type_info
 
-from mushbridge.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal, suggestion
 
 TOML_BYTES = 256 * 1024
 

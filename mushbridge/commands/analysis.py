@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
+from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
 from mushbridge.dice.budget import Budget
 from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
-from mushbridge.errors import Refusal
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Single
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.render import wording
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.sealed import Attempt
-from mushbridge.words import excerpt
 
 OPPOSED = ("Win", "Tie", "Loss")
 

@@ -1,0 +1,1 @@
+"""What the game and the daemon say to each other."""
