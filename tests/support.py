@@ -5,19 +5,25 @@ import itertools
 import os
 import re
 import shutil
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
-from msgspec import structs
 
 from mushbridge.basics.recorded import Place, Player
-from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import Found, HookCall, HookSaid, Request, SheetText, plain
+from mushbridge.protocol.messages import (
+    Call,
+    Found,
+    HookCall,
+    HookSaid,
+    SheetText,
+    TypedRequest,
+    plain,
+)
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 
@@ -91,6 +97,7 @@ class Room:
         self.now = 1_800_000_000
         self.sheet, self.place = SheetText(SHEET), Place(in_object=False, others=2)
         self.rules, self.rooms, self.away, self.hooks = None, {}, [], frozenset({"AFTER"})
+        self.sees_rooms = True
         # What the game's hooks were asked, and a function that answers for them.
         self.asked, self.hook = [], lambda call: ""
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
@@ -101,16 +108,28 @@ class Room:
         self.records.rotate(self.now)
 
     def reply(self, text, who="Ann", **more):
-        """`more` replaces fields of the request."""
+        """`more` replaces fields of the request. With a `caller`, it is a call."""
         nonce = next(self._nonces)
-        request = Request(
-            nonce, nonce, 0, self.players[who], self.rooms.get(who, "#0"), text, who == "Wiz",
-            self.sheets.get(who, self.sheet), hooks=self.hooks, place=self.place,
-        )  # fmt: skip
-        request = structs.replace(request, **more)
+        usual = {
+            "ticket": nonce,
+            "nonce": nonce,
+            "time": 0,
+            "player": self.players[who],
+            "room": self.rooms.get(who, "#0"),
+            "text": text,
+            "staff": who == "Wiz",
+            "sheet": self.sheets.get(who, self.sheet),
+            "hooks": self.hooks,
+            "place": self.place,
+            "sees_rooms": self.sees_rooms,
+        }
+        kind = Call if "caller" in more else TypedRequest
+        return self.reply_to(kind(**usual | more))
+
+    def reply_to(self, request):
         rules = self.rules or shipped_rules(self.game.ruleset)
-        context = Context(request, self.game, rules, self.records, self.now)
-        return converse(context, lambda question: self._find(question, who))
+        find = partial(self._find, who=request.player.name)
+        return converse(request, self.game, rules, self.records, self.now, find)
 
     def _find(self, question, who):
         if isinstance(question, HookCall):

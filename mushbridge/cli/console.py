@@ -44,7 +44,7 @@ def console(
     if sys.stdin.isatty():
         click.echo(f"You are {SAMPLE_NAME}. Try +roll 6@6 or +roll/help; QUIT leaves.")
     for line in typed_lines():
-        text = table.answer(line, int(time.time())).message.text
+        text = table.run(line, int(time.time())).message.text
         click.echo(f"{settings.prefix} {''.join(map(_coloured, text))}".lstrip())
 
 

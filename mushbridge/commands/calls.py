@@ -22,5 +22,5 @@ def call(context: Context) -> Reply:
     order = reader.read(reader.typed(request.text))
     if isinstance(order, Challenge):
         raise Refusal("Code cannot challenge a player. Make a call for each side.")
-    occasion = replace(occasion_of(context, order), by=request.caller)
+    occasion = replace(occasion_of(context, order), by=context.caller)
     return carry_out(context, order, own(context, order), occasion)

@@ -3,11 +3,10 @@
 import secrets
 
 from mushbridge.basics.recorded import Place, Player
-from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import Find, Found, Question, Reply, Request, SheetText
+from mushbridge.protocol.messages import Find, Found, Question, Reply, SheetText, TypedRequest
 from mushbridge.rulebook.live import LiveRules
 
 SAMPLE_NAME = "Ann"
@@ -25,20 +24,20 @@ class Console:
         self._player, self._sheet = Player("#1:console", SAMPLE_NAME), SheetText(stats)
         records.rotate(now)
 
-    def answer(self, line: str, now: int) -> Reply:
+    def run(self, line: str, now: int) -> Reply:
         """The command's name may be left off."""
-        request = Request(
-            "",
-            secrets.token_hex(9),
-            now,
-            self._player,
-            "#0",
-            self._after_command(line),
-            True,
-            self._sheet,
+        request = TypedRequest(
+            ticket="",
+            nonce=secrets.token_hex(9),
+            time=now,
+            player=self._player,
+            room="#0",
+            text=self._after_command(line),
+            staff=True,
+            sheet=self._sheet,
             place=Place(in_object=False, others=0),
         )
-        return converse(Context(request, self._game, self._rules, self._records, now), self._find)
+        return converse(request, self._game, self._rules, self._records, now, self._find)
 
     def _find(self, question: Question) -> Found:
         # With no game there are no hooks, so nothing else is asked.

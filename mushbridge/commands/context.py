@@ -14,7 +14,10 @@ from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
+from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
+    Call,
+    CommandRequest,
     Find,
     Found,
     GameAnswer,
@@ -23,7 +26,6 @@ from mushbridge.protocol.messages import (
     Message,
     Question,
     Reply,
-    Request,
     SheetText,
 )
 from mushbridge.rulebook.live import LiveRules
@@ -65,7 +67,7 @@ def together(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 @dataclass(frozen=True)
 class Context:
-    request: Request
+    request: CommandRequest
     game: Game
     rules: LiveRules
     records: Records
@@ -79,6 +81,11 @@ class Context:
     @property
     def player(self) -> Player:
         return self.request.player
+
+    @property
+    def caller(self) -> Player | None:
+        """The object whose code asked for the roll, unless a player typed it."""
+        return self.request.caller if isinstance(self.request, Call) else None
 
     def reader(self) -> OrderReader:
         saved = partial(self.records.saved, self.player.id)
@@ -94,9 +101,9 @@ class Context:
         """A sheet that is fetched, with whose it is, only once a stat is needed."""
 
         def stat(term: str) -> str:
-            return self.hook(HookCall("STAT", fetch()[0].id, (term,)), "STAT") or ""
+            return self.hook(HookCall(Hook.STAT, fetch()[0].id, (term,))) or ""
 
-        ask = stat if "STAT" in self.request.hooks else None
+        ask = stat if Hook.STAT in self.request.hooks else None
         return Sheet(lambda: fetch()[1], whole_names, ask)
 
     def is_other_ruleset(self, ruleset: Ruleset) -> bool:
@@ -113,10 +120,10 @@ class Context:
                 return answer
         raise Unanswered(question)
 
-    def hook(self, call: HookCall, name: str) -> str | None:
+    def hook(self, call: HookCall) -> str | None:
         """What one of the game's hooks gives, or None if it gives nothing."""
         earlier = {*self.request.hook_calls, call}
-        if sum((c.hook, c.player) == ("STAT", call.player) for c in earlier) > _MOST_STAT_CALLS:
+        if sum((c.hook, c.player) == (Hook.STAT, call.player) for c in earlier) > _MOST_STAT_CALLS:
             raise Refusal(f"The game can work out {_MOST_STAT_CALLS} stats for one roll at most.")
         said = self.ask(call)
         assert isinstance(said, HookSaid)
@@ -125,7 +132,7 @@ class Context:
         if said.went == "failed" or _SERVER_ERROR.search(said.text):
             cause = excerpt(said.text, 100) if said.went == "text" else "it did not finish"
             raise Forbidden(
-                f"The game's {name} hook failed: {cause}. Nothing was rolled; tell staff."
+                f"The game's {call.attribute} hook failed: {cause}. Nothing was rolled; tell staff."
             )
         return said.text if said.went == "text" else None
 
@@ -151,7 +158,7 @@ class Context:
         return sorted(others, key=lambda each: each.name.casefold())
 
     def needs_new_softcode(self, feature: str) -> None:
-        if self.request.from_release_1:
+        if not self.request.sees_rooms:
             raise Forbidden(f"For {feature}, an admin must first run mushbridge install again.")
 
     def is_near(self, player: Player) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import assert_never
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.commands import (
@@ -21,6 +22,7 @@ from mushbridge.commands import (
 )
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
+from mushbridge.config import Game
 from mushbridge.grammar.reader import check_length
 from mushbridge.grammar.switches import (
     ALIASES,
@@ -30,7 +32,21 @@ from mushbridge.grammar.switches import (
     Typed,
     read_switches,
 )
-from mushbridge.protocol.messages import NOBODY, GameAnswer, Question, Questions, Reply
+from mushbridge.ledger.records import Records
+from mushbridge.protocol.messages import (
+    NOBODY,
+    Call,
+    ChargeQuery,
+    CommandRequest,
+    GameAnswer,
+    OfflineRoll,
+    Question,
+    Questions,
+    Reply,
+    Request,
+    TypedRequest,
+)
+from mushbridge.rulebook.live import LiveRules
 
 
 @dataclass(frozen=True)
@@ -72,16 +88,28 @@ _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|
 _MODIFIER_UNSPACED = re.compile(r"(?i)^(/answer)(?=[+-]\d)")
 
 
-def answer(context: Context) -> Reply | Questions | SlowWork:
+def reply_to(
+    request: Request,
+    game: Game,
+    rules: LiveRules,
+    records: Records,
+    now: int,
+    status: tuple[str, ...] = (),
+) -> Reply | Questions | SlowWork:
     """Whatever was asked, this never raises a refusal: it becomes the reply."""
-    request = context.request
     try:
-        if request.offline:
-            return offline.record(context, request.offline)
-        if request.paid:
-            drawn = context.records.has_drawn_for(request.paid)
-            return Reply(NOBODY, answer=("ok" if drawn else "refund",))
-        return calls.call(context) if request.caller else _command(context)
+        match request:
+            case TypedRequest():
+                return _command(Context(request, game, rules, records, now, status))
+            case Call():
+                return calls.call(Context(request, game, rules, records, now, status))
+            case OfflineRoll():
+                return offline.record(request, rules, records, now)
+            case ChargeQuery():
+                drawn = records.has_drawn_for(request.paid_ticket)
+                return Reply(NOBODY, answer=("ok" if drawn else "refund",))
+            case _:
+                assert_never(request)
     except Refusal as refusal:
         return request.turned_down(str(refusal))
     except Unanswered as unanswered:
@@ -140,11 +168,19 @@ def _command(context: Context) -> Reply | SlowWork:
     return later
 
 
-def converse(context: Context, game: Callable[[Question], GameAnswer]) -> Reply:
-    """Answer a request to the end, where the game's part can be played on the spot."""
-    while isinstance(made := answer(context), tuple):
+def converse(
+    request: Request,
+    game: Game,
+    rules: LiveRules,
+    records: Records,
+    now: int,
+    ask: Callable[[Question], GameAnswer],
+) -> Reply:
+    """Carry a request to its end, where `ask` can play the game's part on the spot."""
+    while isinstance(made := reply_to(request, game, rules, records, now), tuple):
+        assert isinstance(request, CommandRequest)
         for question in made:
-            context = replace(context, request=context.request.knowing(question, game(question)))
+            request = request.knowing(question, ask(question))
     return made if isinstance(made, Reply) else made()
 
 

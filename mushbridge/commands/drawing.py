@@ -26,6 +26,7 @@ from mushbridge.commands import hooks
 from mushbridge.commands.context import Context, together
 from mushbridge.dice.attempt import Die
 from mushbridge.grammar.orders import Order, Side
+from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply, plain
 from mushbridge.render import fields, lines
 from mushbridge.rulebook import judging
@@ -133,12 +134,12 @@ def make_roll(
     owner = occasion.by if rollers[0].npc or kind in GROUP_KINDS else players[0]
     assert owner
     # A GM who is not staff can send a roll only where they could send their own.
-    sender = owner if request.staff or request.caller else occasion.by or owner
+    sender = owner if request.staff or context.caller else occasion.by or owner
     hooks.check_destination(context, occasion.destination, sender)
     together(lambda roller: pay(context, occasion, roller), rollers)
     public = audience == "room"
     terms = tuple(roller.side.terms for roller in rollers)
-    asker, called = request.caller or context.player, bool(request.caller)
+    asker, called = context.caller or context.player, bool(context.caller)
     asked = Outcome(
         kind=kind, asker=asker, terms=terms, most=most, target=target, called=called,
         asked_by=occasion.asked_by, follows=occasion.follows,
@@ -211,15 +212,15 @@ def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[Pla
     people = (*roll.readers, STAFF) if roll.sent_to_staff else roll.readers
     aside = context.absence([*present, *roll.named], "can find it later in the log")
     # The player asked for nothing, so the warning would mean nothing to them.
-    aside = None if context.request.caller else aside
-    if (tip := _counting_tip(roll, ruleset)) and not context.request.caller:
+    aside = None if context.caller else aside
+    if (tip := _counting_tip(roll, ruleset)) and not context.caller:
         aside = Message(
             (Span(f"{plain(aside.text)} {tip}" if aside else tip),), (context.player.id,)
         )
     if roll.audience == "blind":
         aside = _blind_notice(context, roll, present)
     more = fields.for_hooks(roll, ruleset, context.game, context.request.hooks)
-    after = roll.public and "AFTER" in context.request.hooks
+    after = roll.public and Hook.AFTER in context.request.hooks
     hook = fields.hook_fields(roll) if after or more.to or more.facts else ()
     return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook, more=more)
 

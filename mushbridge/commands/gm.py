@@ -15,6 +15,7 @@ from mushbridge.grammar.orders import Side
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.text import unquoted
+from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import HookCall, SheetText
 
 
@@ -33,9 +34,9 @@ class Character:
 
 
 def is_gm(context: Context) -> bool:
-    if context.request.staff or "GM" not in context.request.hooks:
+    if context.request.staff or Hook.GM not in context.request.hooks:
         return context.request.staff
-    said = context.hook(HookCall("GM", context.player.id, ()), "GM") or ""
+    said = context.hook(HookCall(Hook.GM, context.player.id, ())) or ""
     if "(" in said:
         raise Forbidden(
             f"The game's GM hook gave '{excerpt(said)}', and not 1 or 0. Nothing was rolled; tell "

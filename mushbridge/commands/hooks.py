@@ -7,6 +7,7 @@ from mushbridge.basics.recorded import Destination, Player
 from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.grammar.orders import Side
+from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import HookCall
 
 _DESTINATION = re.compile(r"([A-Za-z]+)(?:(?=\d)|[ /]+|$)(.*)")
@@ -17,7 +18,7 @@ _DETAIL = re.compile(r"[\w '.+/-]{0,40}")
 def destination(context: Context, names: str | None) -> Destination | None:
     """The TO hook that `=job 5` names. It wins over a player called Job, who needs quotes."""
     typed = _DESTINATION.fullmatch(names or "")
-    if not typed or f"TO.{typed[1].upper()}" not in context.request.hooks:
+    if not typed or Hook.TO.attribute(typed[1]) not in context.request.hooks:
         return None
     if not _DETAIL.fullmatch(typed[2]):
         raise Refusal(
@@ -31,10 +32,10 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
     if not to:
         return
     name = to.name.upper()
-    if f"TO.{name}" not in context.request.hooks:
+    if Hook.TO.attribute(name) not in context.request.hooks:
         raise Forbidden(f"This game no longer takes rolls to {to.name}. Nothing was rolled.")
-    if f"TO.{name}.OK" in context.request.hooks:
-        why = context.hook(HookCall("OK", player.id, (name, to.detail)), f"TO.{name}.OK")
+    if Hook.OK.attribute(name) in context.request.hooks:
+        why = context.hook(HookCall(Hook.OK, player.id, (name, to.detail)))
         # Its name invites a true or false answer, so those are understood too.
         if why not in (None, "1"):
             raise _forbidden(why, f"You cannot roll to {to}.")
@@ -43,9 +44,9 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
 def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bool = False) -> None:
     """Have BEFORE allow one side of a roll. The game refunds it unless the roll is then drawn."""
     request = context.request
-    if "BEFORE" not in request.hooks:
+    if Hook.BEFORE not in request.hooks:
         return
-    how = ("call",) if request.caller else ("for",) * for_them
+    how = ("call",) if context.caller else ("for",) * for_them
     difficulty = side.attempt.difficulty
     arguments = (
         " ".join((ruleset, *side.switches, *how)),
@@ -53,12 +54,12 @@ def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bo
         str(side.attempt.size),
         "" if difficulty is None else str(difficulty),
     )
-    call = HookCall("BEFORE", player.id, arguments)
+    call = HookCall(Hook.BEFORE, player.id, arguments)
     # The command has run again since, and a saved roll may have been changed in that moment.
-    earlier = [asked for asked in request.hook_calls if asked.hook == "BEFORE"]
+    earlier = [asked for asked in request.hook_calls if asked.hook == Hook.BEFORE]
     if any(asked.player == player.id and asked != call for asked in earlier):
         raise Forbidden("That roll changed while the game was allowing it. Nothing was rolled.")
-    why = context.hook(call, "BEFORE")
+    why = context.hook(call)
     if why == "1" or (why or "").startswith(("@", "&", "think ")):
         raise Forbidden(
             "The game's BEFORE hook must be a function that gives nothing to allow a roll. Nothing "

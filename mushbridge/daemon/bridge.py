@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
-from mushbridge.commands.context import Context, SlowWork
-from mushbridge.commands.dispatch import answer
+from mushbridge.commands.context import SlowWork
+from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Credentials, Game
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.reactor import Reactor, Timer
@@ -23,7 +24,7 @@ from mushbridge.delivery.states import State
 from mushbridge.game import wire
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import Questions, Reply
+from mushbridge.protocol.messages import CommandRequest, Questions, Reply
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -193,11 +194,14 @@ class Bridge:
     async def _answer(self, job: events.Answer) -> None:
         # The ledger thread is given only what cannot change under it.
         request, settings, now, clock = job.request, self.settings, int(time.time()), self._reactor
-        status = self._status() if request.staff else ()
+        by_staff = isinstance(request, CommandRequest) and request.staff
+        status = self._status() if by_staff else ()
 
         def work(records: Records) -> Reply | Questions | SlowWork | None:
-            context = Context(request, settings.game, settings.rules, records, now, status)
-            return jobs.answer_once(records, job, clock.seconds(), lambda: answer(context))
+            respond = partial(
+                reply_to, request, settings.game, settings.rules, records, now, status
+            )
+            return jobs.answer_once(records, job, clock.seconds(), respond)
 
         try:
             made = await self._in_ledger(work)
@@ -210,7 +214,7 @@ class Bridge:
             content = request.turned_down(_BROKEN, "offline")
         self._feed(events.Answered(request, content))
         # Staff can change the table from inside the game.
-        if request.staff:
+        if by_staff:
             self._follow_table()
 
     def _follow_table(self) -> None:

@@ -1,6 +1,7 @@
 """A request's way from the wire to the ledger, and its reply's way back. `machine` drives this."""
 
 from collections import Counter
+from typing import assert_never
 
 from msgspec.structs import replace
 
@@ -14,16 +15,22 @@ from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
+from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
     NOBODY,
     STAFF,
+    Call,
+    ChargeQuery,
+    CommandRequest,
     Find,
     HookCall,
     Message,
+    OfflineRoll,
     Question,
     Questions,
     Reply,
     Request,
+    TypedRequest,
 )
 
 STALE_SECONDS = 10
@@ -68,11 +75,11 @@ class Exchange:
         self._counts["requests"] += 1
         player = request.player.id
         has_room = self.outbox.report_bytes(player) < _MOST_REPORT_BYTES
-        if wire.is_probe(request, self.game.bot):
+        if isinstance(request, TypedRequest) and wire.is_probe(request, self.game.bot):
             self.answered(request, wire.echo(request), now)
         elif self.tickets.is_settled(request.time):
             self.answered(request, request.turned_down(TOO_SLOW, "lost"), now)
-        elif not request.typed:
+        elif not isinstance(request, TypedRequest):
             # The game sends only a few of these at once, so they are slowed and never refused.
             self.throttle.admit(_share(request), now)
             self._ask_ledger(request)
@@ -99,15 +106,17 @@ class Exchange:
         if content is None:
             self.tickets.close(request.ticket)
             return
-        if isinstance(content, Reply) and any(call.hook == "BEFORE" for call in request.hook_calls):
+        asked = request.hook_calls if isinstance(request, CommandRequest) else []
+        if isinstance(content, Reply) and any(call.hook == Hook.BEFORE for call in asked):
             content = replace(content, charges="ok" if content.roll else "refund")
         share, contents = _share(request), content if isinstance(content, tuple) else (content,)
         parcels = [self._parcel(request.ticket, request.time, share, c, late) for c in contents]
         # Each trip for stats that the game works out takes a batch, as a whole request does.
-        for_stats = any(isinstance(each, HookCall) and each.hook == "STAT" for each in contents)
+        for_stats = any(isinstance(each, HookCall) and each.hook == Hook.STAT for each in contents)
         size = max(parcel.item.size for parcel in parcels)
         self.throttle.charge(share, size + BYTES_A_REQUEST * for_stats, now)
         if isinstance(content, tuple):
+            assert isinstance(request, CommandRequest)
             self._inquiries.open(request, dict(zip(content, parcels, strict=True)))
         elif content.roll:
             self._counts["rolls"] += 1
@@ -252,9 +261,15 @@ class Exchange:
 
 def _share(request: Request) -> str:
     """Whose share of the dice a request uses. Code that rolls for a player leaves theirs alone."""
-    if request.caller:
-        return f"{request.caller.id} for {request.player.id}"
-    return request.player.id if request.typed else "the game"
+    match request:
+        case TypedRequest():
+            return request.player.id
+        case Call():
+            return f"{request.caller.id} for {request.player.id}"
+        case OfflineRoll() | ChargeQuery():
+            return "the game"
+        case _:
+            assert_never(request)
 
 
 def _uncoloured(message: Message) -> Message:

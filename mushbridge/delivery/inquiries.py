@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from mushbridge.delivery.outbox import Parcel
 from mushbridge.game import wire
 from mushbridge.protocol.messages import (
+    CommandRequest,
     Find,
     Found,
     GameAnswer,
     HookCall,
     HookSaid,
     Question,
-    Request,
 )
 
 
@@ -19,7 +19,7 @@ from mushbridge.protocol.messages import (
 class _Inquiry:
     """A request with the answers that have come, and the parcels that have none yet."""
 
-    request: Request
+    request: CommandRequest
     waiting: dict[Question, Parcel]
 
 
@@ -29,13 +29,13 @@ class Inquiries:
     def __init__(self) -> None:
         self._open: dict[str, _Inquiry] = {}
 
-    def open(self, request: Request, parcels: dict[Question, Parcel]) -> None:
+    def open(self, request: CommandRequest, parcels: dict[Question, Parcel]) -> None:
         self._open[request.ticket] = _Inquiry(request, parcels)
 
     def awaits(self, parcel: Parcel) -> bool:
         return parcel in self._waiting(parcel.ticket).values()
 
-    def looked_up(self, people: wire.People) -> Request | None:
+    def looked_up(self, people: wire.People) -> CommandRequest | None:
         """An answer with no mark is to the first question that it fits: they come in order."""
         for asked in self._waiting(people.ticket):
             if not isinstance(asked, Find) or people.mark not in (None, asked.mark):
@@ -47,14 +47,14 @@ class Inquiries:
                 return self._take_answer(people.ticket, asked, found)
         return None
 
-    def hook_said(self, said: wire.Said) -> Request | None:
+    def hook_said(self, said: wire.Said) -> CommandRequest | None:
         """This is also how the object says that the SHEET hook failed in a look-up."""
         for asked in self._waiting(said.ticket):
             if asked.mark == said.mark:
                 return self._take_answer(said.ticket, asked, said.answer)
         return None
 
-    def give_up(self, ticket: str) -> Request:
+    def give_up(self, ticket: str) -> CommandRequest:
         """The request as it stands. Its hooks count as asked, since one may have charged."""
         inquiry = self._open.pop(ticket)
         request = inquiry.request
@@ -66,7 +66,9 @@ class Inquiries:
     def _waiting(self, ticket: str) -> dict[Question, Parcel]:
         return self._open[ticket].waiting if ticket in self._open else {}
 
-    def _take_answer(self, ticket: str, asked: Question, answer: GameAnswer) -> Request | None:
+    def _take_answer(
+        self, ticket: str, asked: Question, answer: GameAnswer
+    ) -> CommandRequest | None:
         inquiry = self._open[ticket]
         del inquiry.waiting[asked]
         inquiry.request = inquiry.request.knowing(asked, answer)

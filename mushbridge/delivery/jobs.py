@@ -7,7 +7,7 @@ from typing import TypeVar
 from mushbridge.delivery.events import Answer, Unshown
 from mushbridge.delivery.exchange import TOO_SLOW
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import NOBODY, Reply
+from mushbridge.protocol.messages import NOBODY, CommandRequest, OfflineRoll, Reply
 
 T = TypeVar("T")
 
@@ -35,10 +35,13 @@ def answer_once(
     A reply that changed the ledger is kept with that change until the game has shown it.
     """
     request = job.request
-    if records.has_drawn(request.nonce):
-        # The game sends an offline roll again, under a new ticket, until it hears this.
-        return Reply(NOBODY, answer=("ok",)) if request.offline else None
-    if now > job.fresh_until and not request.offline:
+    if isinstance(request, OfflineRoll):
+        # It is never stale, and the game sends it again under a new ticket until it hears "ok".
+        if records.has_drawn(request.nonce):
+            return Reply(NOBODY, answer=("ok",))
+    elif isinstance(request, CommandRequest) and records.has_drawn(request.nonce):
+        return None
+    elif now > job.fresh_until:
         return request.turned_down(TOO_SLOW, "lost")
     changes = records.database.total_changes
     content = respond()

@@ -90,7 +90,7 @@ class Delivery:
     def handle(self, event: Event, now: float) -> list[Action]:
         exchange = self._exchange
         match event:
-            case Request():
+            case _ if isinstance(event, Request):
                 self._requested(event, now)
             case events.Answered():
                 exchange.answered(event.request, event.content, now, late=self._link is None)

@@ -19,7 +19,7 @@ from mushbridge.game.dialect import Need
 from mushbridge.game.plan import FUNCTION_LIMIT, Plan
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
-from mushbridge.protocol.messages import Request
+from mushbridge.protocol.messages import TypedRequest
 
 _ANSWER_SECONDS = 5
 _RELOAD = "Run mushbridge reload, then read the daemon's log."
@@ -201,7 +201,7 @@ class _Visit:
             request = self._read(await session.expect(lambda line: token in line, _ANSWER_SECONDS))
         except Unreachable:
             request = None
-        if not isinstance(request, Request):
+        if not isinstance(request, TypedRequest):
             return Check(
                 "round trip", f"{self._game.command} does not reach the object.", self._reinstall
             )

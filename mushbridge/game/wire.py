@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha1
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from mushbridge.basics.recorded import (
     CALL_NONCE,
@@ -23,7 +23,17 @@ from mushbridge.basics.recorded import (
 )
 from mushbridge.basics.words import excerpt
 from mushbridge.game.dialect import Dialect
-from mushbridge.protocol.messages import HookSaid, OfflineRoll, Reply, Request, SheetText
+from mushbridge.protocol.hooks import ANNOUNCED
+from mushbridge.protocol.messages import (
+    Call,
+    ChargeQuery,
+    HookSaid,
+    OfflineRoll,
+    Reply,
+    Request,
+    SheetText,
+    TypedRequest,
+)
 
 VERSION = 2
 # Version 1's lines carry no tag, so only this marks them out.
@@ -48,8 +58,6 @@ RIVAL_RUNNING = (
 # A NOSPOOF player sees the sender's name in brackets first.
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
-# Version 1 has only the first.
-_FIXED_HOOKS = ("AFTER", "STAT", "BEFORE", "FORMAT", "GM")
 # How the daemon writes the separators in text that it sends.
 CODES = {"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"}
 _CODED = {code: letter for letter, code in CODES.items()} | {"~s": " "}
@@ -168,18 +176,28 @@ def read(line: str, secret: str, dialect: Dialect) -> Line | None:
 def _event(header: list[str], names: str, text: str | None, sheet: SheetText) -> Line | None:
     match header:
         case ["roll", ticket, nonce, time, who, room, staff, hooks, daemon, *where]:
-            return Request(
-                ticket, f"{ticket}.{nonce}", int(time), Player(who, names), room, text,
-                staff == "1", sheet, _hooks(hooks), daemon, _place(where),
-            )  # fmt: skip
+            return TypedRequest(
+                ticket=ticket,
+                nonce=f"{ticket}.{nonce}",
+                time=int(time),
+                player=Player(who, names),
+                room=room,
+                text=text,
+                staff=staff == "1",
+                sheet=sheet,
+                hooks=_hooks(hooks),
+                daemon=daemon,
+                place=_place(where),
+                sees_rooms=bool(where),
+            )
         case ["call", *request, is_player, caller]:
             roller, _, calling = names.partition("|")
             # A thing's owner can give it any name, so it must not pass for a player.
             roller = roller if is_player == "1" else f"{excerpt(roller)} (NPC)"
             asked = _event(["roll", *request], roller, text, sheet)
-            if isinstance(asked, Request):
+            if isinstance(asked, TypedRequest):
                 by = Player(caller, excerpt(calling))
-                return replace(asked, nonce=CALL_NONCE + asked.nonce, caller=by)
+                return Call(**asdict(replace(asked, nonce=CALL_NONCE + asked.nonce)), caller=by)
         case [
             "offline",
             ticket,
@@ -195,11 +213,27 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             *dice,
         ]:
             category, _, roller = names.partition("|")
-            return Request(
-                ticket, OFFLINE_NONCE + name, int(time), Player(who, roller), room, text,
-                hooks=_hooks(hooks), daemon=daemon, place=_place([indoors, others]),
-                offline=_offline_roll(int(then), dice, category),
-            )  # fmt: skip
+            pool, difficulty, d1000, faces, score, ruleset, table, rules = dice
+            return OfflineRoll(
+                ticket=ticket,
+                nonce=OFFLINE_NONCE + name,
+                time=int(time),
+                player=Player(who, roller),
+                room=room,
+                reason=text or "",
+                hooks=_hooks(hooks),
+                daemon=daemon,
+                place=_place([indoors, others]),
+                drawn_at=int(then),
+                attempt=Attempt(int(pool), int(difficulty)),
+                result=Result(
+                    int(score), tuple(int(face) for face in faces.split("/") if face), int(d1000)
+                ),
+                category=_CODE.sub(lambda code: _CODED[code[0]], category),
+                ruleset=ruleset,
+                table=table,
+                rules=rules,
+            )
         case ["ack", batch, time, highest, daemon, connected, limit, *more]:
             return Ack(
                 batch, int(time), int(highest), daemon, int(connected),
@@ -217,7 +251,9 @@ def _event(header: list[str], names: str, text: str | None, sheet: SheetText) ->
             return Said(ticket, mark, HookSaid(went, (text or "").strip()))
         case ["paid", ticket, time, daemon, who, earlier]:
             payer = Player(who, "")
-            return Request(ticket, ticket, int(time), payer, "", "", daemon=daemon, paid=earlier)
+            return ChargeQuery(
+                ticket=ticket, time=int(time), player=payer, daemon=daemon, paid_ticket=earlier
+            )
         case ["report", code, reach, queue, notes, *more]:
             usual = ("1", "1", "", "1", "0", "0")
             act, private, rows, calls_back, kept, staff = [*more, *usual[len(more) :]][:6]
@@ -236,17 +272,8 @@ def _players(ids: list[str], names: str) -> tuple[Player | None, ...]:
 def _hooks(word: str) -> frozenset[str]:
     """A 1 or 0 for each of the fixed hooks, then the name of each TO hook after a slash."""
     digits, *destinations = word.upper().split("/")
-    fixed = (hook for hook, digit in zip(_FIXED_HOOKS, digits, strict=False) if digit == "1")
+    fixed = (hook for hook, digit in zip(ANNOUNCED, digits, strict=False) if digit == "1")
     return frozenset((*fixed, *filter(None, destinations)))
-
-
-def _offline_roll(time: int, words: list[str], category: str) -> OfflineRoll:
-    pool, difficulty, d1000, faces, score, ruleset, table, rules = words
-    result = Result(int(score), tuple(int(face) for face in faces.split("/") if face), int(d1000))
-    word = _CODE.sub(lambda code: _CODED[code[0]], category)
-    return OfflineRoll(
-        time, Attempt(int(pool), int(difficulty)), result, word, ruleset, table, rules
-    )
 
 
 def _place(words: list[str]) -> Place | None:
@@ -276,14 +303,10 @@ def mismatch(line: Unreadable) -> str:
     )
 
 
-def is_probe(request: Request, bot: str) -> bool:
+def is_probe(request: TypedRequest, bot: str) -> bool:
     """Doctor's round trip, which only the bot can type."""
-    return (
-        request.typed
-        and request.player.name.lower() == bot.lower()
-        and (request.text or "").startswith(PROBE)
-    )
+    return request.player.name.lower() == bot.lower() and (request.text or "").startswith(PROBE)
 
 
-def echo(probe: Request) -> Reply:
+def echo(probe: TypedRequest) -> Reply:
     return Reply.to(probe.player, probe.text or "")

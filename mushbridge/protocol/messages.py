@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Attempt, Place, Player, Result, Span, Text
+from mushbridge.protocol.hooks import Hook
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
@@ -55,9 +56,14 @@ class Found(Struct, frozen=True):
 class HookCall(Struct, frozen=True):
     """Asks one of the game's hooks about a player. OK is that of the destination named first."""
 
-    hook: Literal["STAT", "BEFORE", "OK", "GM"]
+    hook: Literal[Hook.STAT, Hook.BEFORE, Hook.OK, Hook.GM]
     player: str
     arguments: tuple[str, ...]
+
+    @property
+    def attribute(self) -> str:
+        """The hook as staff know it, such as STAT or TO.JOB.OK."""
+        return self.hook.attribute(*self.arguments[:1])
 
     @property
     def mark(self) -> str:
@@ -87,10 +93,75 @@ Questions = tuple[Question, ...]
 Setback = Literal["refused", "offline", "lost"]
 
 
-class OfflineRoll(Struct, frozen=True):
-    """What the game drew and showed by itself. `table` and `rules` are the starts of digests."""
+class _Ticketed(Struct, frozen=True, kw_only=True):
+    """What every request has. The game keeps a note of its `ticket` until the reply has come.
 
+    `time` is by the game's clock, and `daemon` names the one daemon that may answer.
+    """
+
+    ticket: str
     time: int
+    player: Player
+    daemon: str = ""
+
+    def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
+        """The reply that says why nothing was done, to whoever asked."""
+        return Reply(NOBODY, answer=(setback, "", "", "", why))
+
+
+class _ForCommand(_Ticketed, frozen=True, kw_only=True):
+    """What a typed request and a call share: text for a command, and what the game knows.
+
+    `text` is what followed the command's name, or None if the server cut it short. `hooks` names
+    those that the game has set, such as AFTER and TO.JOB. `sees_rooms` is whether the softcode can
+    say who is in a room and who is connected. `answers` are the game's, to the command's questions.
+    """
+
+    nonce: str
+    room: str
+    text: str | None
+    staff: bool = False
+    sheet: SheetText = SheetText()
+    hooks: frozenset[str] = frozenset()
+    place: Place | None = None
+    sees_rooms: bool = True
+    answers: tuple[tuple[Question, GameAnswer], ...] = ()
+
+    @property
+    def hook_calls(self) -> list[HookCall]:
+        """What the game's hooks have been asked so far."""
+        return [asked for asked, _ in self.answers if isinstance(asked, HookCall)]
+
+    def knowing(self, question: Question, answer: GameAnswer) -> Self:
+        return replace(self, answers=(*self.answers, (question, answer)))
+
+
+class TypedRequest(_ForCommand, frozen=True, kw_only=True):
+    """One `+roll` that a player typed. They are waiting to be told something."""
+
+    def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
+        return Reply.to(self.player, why)
+
+
+class Call(_ForCommand, frozen=True, kw_only=True):
+    """A roll for `player` that the game's own code, the `caller`, asked for with CALL."""
+
+    caller: Player
+
+
+class OfflineRoll(_Ticketed, frozen=True, kw_only=True):
+    """A roll that the game drew and showed by itself, and now hands over to be recorded.
+
+    It is sent under a new ticket each time, but keeps its `nonce`. `table` and `rules` are the
+    starts of digests.
+    """
+
+    nonce: str
+    room: str
+    reason: str
+    hooks: frozenset[str] = frozenset()
+    place: Place | None = None
+    drawn_at: int
     attempt: Attempt
     result: Result
     category: str
@@ -99,56 +170,15 @@ class OfflineRoll(Struct, frozen=True):
     rules: str
 
 
-class Request(Struct, frozen=True):
-    """One `+roll`. `text` is what followed the command, or None if the server cut it short.
+class ChargeQuery(_Ticketed, frozen=True, kw_only=True):
+    """Asks whether the roll that `player` paid for, under an earlier ticket, was ever drawn."""
 
-    `daemon` names the one daemon that may answer it. `answers` are the game's, to its questions.
-    `hooks` names those that the game has set, such as AFTER and TO.JOB.
+    paid_ticket: str
 
-    The game's code asks in the same form, as the `caller`. So does the game when it hands over an
-    `offline` roll to be recorded; `text` is then the reason. And so it does when it needs to know
-    whether the roll for an earlier ticket, which was `paid` for, was ever drawn.
-    """
 
-    ticket: str
-    nonce: str
-    time: int
-    player: Player
-    room: str
-    text: str | None
-    staff: bool = False
-    sheet: SheetText = SheetText()
-    hooks: frozenset[str] = frozenset()
-    daemon: str = ""
-    place: Place | None = None
-    answers: tuple[tuple[Question, GameAnswer], ...] = ()
-    caller: Player | None = None
-    offline: OfflineRoll | None = None
-    paid: str = ""
-
-    @property
-    def typed(self) -> bool:
-        """Whether a player typed it, and is waiting to be told something."""
-        return not (self.caller or self.offline or self.paid)
-
-    @property
-    def from_release_1(self) -> bool:
-        """Whether release 1's softcode sent it. Only that does not say where the asker is."""
-        return self.place is None
-
-    @property
-    def hook_calls(self) -> list[HookCall]:
-        """What the game's hooks have been asked so far."""
-        return [asked for asked, _ in self.answers if isinstance(asked, HookCall)]
-
-    def turned_down(self, why: str, setback: Setback = "refused") -> "Reply":
-        """The reply that says why nothing was done, to whoever asked."""
-        if self.typed:
-            return Reply.to(self.player, why)
-        return Reply(NOBODY, answer=(setback, "", "", "", why))
-
-    def knowing(self, question: Question, answer: GameAnswer) -> Self:
-        return replace(self, answers=(*self.answers, (question, answer)))
+# The requests that a command carries out, and all that the game can ask.
+CommandRequest = TypedRequest | Call
+Request = TypedRequest | Call | OfflineRoll | ChargeQuery
 
 
 def plain(text: Text) -> str:

@@ -177,7 +177,7 @@ def test_only_the_answerer_pays_and_only_on_answering():
 
 def test_release_1s_softcode_is_told_what_it_lacks():
     room = scene()
-    room.place = None
+    room.place, room.sees_rooms = None, False
     for typed in ("/ask Ann=3", "/for here=3"):
         assert "run mushbridge install again" in room.refused(typed, "Wiz")
 

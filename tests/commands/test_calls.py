@@ -72,10 +72,23 @@ def test_room_makes_a_private_saved_roll_public():
 def offline(room, name="1.1", **changes):
     rules = ruleset("newdice")
     drawn = OfflineRoll(
-        room.now - 99, Attempt(6, 6), Result(6, (), 13), "BONUS", "newdice",
-        rules.table.digest[:12], rules.digest[:12],
-    )  # fmt: skip
-    return room.reply("a\nb", offline=replace(drawn, **changes), nonce=f"offline.{name}")
+        ticket="9.9",
+        time=room.now,
+        player=room.players["Ann"],
+        nonce=f"offline.{name}",
+        room="#0",
+        reason="a\nb",
+        hooks=room.hooks,
+        place=room.place,
+        drawn_at=room.now - 99,
+        attempt=Attempt(6, 6),
+        result=Result(6, (), 13),
+        category="BONUS",
+        ruleset="newdice",
+        table=rules.table.digest[:12],
+        rules=rules.digest[:12],
+    )
+    return room.reply_to(replace(drawn, **changes))
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ import itertools
 import math
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 
 from mushbridge.basics.recorded import Player
-from mushbridge.commands.context import Context
-from mushbridge.commands.dispatch import answer
+from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Game
 from mushbridge.delivery import events, jobs
 from mushbridge.delivery.machine import Delivery
@@ -19,7 +19,7 @@ from mushbridge.game import wire
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import Request, SheetText
+from mushbridge.protocol.messages import SheetText, TypedRequest
 from tests.support import shipped_rules
 
 US = "daemon1"
@@ -30,7 +30,7 @@ PONG = "pong"
 class Asked:
     """One request, and everything that its player was told of it, each with when."""
 
-    request: Request
+    request: TypedRequest
     at: float
     told: list
 
@@ -61,10 +61,18 @@ class ModelGame:
     def ask(self, who, text, sheet="", hooks=frozenset(), staff=False):
         ticket = f"1.{len(self.asked) + 1}"
         time = max(self.secs(), self.settled)
-        request = Request(
-            ticket, f"{ticket}.7", time, Player(f"#{who}:1", who), "#0", text, staff,
-            sheet=SheetText(sheet), daemon=self.heeded, hooks=hooks,
-        )  # fmt: skip
+        request = TypedRequest(
+            ticket=ticket,
+            nonce=f"{ticket}.7",
+            time=time,
+            player=Player(f"#{who}:1", who),
+            room="#0",
+            text=text,
+            staff=staff,
+            sheet=SheetText(sheet),
+            daemon=self.heeded,
+            hooks=hooks,
+        )
         asked = self.asked[ticket] = Asked(request, self.world.now, [])
         if self.world.connected and self.secs() - self.beat < 30:
             self.notes[ticket] = time
@@ -175,8 +183,8 @@ class World:
                 return events.Resumed(
                     job.highest, jobs.resume(self.records, job.highest, True, 0).unshown
                 )
-        context = Context(job.request, self.settings, shipped_rules(), self.records, 0)
-        content = jobs.answer_once(self.records, job, self.now, lambda: answer(context))
+        respond = partial(reply_to, job.request, self.settings, shipped_rules(), self.records, 0)
+        content = jobs.answer_once(self.records, job, self.now, respond)
         return events.Answered(job.request, content() if callable(content) else content)
 
     def settle(self):

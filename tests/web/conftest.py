@@ -124,10 +124,10 @@ def record_rolls(folder):
         console = Console(config.game("main"), rules, records, "", NOON)
         hidden = [f"/{switch} 9@2 # whispered" for switch in ("private", "staff", "blind")]
         for line in ["/storyteller 5@7 # <script>alert(1)</script>", *hidden, *["6@6"] * 60]:
-            console.answer(line, NOON)
+            console.run(line, NOON)
         records.rotate(NOON + 60)
         for line in ["100d1000", "/private 9@2 # whispered"]:
-            console.answer(line, NOON + 60)
+            console.run(line, NOON + 60)
         database.execute("COMMIT")
 
 

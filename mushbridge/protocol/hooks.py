@@ -1,0 +1,42 @@
+"""The game's hooks: softcode of its own, kept on the bridge object, that the dice run.
+
+This is the one table of them. A request's header and the table in docs/hooks.md are made from it.
+"""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Hook(StrEnum):
+    """A hook's name, with when it runs, what it is given, and what its failure means."""
+
+    runs: str
+    given: str
+    failure: str
+
+    def __new__(cls, name: str, runs: str = "", given: str = "", failure: str = "") -> Self:
+        hook = str.__new__(cls, name)
+        hook._value_, hook.runs, hook.given, hook.failure = name, runs, given, failure
+        return hook
+
+    SHEET = "SHEET", "When a roll needs a sheet", "The player", "Nothing is rolled"
+    MODIFIER = "MODIFIER", "Whenever `SHEET` does", "The player", "Nothing is rolled"
+    STAT = "STAT", "For a stat not on the sheet", "The player and the stat", "Nothing is rolled"
+    GM = "GM", "When a player acts as a GM", "The player", "Nothing is rolled"
+    OK = "OK", "Before a roll to `NAME`", "What followed it, and the player", "Nothing is rolled"
+    BEFORE = "BEFORE", "Just before the draw", "The player and their pool", "Nothing is rolled"
+    REFUND = "REFUND", "If that roll is not drawn", "What `BEFORE` was", "The payer is told"
+    FORMAT = "FORMAT", "As a result is shown", "The roll", "The usual line is shown, with a notice"
+    TO = "TO", "After a roll to `NAME`", "What followed it, and the roll", "The roller is told"
+    AFTER = "AFTER", "After a roll that the room sees", "The roll", "Nobody is told"
+    CALLERS = "CALLERS", "When code uses `CALL`", "The calling object", "The call is refused"
+
+    def attribute(self, destination: str = "NAME") -> str:
+        """Where the game keeps it. There is a TO and an OK for each destination, such as JOB."""
+        if self is Hook.TO:
+            return f"TO.{destination.upper()}"
+        return f"TO.{destination.upper()}.OK" if self is Hook.OK else self.value
+
+
+# The daemon must know whether the game has set these, so each request has a digit for each.
+ANNOUNCED = (Hook.AFTER, Hook.STAT, Hook.BEFORE, Hook.FORMAT, Hook.GM)
