@@ -8,9 +8,8 @@ from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
 from mushbridge.commands import asks, cast, challenges, invitations
 from mushbridge.commands.context import Context
-from mushbridge.grammar.cursor import SIGN, VERSUS
-from mushbridge.grammar.switches import Typed
-from mushbridge.grammar.text import split_reason, tidy, unquoted
+from mushbridge.grammar.sums import SIGN, VERSUS
+from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
 from mushbridge.ledger.invitations import Invitation
 from mushbridge.protocol.messages import Message, Reply
 

@@ -13,8 +13,7 @@ from mushbridge.commands.drawing import check_reason, occasion_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
-from mushbridge.grammar.switches import AUDIENCES, Typed, spelled_out
-from mushbridge.grammar.text import split_reason, tidy
+from mushbridge.grammar.typed import AUDIENCES, Typed, spelled_out, split_reason, tidy
 from mushbridge.ledger.invitations import AskedRoll, Invitation
 from mushbridge.protocol.messages import Message, Reply, plain
 from mushbridge.render import lines, summary, wording

@@ -12,10 +12,9 @@ from mushbridge.commands import gm
 from mushbridge.commands.context import Context, together
 from mushbridge.commands.drawing import Roller
 from mushbridge.grammar import names
-from mushbridge.grammar.cursor import SIGN
 from mushbridge.grammar.orders import Challenge, Opposed, Order
-from mushbridge.grammar.switches import Typed
-from mushbridge.grammar.text import split_reason, tidy, unquoted
+from mushbridge.grammar.sums import SIGN
+from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
 
 MOST_CHARACTERS = 20
 HERE = "here"

@@ -10,7 +10,7 @@ from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, pay
 from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.ledger.invitations import Invitation, Pledge
 from mushbridge.protocol.messages import Message, Reply
 from mushbridge.render import wording

@@ -24,7 +24,7 @@ from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
 from mushbridge.config import Game
 from mushbridge.grammar.reader import check_length
-from mushbridge.grammar.switches import (
+from mushbridge.grammar.typed import (
     ALIASES,
     AUDIENCES,
     ROLL_SWITCHES,

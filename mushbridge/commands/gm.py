@@ -14,7 +14,7 @@ from mushbridge.grammar import names
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.grammar.text import unquoted
+from mushbridge.grammar.typed import unquoted
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import HookCall, SheetText
 

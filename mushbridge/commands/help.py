@@ -10,7 +10,7 @@ from mushbridge.commands.context import Context
 from mushbridge.config import Game
 from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.dice.custom.system import Custom
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
 

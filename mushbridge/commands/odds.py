@@ -4,7 +4,7 @@ from mushbridge.basics.recorded import Span, Text
 from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.render import wording
 
 _BAR = 40

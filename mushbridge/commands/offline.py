@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Outcome, Roll, Term, Throw
-from mushbridge.grammar.text import clean_reason
+from mushbridge.grammar.typed import clean_reason
 from mushbridge.ledger.check import rules_for
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook

@@ -6,9 +6,8 @@ from mushbridge.commands import asks
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
 from mushbridge.grammar.orders import Side
-from mushbridge.grammar.parsed import stats_of
-from mushbridge.grammar.switches import Typed
-from mushbridge.grammar.text import split_reason
+from mushbridge.grammar.sums import stats_of
+from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.protocol.messages import Reply
 
 # It is shown to the first roll's audience, who by then have moved on.

@@ -7,7 +7,7 @@ from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
 from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 
 

@@ -9,7 +9,7 @@ from mushbridge.commands import gm
 from mushbridge.commands.context import Context
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.grammar.reader import SAVED_NAME
-from mushbridge.grammar.switches import Typed, spelled_out
+from mushbridge.grammar.typed import Typed, spelled_out
 from mushbridge.protocol.messages import Reply
 
 MOST_SAVED = 30

@@ -13,7 +13,7 @@ from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.history import visible
 from mushbridge.commands.roll import carry_out, on_behalf
 from mushbridge.grammar.orders import Single
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 from mushbridge.render import wording
 

@@ -3,8 +3,7 @@
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt, listed, when
 from mushbridge.commands.context import Context, SlowWork
-from mushbridge.grammar.switches import Typed
-from mushbridge.grammar.text import split_reason
+from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.checks import check, extent, repair_advice
 from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author

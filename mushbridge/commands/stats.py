@@ -8,8 +8,7 @@ from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.modifiers import read_modifiers
-from mushbridge.grammar.switches import Typed
-from mushbridge.grammar.text import tidy
+from mushbridge.grammar.typed import Typed, tidy
 from mushbridge.protocol.messages import Message, Reply
 from mushbridge.render import wording
 from mushbridge.render.lines import audience_label

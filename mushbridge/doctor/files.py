@@ -10,7 +10,7 @@ from mushbridge.basics.files import is_private
 from mushbridge.basics.words import count
 from mushbridge.config import Config
 from mushbridge.doctor.check import Check
-from mushbridge.grammar.switches import RELEASE_1_SWITCHES
+from mushbridge.grammar.typed import RELEASE_1_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import Chain, games
 from mushbridge.ledger.verify import verify_ledger

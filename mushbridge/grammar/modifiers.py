@@ -10,7 +10,7 @@ from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.recorded import Sum, Term
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.listing import Stat, faulty, key, read_stat, sections, shown
-from mushbridge.grammar.parsed import stats_of, total
+from mushbridge.grammar.sums import stats_of, total
 
 HEADINGS = ("ONLY", "EXCEPT", "ALWAYS")
 # After /no, this stands for every modifier.

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Player
 from mushbridge.basics.words import excerpt
-from mushbridge.grammar.text import unquoted
+from mushbridge.grammar.typed import unquoted
 
 MOST_RECIPIENTS = 10
 

@@ -1,30 +1,31 @@
-"""Reading a roll: `[NPC/]POOL[@DIFFICULTY][ vs OPPONENT][=NAMES]`, the last three in any order.
+"""Reading a whole roll: whose it is, its pool, and any difficulty, opponent and audience.
 
-It never guesses: text with two readings, or with anything left over, is refused.
+The package's docstring has the rules that are read here. No ruleset is consulted yet.
 """
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Sum
-from mushbridge.grammar.cursor import AT, SEPARATOR, SIGN, VERSUS, Cursor, pattern
-from mushbridge.grammar.parsed import (
-    Parsed,
-    Part,
-    adds_dice,
-    npc_pool,
-    once,
-    stats_of,
-    terms_of,
-    versus,
-    with_difficulty,
-)
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.grammar.statnames import possible_names
-from mushbridge.grammar.sums import take_sum
-from mushbridge.grammar.text import tidy, unquoted
+from mushbridge.grammar.sums import (
+    AT,
+    DICE_WORDS,
+    SEPARATOR,
+    SIGN,
+    VERSUS,
+    Cursor,
+    Part,
+    pattern,
+    possible_names,
+    stats_of,
+    take_sum,
+    terms_of,
+    total,
+)
+from mushbridge.grammar.typed import tidy, unquoted
 
 # Other rollers write != for "is not".
 _NOT_EQUAL = pattern(r"! ?= ?[-+(]?\d")
@@ -35,9 +36,41 @@ _NAMES = pattern(rf"= ?(.*?)(?=$|[=@]| (?:{AT}|{VERSUS}) ?\d| {VERSUS} )")
 _SLASH = pattern("/")
 _STAND_IN = pattern(r"[^\W\d_](?:[\w '-]|\.(?= )){0,29}")
 _NAME_FIRST = pattern(rf'(?:["“„«]([^"“”„«»]+)["“”»]|({_STAND_IN.pattern}?)) ?/(.*)')
+_UNNAMED_OPPONENT = "Opponent"
 
 # Gives the sheet of a named character, where a roll may be someone else's.
 Sheets = Callable[[str], Sheet]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`opponent` is a player's name, or with `opposing` the name of a stand-in.
+
+    `character` is whose roll it is, if it opens with a name, as in `Wolf/4`.
+    `adds_dice` is set if a number or a stat among the terms was called dice, as in `+2 dice`.
+    """
+
+    terms: Sum
+    difficulty: int | None = None
+    opponent: str | None = None
+    opposing: Sum | None = None
+    names: str | None = None
+    adds_dice: bool = False
+    character: str | None = None
+
+    def over(self, saved: "Parsed") -> "Parsed":
+        """A saved roll with these additions and overrides."""
+        opposed = self if self.opponent else saved
+        difficulty = saved.difficulty if self.difficulty is None else self.difficulty
+        return Parsed(
+            saved.terms + self.terms,
+            difficulty,
+            opposed.opponent,
+            opposed.opposing,
+            self.names or saved.names,
+            self.adds_dice or saved.adds_dice,
+            saved.character,
+        )
 
 
 def parse(text: str, sheet: Sheet, others: Sheets | None = None) -> Parsed:
@@ -157,3 +190,66 @@ class _Reader:
                 "2d20kh1 or 2d20kl1; or to subtract dice, put a number first, as in 20-1d6."
             )
         return parts
+
+
+def adds_dice(parts: list[Part]) -> bool:
+    return any(part.word in DICE_WORDS and not part.term.handful for part in parts)
+
+
+def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
+    """In `6@6 + 2 dice`, the dice belong to the pool."""
+    once(parsed.difficulty, "difficulties")
+    if any(part.term.handful for part in parts):
+        raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
+    unsure = (p.term.stats and not (p.term.minus or p.word or p.bracketed) for p in parts[1:])
+    if not parts[0].term.stats and any(unsure):
+        raise Refusal(
+            "That stat could be added to the pool or to the difficulty. For the pool, put it "
+            "first, as in dex+brawl@6; for the difficulty, use brackets, as in dex@(3+wits)."
+        )
+    if not any(part.word for part in parts):
+        return replace(parsed, difficulty=total(terms_of(parts)))
+    difficulty, *added = parts
+    plain = all(part.word and not part.bracketed for part in added)
+    if difficulty.word or not plain or parsed.opposing:
+        raise _dice_after_difficulty()
+    return replace(
+        parsed,
+        terms=parsed.terms + terms_of(added),
+        difficulty=total(terms_of([difficulty])),
+        adds_dice=parsed.adds_dice or adds_dice(added),
+    )
+
+
+def versus(parsed: Parsed, parts: list[Part]) -> Parsed:
+    """A number after `vs` is a difficulty, unless it is called dice."""
+    if parts[0].word and not parts[0].term.handful:
+        once(parsed.opponent, "opponents")
+        return replace(parsed, opponent=_UNNAMED_OPPONENT, opposing=npc_pool(parts))
+    # In `7 dice vs 3+2 dice`, the last word could belong to either side.
+    if parsed.adds_dice and any(part.word for part in parts):
+        raise _dice_after_difficulty()
+    return with_difficulty(parsed, parts)
+
+
+def _dice_after_difficulty() -> Refusal:
+    return Refusal(
+        "I cannot tell which of that is dice and which is the difficulty. Put all your dice first, "
+        "as in 6+2@7; or to roll against dice, name an opponent, as in 7 vs Guard/5."
+    )
+
+
+def npc_pool(parts: list[Part], from_their_sheet: bool = False) -> Sum:
+    if any(part.term.stats for part in parts) and not from_their_sheet:
+        raise Refusal(
+            "The dice read only your own sheet. Give an NPC's pool as a number, as in "
+            "vs Guard/4; or challenge a player by name alone, as in vs Bob."
+        )
+    if adds_dice(parts) and any(part.term.handful for part in parts):
+        raise Refusal("That adds dice without saying which. Write them out, as in 2d6+1d6.")
+    return terms_of(parts)
+
+
+def once(already: object, what: str) -> None:
+    if already is not None:
+        raise Refusal(f"That gives two {what}.")

@@ -8,7 +8,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.config import Config
 from mushbridge.doctor.files import check_files
-from mushbridge.grammar.switches import ALIASES, ROLL_SWITCHES, read_switches
+from mushbridge.grammar.typed import ALIASES, ROLL_SWITCHES, read_switches
 from tests.support import edited_ruleset, ruleset, shipped_rules
 
 # As commit 3cffb1a had them.

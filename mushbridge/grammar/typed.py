@@ -1,10 +1,14 @@
-"""The switches at the start of a request, and how they may be shortened.
+"""The first pass over a request: its switches, its reason, and tidying what phones paste.
 
-Whatever a switch or its abbreviation meant in release 1, it means for ever. So a name is looked for
-first among those that release 1 knew and the game's own rulesets, and only then among later ones.
+In `/staff/v20 dex+2@7 # a leap`, the switch is `staff`, the ruleset is `v20` and the reason is
+`a leap`. What is left, `dex+2@7`, is for `parser`.
+
+A switch may be shortened, and a short form never changes its meaning. So a name is looked for
+first among the oldest switches and the game's own rulesets, and only then among the rest.
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -13,7 +17,6 @@ from mushbridge.basics.recorded import Audience
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.attempt import OPTIONS, TWICE
 from mushbridge.dice.custom.system import Custom
-from mushbridge.grammar.text import tidy
 from mushbridge.rulebook.ruleset import Ruleset
 
 Switches = dict[str, int | None]
@@ -140,3 +143,49 @@ def _starting(typed: str, meanings: Mapping[str, _Meaning]) -> list[_Meaning]:
     return list(
         dict.fromkeys(m for name, m in meanings.items() if typed and name.startswith(typed))
     )
+
+
+_QUOTES = "\"“”„«»‘’'"
+_OPENING_QUOTE = re.compile(r"[\"“”„«]|(?<!\S)[‘']")
+_NAME_FOLLOWS = re.compile(r"(?i)(=|,|\b(?:vs\.?|versus|against)|=.*(?:\band|&))\s*$")
+# These would break the line, or reorder it so that the reason comes before the verdict.
+_BREAKS = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029]")
+_REORDERS = re.compile(r"[\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def split_reason(text: str, most: int) -> tuple[str, str]:
+    """The roll, and the reason that follows a # or stands last in quotes."""
+    roll, _, reason = text.partition("#")
+    whole = text.rstrip()
+    for quote in _OPENING_QUOTE.finditer(roll):
+        before = roll[: quote.start()]
+        opens = sum(map(before.count, '"“”„«»')) % 2 == 0 and not _NAME_FOLLOWS.search(before)
+        if opens and quote.end() < len(whole) and whole[-1] in _QUOTES:
+            roll, reason = before, whole[quote.end() : -1]
+            break
+    reason = clean_reason(reason)
+    if len(reason) > most:
+        raise Refusal(f"The reason is {len(reason)} characters long; the limit is {most}.")
+    return roll, reason
+
+
+def clean_reason(reason: str) -> str:
+    return _REORDERS.sub("", _BREAKS.sub(" ", reason)).strip()
+
+
+def tidy(text: str) -> str:
+    """Plain spaces, dashes and digits in place of typographic ones."""
+    if text.isascii():
+        return " ".join(text.split())
+    letters = []
+    for letter in text:
+        kind = unicodedata.category(letter)
+        if kind in ("No", "Nl") or letter in "⁄⁺⁻₊₋":
+            raise Refusal(f"'{letter}' is not a plain digit. Use whole numbers.")
+        if kind not in ("Cf", "Cs"):
+            letters.append("-" if kind == "Pd" or letter == "−" else letter)
+    return " ".join(unicodedata.normalize("NFKC", "".join(letters)).split())
+
+
+def unquoted(name: str) -> str:
+    return name.strip(f" {_QUOTES}")
