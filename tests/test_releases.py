@@ -9,7 +9,7 @@ import pytest
 
 from mushbridge.basics.recorded import Player
 from mushbridge.config import Config
-from mushbridge.dice.attempt import OPTIONS
+from mushbridge.dice.system import OPTIONS
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset

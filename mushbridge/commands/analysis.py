@@ -7,9 +7,8 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.categories import Category
-from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.system import Category
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Single
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet

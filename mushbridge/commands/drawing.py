@@ -24,7 +24,7 @@ from mushbridge.basics.recorded import (
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands import hooks
 from mushbridge.commands.context import Context, together
-from mushbridge.dice.attempt import Die
+from mushbridge.dice.system import Die
 from mushbridge.grammar.orders import Order, Side
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply, plain

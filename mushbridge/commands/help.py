@@ -8,8 +8,8 @@ from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands.context import Context
 from mushbridge.config import Game
-from mushbridge.dice.attempt import EXPLOSION_DEPTH
 from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.system import EXPLOSION_DEPTH
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset

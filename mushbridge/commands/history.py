@@ -8,7 +8,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import GROUP_KINDS, Player, Roll, Span, Text
 from mushbridge.basics.words import count, excerpt, left_out, one_line, when
 from mushbridge.commands.context import Context, SlowWork
-from mushbridge.dice.budget import ONE_QUERY, Budget
+from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.grammar.typed import Typed
 from mushbridge.ledger.check import NOT_PROVED, Evidence
 from mushbridge.ledger.fairness import assess

@@ -16,7 +16,7 @@ from scipy.special import bdtr, comb, expit, logit
 
 from mushbridge.basics.recorded import Attempt
 from mushbridge.design.goals import NOTICEABLE, Goal, subjects, tabled_pools
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.distribution import Budget
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.compare import COMMON_POOLS

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.words import listed
 from mushbridge.design.goals import Goal, Reached
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.distribution import Budget
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.ruleset import Ruleset

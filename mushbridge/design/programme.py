@@ -15,9 +15,9 @@ from scipy.optimize import linprog
 from scipy.sparse import coo_array, hstack
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.dice.bands import D1000, Band, Row
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.dice.systems.newdice import D1000, Band, Row
 from mushbridge.rulebook.compare import COMMON_POOLS
 
 Array = NDArray[Any]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.recorded import Attempt
-from mushbridge.dice.bands import make_row
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.dice.systems.newdice import make_row
 from mushbridge.rulebook.checks import Finding, check
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset

@@ -1,18 +1,45 @@
-"""Exact distributions over whole numbers.
+"""Exact distributions over whole numbers, and the budget that working them out may spend.
 
 Weights are integers and are never reduced: a `Fraction` is made only for an answer.
+
+So that no odds query can hold anything up, work is estimated before it is done. It is never timed:
+the same query is answered or refused on every machine. The odds benchmark shows how long the
+slowest queries that fit the budget take.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from operator import mul
+from itertools import groupby
+from operator import itemgetter, mul
 from typing import Self
 
 from msgspec import Struct
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Result
-from mushbridge.dice.budget import Budget
+
+ONE_QUERY = 45_000_000
+_PER_STEP = 130
+_PER_DIGIT_PAIR = 2
+_DIGIT_BITS = 30
+_TOO_MUCH = (
+    "The exact odds of that roll would take too long to work out. Try fewer dice or fewer sides."
+)
+
+
+class Budget:
+    """What one query may still spend. `too_much` is the refusal once that is gone."""
+
+    def __init__(self, amount: float = ONE_QUERY, too_much: str = _TOO_MUCH) -> None:
+        self._left, self._too_much = amount, too_much
+
+    def spend(self, steps: int, bits: int = 0, by_bits: int = 0) -> None:
+        """Pay for `steps` multiplications of a number of `bits` by one of `by_bits`."""
+        digit_pairs = (bits // _DIGIT_BITS + 1) * (by_bits // _DIGIT_BITS + 2)
+        self._left -= steps * (_PER_STEP + _PER_DIGIT_PAIR * digit_pairs)
+        if self._left < 0:
+            raise Refusal(self._too_much)
 
 
 class Distribution(Struct, frozen=True, gc=False):
@@ -118,6 +145,22 @@ class Distribution(Struct, frozen=True, gc=False):
         budget.spend(span * (2 * len(rest) + 6), bits * rolls, bits)
         power = _short_power if len(rest) <= 2 else _power
         return type(self)(self.lowest * rolls, power(first, rest, rolls))
+
+    def better_of_two(
+        self, preference: Callable[[Result], tuple[int, ...]], budget: Budget
+    ) -> Self:
+        """Of two rolls, the one for which `preference` is greater; or if neither is, the first."""
+        bits = self.total.bit_length()
+        budget.spend(30 * max(len(self.weights), len(self.by_result)), bits, bits)
+        ranked = sorted(((preference(r), r, n) for r, n in self.results()), key=itemgetter(0))
+        beaten, ways = 0, {}
+        for _, alike in groupby(ranked, key=itemgetter(0)):
+            weights = {result: weight for _, result, weight in alike}
+            equal = sum(weights.values())
+            # It is kept if it comes first and is not beaten, or comes second and beats the first.
+            ways.update({result: n * (2 * beaten + equal) for result, n in weights.items()})
+            beaten += equal
+        return self.of_results(ways)
 
     def against(self, other: Self) -> tuple[Fraction, Fraction, Fraction]:
         """The chances that this scores more than, the same as, and less than the other."""

@@ -1,16 +1,81 @@
-"""What every rule system provides. A system's fields are its parameters in a ruleset file."""
+"""What every rule system provides, and what they all share: the die, the switches, the categories.
 
-from collections.abc import Mapping, Sequence
+To add a system, subclass `System` with `roll` and `odds`, and list it in `systems.SYSTEMS`. Its
+fields are its parameters in a ruleset file.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import OPTIONS, Die
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.categories import Category
-from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.distribution import Budget, Distribution
+
+# Given a number of sides, returns a face from 1 to that number, each equally likely.
+Die = Callable[[int], int]
+
+# How many times one die may be rolled again. Rolls and odds stop at the same depth.
+EXPLOSION_DEPTH = 10
+
+# Switches that change the dice, with the words a result line uses for them.
+OPTIONS = {
+    "wp": "willpower",
+    "spec": "a specialty",
+    "9": "9-again",
+    "8": "8-again",
+    "noagain": "no 10-again",
+    "rote": "rote",
+}
+# Switches that any roll takes, to be thrown twice.
+TWICE = {"adv": "advantage", "dis": "disadvantage"}
+# Names that a custom system cannot give a switch, since +roll has them or may come to.
+KEPT_SWITCHES = frozenset((
+    "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",
+    "log", "luck", "seeds", "for", "status", "tables", "private", "staff", "blind", "room",
+    "repeat", "extended", "target", "adv", "dis", "ask", "init", "reroll", "nomods",
+))  # fmt: skip
+
+
+COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan", "white", "none")
+
+
+def check_word(key: str, word: str, colour: str = "none") -> None:
+    """For a word that a ruleset file puts in result lines."""
+    if not (0 < len(word) <= 24 and word.strip() and word.isprintable()):
+        raise ValueError(f"{key} must be 1 to 24 printable characters")
+    if colour not in COLOURS:
+        raise ValueError(f"colour must be one of {', '.join(COLOURS)}")
+
+
+class Category(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Results from `at_least` up to the next category. The worst category has no floor."""
+
+    word: str
+    colour: str = "none"
+    at_least: int | None = None
+
+    def __post_init__(self) -> None:
+        check_word("word", self.word, self.colour)
+
+
+POOL_CATEGORIES = (
+    Category("BONUS", "cyan", 4),
+    Category("SUCCESS", "green", 1),
+    Category("FAILURE", "yellow", 0),
+    Category("BOTCH", "red"),
+)
+TARGET_CATEGORIES = (Category("SUCCESS", "green", 0), Category("FAILURE", "yellow"))
+
+
+def categorise(categories: Sequence[Category], margin: int) -> Category | None:
+    """`categories` run from best to worst. `margin` is successes, or the lead over a target."""
+    for category in categories:
+        if category.at_least is None or margin >= category.at_least:
+            return category
+    return None
+
 
 MOST_DICE = 100
 DIFFICULTIES = range(1, 11)

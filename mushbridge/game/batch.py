@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha1
 
 from mushbridge.basics.recorded import Span, Text
-from mushbridge.dice.categories import COLOURS
+from mushbridge.dice.system import COLOURS
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import CODES, NO_DAEMON, Ack
 from mushbridge.protocol.messages import NOBODY, STAFF, Find, HookCall, Message, Reply

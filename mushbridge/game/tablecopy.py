@@ -8,9 +8,8 @@ from itertools import pairwise
 from typing import Self
 
 from mushbridge.config import Config, Game
-from mushbridge.dice.bands import Row
-from mushbridge.dice.categories import Category
-from mushbridge.dice.system import DIFFICULTIES, MOST_DICE
+from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, Category
+from mushbridge.dice.systems.newdice import Row
 from mushbridge.game import batch
 from mushbridge.game.softcode import digest
 from mushbridge.rulebook.ruleset import Ruleset

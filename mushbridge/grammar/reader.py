@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Audience, Handful, Sum, Term
 from mushbridge.config import Limits
-from mushbridge.dice.attempt import OPTIONS
 from mushbridge.dice.notation import every_handful
+from mushbridge.dice.system import OPTIONS
 from mushbridge.dice.systems.totals import RollOver
 from mushbridge.grammar import orders
 from mushbridge.grammar.modifiers import modified

@@ -11,7 +11,7 @@ from msgspec import structs
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Handful, Scale, Sum, Term
 from mushbridge.basics.words import excerpt
-from mushbridge.dice.handfuls import scaled
+from mushbridge.dice.notation import scaled
 from mushbridge.grammar.foreign import foreign
 from mushbridge.grammar.layout import SPECIALTY_MARK
 from mushbridge.grammar.listing import Stat

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.recorded import Audience
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.dice.attempt import OPTIONS, TWICE
 from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.system import OPTIONS, TWICE
 from mushbridge.rulebook.ruleset import Ruleset
 
 Switches = dict[str, int | None]

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from mushbridge.basics.recorded import CALL_NONCE, Roll
-from mushbridge.dice.attempt import Die
+from mushbridge.dice.system import Die
 from mushbridge.ledger import proof
 from mushbridge.rulebook.ruleset import Ruleset
 

@@ -17,7 +17,7 @@ from statistics import NormalDist
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result, Roll, Throw
 from mushbridge.basics.words import count
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.distribution import Budget
 from mushbridge.dice.notation import every_handful
 from mushbridge.ledger.check import rules_for
 from mushbridge.rulebook.ruleset import Ruleset

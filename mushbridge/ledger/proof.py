@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 
-from mushbridge.dice.attempt import Die
+from mushbridge.dice.system import Die
 
 FIRST_LINK = "0" * 64
 _WORDS = 2**32

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from mushbridge.basics import words
 from mushbridge.basics.recorded import Attempt, Result, Span, Sum, Term, Text, Throw, written_out
-from mushbridge.dice.attempt import TWICE
+from mushbridge.dice.system import TWICE
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
 

@@ -9,9 +9,9 @@ from itertools import accumulate
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import listed, percent
-from mushbridge.dice.bands import D1000
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.systems.newdice import D1000
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.rulebook.table import check_coverage
 

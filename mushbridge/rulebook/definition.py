@@ -13,11 +13,17 @@ from msgspec import Meta, Struct
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.files import check_version, convert, naming
 from mushbridge.basics.words import listed
-from mushbridge.dice.categories import POOL_CATEGORIES, TARGET_CATEGORIES, Category
 from mushbridge.dice.custom.bounds import check_bounds
 from mushbridge.dice.custom.system import VERSION as CUSTOM_VERSION
 from mushbridge.dice.custom.system import Custom
-from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
+from mushbridge.dice.system import (
+    DIFFICULTIES,
+    MOST_DICE,
+    POOL_CATEGORIES,
+    TARGET_CATEGORIES,
+    Category,
+    System,
+)
 from mushbridge.dice.systems import SYSTEMS
 from mushbridge.dice.systems.newdice import Newdice
 

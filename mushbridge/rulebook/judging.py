@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Outcome, Stop, Throw
-from mushbridge.dice.attempt import Die
+from mushbridge.dice.system import Die
 from mushbridge.rulebook.ruleset import Ruleset
 
 NATURAL_ONE = "natural 1"

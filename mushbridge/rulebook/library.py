@@ -9,7 +9,7 @@ from pathlib import Path
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.files import TOML_BYTES, naming, parse_toml, read_text, write_text
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.dice.categories import POOL_CATEGORIES
+from mushbridge.dice.system import POOL_CATEGORIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook import spreadsheet, tablefile
 from mushbridge.rulebook.checks import require_sound

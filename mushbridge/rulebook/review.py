@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import excerpt
-from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.custom.bounds import switch_settings
 from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.rulebook.ruleset import Ruleset
 
 _EFFORT = 60 * ONE_QUERY

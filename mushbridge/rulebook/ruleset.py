@@ -1,4 +1,4 @@
-"""A ruleset ready to roll: its definition, and its table if it has one."""
+"""A ruleset ready to roll: which attempts it allows, their rolls and odds, and its verdicts."""
 
 import json
 from collections.abc import Sequence
@@ -9,26 +9,96 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
+from msgspec import structs
+
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice import advantage
-from mushbridge.dice.attempt import OPTIONS, TWICE, Die
-from mushbridge.dice.bands import make_row
-from mushbridge.dice.budget import ONE_QUERY, Budget
-from mushbridge.dice.categories import TARGET_CATEGORIES
 from mushbridge.dice.custom.system import Custom
-from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
 from mushbridge.dice.notation import Notation
-from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, System
-from mushbridge.dice.systems.newdice import Newdice, TableDice
+from mushbridge.dice.system import (
+    DIFFICULTIES,
+    MOST_DICE,
+    OPTIONS,
+    TARGET_CATEGORIES,
+    TWICE,
+    Category,
+    Die,
+    System,
+    categorise,
+)
+from mushbridge.dice.systems.newdice import Newdice, TableDice, make_row
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.table import Rows, Table
-from mushbridge.rulebook.verdicts import Verdicts
 
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
 _SURVEYED_CUSTOM_POOLS = 20
+
+
+class Verdicts:
+    """What a ruleset makes of one attempt's results: their categories, tags and botches.
+
+    `categories` are those that the attempt can fall in, best first: none without a target.
+
+    `better` is 1 where high scores win and -1 where low ones do. `botch` is a category's or a tag's
+    word.
+    """
+
+    def __init__(
+        self,
+        system: System,
+        attempt: Attempt,
+        categories: tuple[Category, ...],
+        better: int,
+        botch: str | None,
+    ) -> None:
+        self._system, self._attempt, self._better, self._botch = system, attempt, better, botch
+        self._target = system.target(attempt)
+        self.categories = () if self._target is None else categories
+        self._by_score = system.by_score(self.categories)
+
+    def category(self, result: Result) -> Category | None:
+        if self._target is None:
+            return None
+        if result.category:
+            return next((c for c in self.categories if c.word == result.category), None)
+        if self._system.fumbled(self._attempt, result.score):
+            return self.categories[-1]
+        return categorise(self._by_score, self._better * (result.score - self._target))
+
+    def is_botch(self, result: Result) -> bool:
+        category = self.category(result)
+        return self._botch in result.tags or (category is not None and category.word == self._botch)
+
+    def preference(self, result: Result) -> tuple[int, ...]:
+        """Which throw /adv keeps: a better category, then a better score, then no botch."""
+        category, sign = self.category(result), 1 if "adv" in self._attempt.options else -1
+        place = self.categories.index(category) if category else len(self.categories)
+        return -sign * place, sign * self._better * result.score, -sign * self.is_botch(result)
+
+    def category_chances(self, odds: Distribution) -> dict[Category, Fraction]:
+        ways, total = dict.fromkeys(self.categories, 0), odds.total
+        for result, weight in odds.results():
+            if category := self.category(result):
+                ways[category] += weight
+        return {category: Fraction(weight, total) for category, weight in ways.items()}
+
+    def tag_chances(self, odds: Distribution) -> dict[str, Fraction]:
+        ways = dict.fromkeys(self._system.tags, 0)
+        for result, weight in odds.by_result:
+            for tag in result.tags:
+                ways[tag] += weight
+        return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
+
+    def chances_by_word(self, odds: Distribution) -> dict[str, Fraction]:
+        """The chance of each category, and then of each tag."""
+        categories = {c.word: chance for c, chance in self.category_chances(odds).items()}
+        return categories | self.tag_chances(odds)
+
+    def botch_chance(self, odds: Distribution) -> Fraction:
+        return Fraction(sum(n for result, n in odds.results() if self.is_botch(result)), odds.total)
 
 
 @dataclass(frozen=True)
@@ -122,7 +192,10 @@ class Ruleset:
         first = system.roll(attempt, die)
         if TWICE.keys().isdisjoint(attempt.options):
             return first
-        return advantage.kept(first, system.roll(attempt, die), self.verdicts(attempt).preference)
+        second, preference = system.roll(attempt, die), self.verdicts(attempt).preference
+        if preference(second) > preference(first):
+            return structs.replace(second, other=first, second=True)
+        return structs.replace(first, other=second)
 
     def replay(self, attempt: Attempt, result: Result) -> Result | None:
         """What another roll's dice come to here. None if this ruleset would not roll just those."""
@@ -143,7 +216,7 @@ class Ruleset:
         budget = budget or Budget()
         odds = self.system_for(attempt).odds(attempt, budget)
         if not TWICE.keys().isdisjoint(attempt.options):
-            odds = advantage.odds(odds, self.verdicts(attempt).preference, budget)
+            odds = odds.better_of_two(self.verdicts(attempt).preference, budget)
         # Whoever asks will read the answer several times over.
         budget.spend(16 * len(odds.weights), odds.total.bit_length())
         return odds

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.dice.bands import Band
+from mushbridge.dice.systems.newdice import Band
 from mushbridge.rulebook.table import COLUMNS, RANGES, BadRow, Table
 
 _SEPARATORS = ",;\t|"

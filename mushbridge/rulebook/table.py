@@ -8,9 +8,8 @@ from itertools import product
 from typing import Self
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.dice.bands import D1000, Band, Row, make_row
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE
-from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.dice.systems.newdice import D1000, Band, Newdice, Row, make_row
 
 COLUMNS = ("dice", "difficulty", "successes", "from", "to")
 RANGES = {

@@ -6,9 +6,8 @@ from zlib import crc32
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import check_version, convert
-from mushbridge.dice.bands import Band, Row
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.dice.systems.newdice import Band, Newdice, Row
 from mushbridge.rulebook.definition import plain_data, read_chance
 from mushbridge.rulebook.table import RANGES, Table, row_name, span
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from mushbridge.basics.errors import Refusal
 from mushbridge.design.fit import Unmet, fit, pools_to_build
 from mushbridge.design.goals import Goal, Reached
-from mushbridge.dice.budget import ONE_QUERY, Budget
+from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.dice.systems.nth_die import Zodiac
 from mushbridge.rulebook.definition import Definition

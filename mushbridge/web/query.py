@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.dice.budget import ONE_QUERY, Budget
+from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.report import Link
 from mushbridge.web.source import Source

@@ -13,7 +13,7 @@ import mushbridge
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.commands.analysis import order_from
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.distribution import Budget
 from mushbridge.rulebook.library import Library
 from tests.support import ruleset, scripted
 

@@ -9,12 +9,11 @@ from itertools import product
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
-from mushbridge.dice.attempt import EXPLOSION_DEPTH, KEPT_SWITCHES
-from mushbridge.dice.budget import ONE_QUERY, Budget
 from mushbridge.dice.custom import counting, formula
 from mushbridge.dice.custom.system import MOST_SKILL, Custom
 from mushbridge.dice.custom.workings import check_name
-from mushbridge.dice.system import MOST_DICE
+from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.dice.system import EXPLOSION_DEPTH, KEPT_SWITCHES, MOST_DICE
 
 _MOST_OUTCOMES = 150_000
 _MOST_SCORE = 1_000_000

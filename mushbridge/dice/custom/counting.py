@@ -11,8 +11,8 @@ from math import comb, prod
 from operator import add, mul
 from typing import NamedTuple
 
-from mushbridge.dice.attempt import EXPLOSION_DEPTH
-from mushbridge.dice.budget import Budget
+from mushbridge.dice.distribution import Budget
+from mushbridge.dice.system import EXPLOSION_DEPTH
 
 Counts = tuple[int, ...]
 _PAY_EVERY = 256

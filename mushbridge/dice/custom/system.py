@@ -15,15 +15,12 @@ from msgspec import Meta, field
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die
-from mushbridge.dice.budget import ONE_QUERY, Budget
-from mushbridge.dice.categories import Category
 from mushbridge.dice.custom import counting, formula
 from mushbridge.dice.custom.formula import Formula, Value
 from mushbridge.dice.custom.workings import Workings, read_formula, read_workings
 from mushbridge.dice.custom.written import Group, Rule, Switch
-from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.system import MOST_DICE, System
+from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
+from mushbridge.dice.system import EXPLOSION_DEPTH, MOST_DICE, Category, Die, System
 
 VERSION = 1
 MOST_SKILL = 1000

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from mushbridge.dice.categories import check_word
-from mushbridge.dice.system import Sides
+from mushbridge.dice.system import Sides, check_word
 
 _Small = Annotated[int, Meta(ge=-100, le=100)]
 _Words = Annotated[str, Meta(max_length=45)]

@@ -5,9 +5,8 @@ from mushbridge.dice.system import System
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.dice.systems.nth_die import NthHighest, Zodiac
-from mushbridge.dice.systems.storyteller import DiceOverDiff, Storyteller
+from mushbridge.dice.systems.storyteller import V20, DiceOverDiff, Storyteller
 from mushbridge.dice.systems.totals import RollOver, RollUnder
-from mushbridge.dice.systems.v20 import V20
 
 SYSTEMS: dict[str, type[System] | type[Newdice]] = {
     "newdice": Newdice,

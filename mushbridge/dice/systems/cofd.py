@@ -5,10 +5,8 @@ from typing import ClassVar
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import EXPLOSION_DEPTH, Die, chain
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.system import MOST_DICE, System
+from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.system import EXPLOSION_DEPTH, MOST_DICE, Die, System
 
 _SUCCEEDS = 8
 _WILLPOWER_DICE = 3
@@ -50,9 +48,9 @@ class Cofd(System, frozen=True):
             return Result(_CHANCE_DIE.get(faces[-1], 0), tuple(faces))
         faces = []
         for _ in range(self.dice(attempt)):
-            rolled = chain(die, 10, _again(attempt))
+            rolled = _chain(die, _again(attempt))
             if rote and rolled[0] < _SUCCEEDS:
-                rolled += chain(die, 10, _again(attempt))
+                rolled += _chain(die, _again(attempt))
             faces += rolled
         return Result(sum(face >= _SUCCEEDS for face in faces), tuple(faces))
 
@@ -68,6 +66,14 @@ class Cofd(System, frozen=True):
 
 def _again(attempt: Attempt) -> int:
     return next((_AGAIN[option] for option in attempt.options if option in _AGAIN), 10)
+
+
+def _chain(die: Die, again: int) -> list[int]:
+    """Roll one die, and roll it again for as long as it shows `again` or more."""
+    faces = [die(10)]
+    while faces[-1] >= again and len(faces) <= EXPLOSION_DEPTH:
+        faces.append(die(10))
+    return faces
 
 
 def _chain_ways(again: int) -> dict[int, int]:

@@ -1,17 +1,54 @@
-"""FiranMUX's newdice: a formula that makes d1000 tables, and the look-up that rolls on one."""
+"""FiranMUX's newdice: a formula that makes d1000 tables, and the look-up that rolls on one.
+
+A table has a row for each pool and difficulty. A row is a distribution rounded to thousandths, as
+bands of d1000 rolls, with the best results on the low rolls.
+"""
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta, Struct
 
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import Die
-from mushbridge.dice.bands import D1000, Row, look_up, row_odds
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, System
+from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, Die, System
+
+D1000 = 1000
+
+
+class Band(NamedTuple):
+    successes: int
+    first: int
+    last: int
+
+
+Row = tuple[Band, ...]
+
+
+def make_row(odds: Distribution) -> Row:
+    total = odds.total
+    bands: list[Band] = []
+    running = covered = 0
+    for successes, weight in reversed(list(odds.items())):
+        running += weight
+        # FiranMUX's table never opens on a result too rare to earn a band of its own.
+        if not bands and 2 * D1000 * weight < total:
+            continue
+        last = (2 * D1000 * running + total) // (2 * total)
+        if last > covered:
+            bands.append(Band(successes, covered + 1, last))
+            covered = last
+    return tuple(bands)
+
+
+def look_up(row: Row, d1000: int) -> int:
+    return next(band.successes for band in row if d1000 <= band.last)
+
+
+def row_odds(row: Row) -> Distribution:
+    return Distribution.of({band.successes: band.last - band.first + 1 for band in row})
+
 
 _Few = Annotated[int, Meta(ge=0, le=20)]
 

@@ -6,10 +6,8 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import Die
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.system import MOST_DICE, DiceCount, Sides, System
+from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.system import MOST_DICE, DiceCount, Die, Sides, System
 
 _Spare = Annotated[int, Meta(ge=0, le=MOST_DICE // 2)]
 

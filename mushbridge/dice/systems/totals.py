@@ -3,10 +3,8 @@
 from msgspec import field
 
 from mushbridge.basics.recorded import Attempt, Result
-from mushbridge.dice.attempt import Die
-from mushbridge.dice.budget import Budget
-from mushbridge.dice.distribution import Distribution
-from mushbridge.dice.system import DiceCount, Sides, System
+from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.system import DiceCount, Die, Sides, System
 
 
 class _Total(System, frozen=True):

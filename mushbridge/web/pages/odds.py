@@ -9,9 +9,9 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Result
 from mushbridge.basics.words import count, dice, listed
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse
-from mushbridge.dice.bands import make_row
-from mushbridge.dice.categories import Category
 from mushbridge.dice.distribution import Distribution
+from mushbridge.dice.system import Category
+from mushbridge.dice.systems.newdice import make_row
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, summaries, typed
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
