@@ -167,7 +167,7 @@ class Credentials:
     secret: str = field(repr=False)
 
 
-class _File(_Section, frozen=True):
+class _ConfigFile(_Section, frozen=True):
     version: int = VERSION
     ledger: str = "ledger.sqlite"
     tables: str = "game-tables"
@@ -201,7 +201,7 @@ class Config:
     def read(cls, path: Path, text: str) -> Self:
         data = parse_toml(text)
         check_version(data.get("version", VERSION), VERSION, "config")
-        file = convert(data, _File)
+        file = convert(data, _ConfigFile)
         games = {name: _game(path, name, section) for name, section in file.games.items()}
         places = (_beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
         ledger, tables, rulesets = places

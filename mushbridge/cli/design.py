@@ -20,7 +20,7 @@ from mushbridge.design import repair as repairing
 from mushbridge.design.goals import Goal
 from mushbridge.dice.system import MOST_DICE
 from mushbridge.rulebook import rulesetfile, tablefile
-from mushbridge.rulebook.checks import Finding
+from mushbridge.rulebook.checks import PropertyCheck
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library, read_definition
 from mushbridge.rulebook.ruleset import Ruleset
@@ -51,7 +51,7 @@ def _progress(doing: str) -> Iterator[None]:
         done.set()
 
 
-def _checks(findings: list[Finding]) -> str:
+def _checks(findings: list[PropertyCheck]) -> str:
     return f"It passes every check: {listed(finding.name for finding in findings)}."
 
 

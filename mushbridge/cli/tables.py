@@ -23,10 +23,10 @@ from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.journal import Author
 from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.live import Change, TableStore
 from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv, row_name, span
-from mushbridge.rulebook.workshop import Change, Workshop
 
 subject_argument = click.argument("subject", metavar="[RULESET|FILE]", required=False)
 ruleset_argument = click.argument("ruleset", required=False)
@@ -65,11 +65,11 @@ def _find(subject: str | None, config_path: Path | None, game: str | None) -> Ru
     return ruleset
 
 
-def _workshop(
+def _store(
     ruleset: str | None, config_path: Path | None, game: str | None
-) -> tuple[Workshop, Library]:
+) -> tuple[TableStore, Library]:
     library, default = game_rules(config_path, game)
-    return Workshop(library, (ruleset or default).lower()), library
+    return TableStore(library, (ruleset or default).lower()), library
 
 
 def _announce(change: Change, library: Library) -> None:
@@ -101,13 +101,13 @@ def build(
     game: str | None,
 ) -> None:
     """Build a ruleset's table from its parameters, check it, and put it live."""
-    workshop, library = _workshop(ruleset, config_path, game)
+    store, library = _store(ruleset, config_path, game)
     if output:
-        table = workshop.passed(workshop.draft(pools), waive)
+        table = store.passed(store.draft(pools), waive)
         write_text(output, tablefile.dump(table))
         click.echo(f"Wrote {output}, with digest {table.digest}.")
     else:
-        _announce(workshop.build(_author(note), pools, waive), library)
+        _announce(store.build(_author(note), pools, waive), library)
 
 
 @tables.command("import")
@@ -130,8 +130,8 @@ def import_(
     game: str | None,
 ) -> None:
     """Check a CSV or table file, and put it live."""
-    workshop, library = _workshop(ruleset, config_path, game)
-    _announce(workshop.import_(file, _author(note), pools, waive), library)
+    store, library = _store(ruleset, config_path, game)
+    _announce(store.import_(file, _author(note), pools, waive), library)
 
 
 @tables.command()
@@ -144,8 +144,8 @@ def rollback(
     ruleset: str | None, to: str | None, note: str, config_path: Path | None, game: str | None
 ) -> None:
     """Put the previous table back."""
-    workshop, library = _workshop(ruleset, config_path, game)
-    _announce(workshop.roll_back(_author(note), to), library)
+    store, library = _store(ruleset, config_path, game)
+    _announce(store.roll_back(_author(note), to), library)
 
 
 @tables.command()
@@ -154,8 +154,8 @@ def rollback(
 @game_option
 def history(ruleset: str | None, config_path: Path | None, game: str | None) -> None:
     """List each table that has been live: when, who put it there, how and why."""
-    workshop, _ = _workshop(ruleset, config_path, game)
-    click.echo("\n  ".join(workshop.history()))
+    store, _ = _store(ruleset, config_path, game)
+    click.echo("\n  ".join(store.history()))
 
 
 @tables.command()

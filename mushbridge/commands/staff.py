@@ -37,7 +37,7 @@ def tables(context: Context, typed: Typed) -> Reply | SlowWork:
         return lambda: context.say(f"Rolled back. {context.rules.roll_back(name, by)}")
     if action == "history":
         return lambda: context.say(
-            "\n  ".join(context.rules.workshop(name).history(_HISTORY_SHOWN))
+            "\n  ".join(context.rules.table_store(name).history(_HISTORY_SHOWN))
         )
     if action != "check":
         raise Refusal(f"'{excerpt(action)}' is not check, history, rebuild or rollback.")

@@ -9,7 +9,7 @@ from mushbridge.basics.words import listed
 from mushbridge.design.goals import Goal, Reached
 from mushbridge.dice.distribution import Budget
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook.checks import Finding, check
+from mushbridge.rulebook.checks import PropertyCheck, check
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
 
@@ -27,7 +27,7 @@ class Fit:
 
     ruleset: Ruleset
     reached: list[Reached]
-    findings: list[Finding]
+    findings: list[PropertyCheck]
 
 
 class Unmet(Refusal):

@@ -7,7 +7,7 @@ from mushbridge.basics.recorded import Attempt
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import make_row
-from mushbridge.rulebook.checks import Finding, check
+from mushbridge.rulebook.checks import PropertyCheck, check
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import RANGES, Table
@@ -27,7 +27,7 @@ class Repair:
     """
 
     ruleset: Ruleset
-    findings: list[Finding]
+    findings: list[PropertyCheck]
     needed: bool
     deepest: int
 
@@ -46,7 +46,7 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
         if _sound(findings) and (worst_botch is None or lowest >= worst_botch):
             return Repair(ruleset, findings, needed=False, deepest=lowest)
     with needing_extra("design"):
-        from mushbridge.design.programme import Lift, nearest
+        from mushbridge.design.nearest import Lift, nearest
     for lift in _LIFTS:
         worst = USUAL_WORST_BOTCH if worst_botch is None else worst_botch
         rows = nearest(odds, worst, source.botch_below, Lift(*lift))
@@ -57,7 +57,7 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
     raise Refusal(f"No sound table was found near {source.name}. The nearest:\n{broken}")
 
 
-def _sound(findings: list[Finding]) -> bool:
+def _sound(findings: list[PropertyCheck]) -> bool:
     return not any(finding.faults for finding in findings)
 
 

@@ -43,7 +43,7 @@ _PLACES_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Finding:
+class PropertyCheck:
     name: str
     claim: str
     faults: tuple[Attempt, ...] = ()
@@ -173,7 +173,7 @@ FAIRNESS: dict[str, tuple[str, _Search]] = {
 }
 
 
-def check(ruleset: Ruleset) -> list[Finding]:
+def check(ruleset: Ruleset) -> list[PropertyCheck]:
     rolled = {attempt: ruleset.odds(attempt) for attempt in ruleset.survey()}
     grids = [_Grid(ruleset, rolled, exact=ruleset.table is None)]
     if not ruleset.system.pool:
@@ -188,16 +188,16 @@ def check(ruleset: Ruleset) -> list[Finding]:
         ]
         return [_find(name, *FAIRNESS[name], grids) for name in names]
     check_coverage(ruleset.rows())
-    coverage = Finding("coverage", "Each row must cover 1 to 1000 once, with none missing.")
+    coverage = PropertyCheck("coverage", "Each row must cover 1 to 1000 once, with none missing.")
     return [coverage, *(_find(name, *FAIRNESS[name], grids) for name in FAIRNESS)]
 
 
-def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> Finding:
+def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> PropertyCheck:
     # The rolled odds come last and are told first: they are what players would meet.
     for grid in reversed(grids):
         if faults := sorted(search(grid), key=lambda fault: -fault[0]):
-            return Finding(name, claim, tuple(place for _, place, _ in faults), faults[0][2])
-    return Finding(name, claim)
+            return PropertyCheck(name, claim, tuple(place for _, place, _ in faults), faults[0][2])
+    return PropertyCheck(name, claim)
 
 
 def extent(ruleset: Ruleset) -> list[str]:

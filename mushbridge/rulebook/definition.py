@@ -33,13 +33,13 @@ _NUMBER = r"(\d{1,24}(?:\.\d{1,12})?|\.\d{1,12})"
 _CHANCE = re.compile(rf"{_NUMBER} *(?:/ *{_NUMBER}|(%))?")
 
 
-class Limits(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _LimitsSection(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     min: int | None = None
     max: int | None = None
     default_difficulty: int | None = None
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _RulesetFile(Struct, forbid_unknown_fields=True):
     system: str
     version: int = VERSION
     wins: Literal["high", "low"] | None = None
@@ -66,14 +66,14 @@ class Definition:
     @classmethod
     def read(cls, data: dict[str, Any]) -> Self:
         check_version(data.get("version", VERSION), VERSION, "ruleset")
-        file = convert(data, _File)
+        file = convert(data, _RulesetFile)
         if file.system not in SYSTEMS:
             raise Refusal(
                 f"system: there is no system {file.system!r}. "
                 f"The systems are {listed(SYSTEMS)}.{suggestion(file.system, SYSTEMS)}"
             )
         parameters = _parameters(file)
-        limits = convert(file.limits, Limits, "limits")
+        limits = convert(file.limits, _LimitsSection, "limits")
         pool = isinstance(parameters, Newdice) or parameters.pool
         if pool and file.wins == "low":
             raise Refusal('wins: a pool counts successes, so it must be "high".')
@@ -106,12 +106,14 @@ class Definition:
             "description": self.description,
             **({} if self.botch is None else {"botch": self.botch}),
             "parameters": plain_data(self.parameters),
-            "limits": plain_data(Limits(self.sizes[0], self.sizes[-1], self.default_difficulty)),
+            "limits": plain_data(
+                _LimitsSection(self.sizes[0], self.sizes[-1], self.default_difficulty)
+            ),
             "categories": plain_data(list(self.categories)),
         }
 
 
-def _parameters(file: _File) -> System | Newdice:
+def _parameters(file: _RulesetFile) -> System | Newdice:
     shape = SYSTEMS[file.system]
     if shape is Custom:
         with naming("parameters.version"):
@@ -146,7 +148,7 @@ def plain_data(value: object) -> Any:
     return msgspec.to_builtins(value, enc_hook=write_chance)
 
 
-def _sizes(parameters: System | Newdice, limits: Limits) -> range:
+def _sizes(parameters: System | Newdice, limits: _LimitsSection) -> range:
     tabled = isinstance(parameters, Newdice)
     possible = range(1, MOST_DICE + 1) if isinstance(parameters, Newdice) else parameters.sizes()
     if not possible:
@@ -164,7 +166,7 @@ def _sizes(parameters: System | Newdice, limits: Limits) -> range:
     return range(least, most + 1)
 
 
-def _default_difficulty(parameters: System | Newdice, limits: Limits) -> int | None:
+def _default_difficulty(parameters: System | Newdice, limits: _LimitsSection) -> int | None:
     allowed = DIFFICULTIES if isinstance(parameters, Newdice) else parameters.difficulties()
     given = limits.default_difficulty
     if allowed is None:

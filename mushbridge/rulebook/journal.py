@@ -32,7 +32,7 @@ class Author(Struct, frozen=True):
             )
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class JournalLine(Struct, frozen=True, omit_defaults=True):
     """A table going live. `time` and `who` are unknown for one that got there unrecorded."""
 
     digest: str
@@ -50,17 +50,17 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return f"{excerpt(self.digest[:12])}, {excerpt(self.how, 120)}{by}{note}"
 
 
-def read(path: Path) -> tuple[list[Entry], int]:
+def read(path: Path) -> tuple[list[JournalLine], int]:
     """The entries, and how many lines are damaged."""
     entries = []
     lines = [line for line in _text(path).split("\n") if line.strip()]
     for line in lines:
         with suppress(ValueError):
-            entries.append(msgspec.json.decode(line, type=Entry))
+            entries.append(msgspec.json.decode(line, type=JournalLine))
     return entries, len(lines) - len(entries)
 
 
-def append(path: Path, entries: Sequence[Entry]) -> None:
+def append(path: Path, entries: Sequence[JournalLine]) -> None:
     added = (msgspec.json.encode(entry).decode() for entry in entries)
     write_text(path, "\n".join([_text(path).strip(), *added]).lstrip() + "\n")
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from mushbridge.web.charts import Chart
 from mushbridge.web.query import Query, address
-from mushbridge.web.report import Report, Table
+from mushbridge.web.report import DataTable, Report
 
 # Each kind of file, and the parameter that picks one of a page's several.
 PICKED_BY = {"svg": "chart", "csv": "table"}
@@ -22,7 +22,7 @@ class Download:
     name: str
 
 
-def download(page: str, query: Query, report: Report, part: Chart | Table) -> Download:
+def download(page: str, query: Query, report: Report, part: Chart | DataTable) -> Download:
     if isinstance(part, Chart):
         kind, place = "svg", report.charts.index(part)
     else:

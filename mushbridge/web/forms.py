@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Link
+from mushbridge.web.report import Hyperlink
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Group:
+class Fieldset:
     fields: Sequence[Field]
     legend: str = ""
     about: str = ""
@@ -33,10 +33,10 @@ class Group:
 class Panel:
     """`download` is a second button, which sends the form elsewhere. `after` stands beside it."""
 
-    groups: Sequence[Group]
+    groups: Sequence[Fieldset]
     button: str
     title: str = ""
-    download: Link | None = None
+    download: Hyperlink | None = None
     after: str = ""
 
 
@@ -46,7 +46,7 @@ class Form:
 
     page: str
     panels: Sequence[Panel]
-    tabs: Sequence[Link] = ()
+    tabs: Sequence[Hyperlink] = ()
     tab: str = ""
 
 
@@ -59,7 +59,7 @@ def box(forms: Iterable[Form], mistake: Mistake) -> Field | None:
 
 
 def simple(page: str, *fields: Field, button: str = "Show") -> Form:
-    return Form(page, [Panel([Group(fields)], button)])
+    return Form(page, [Panel([Fieldset(fields)], button)])
 
 
 def roll_box(label: str, value: str = "", hint: str = "") -> Field:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mushbridge.web.forms import Form
 from mushbridge.web.query import Query
-from mushbridge.web.report import Link, Report
+from mushbridge.web.report import Hyperlink, Report
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,4 @@ class Page:
     forms: Sequence[Callable[[Query], Form]] = ()
     ledger: bool = False
     ruleset_file: Callable[[Query], tuple[str, str]] | None = None
-    way_out: Link | None = None
+    way_out: Hyperlink | None = None

@@ -10,7 +10,7 @@ from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web.report import Link
+from mushbridge.web.report import Hyperlink
 from mushbridge.web.source import Source
 
 MOST_RULESETS = 4
@@ -35,7 +35,7 @@ class Mistake(Refusal):
     """
 
     def __init__(
-        self, parameter: str, fault: str, value: str | None = None, offers: Sequence[Link] = ()
+        self, parameter: str, fault: str, value: str | None = None, offers: Sequence[Hyperlink] = ()
     ) -> None:
         super().__init__(f"{parameter}: {fault}")
         self.parameter, self.fault, self.value, self.offers = parameter, fault, value, offers

@@ -23,7 +23,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Link:
+class Hyperlink:
     text: str
     address: str
 
@@ -42,7 +42,7 @@ class Notice:
         return self.text
 
 
-Cell = str | int | Figure | Link | tuple[Link, ...] | Notice | None
+Cell = str | int | Figure | Hyperlink | tuple[Hyperlink, ...] | Notice | None
 
 
 def chance(value: Fraction) -> Figure:
@@ -61,7 +61,7 @@ def decimal(value: Fraction | float, form: str = ".3f") -> Figure:
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """The first cell of a row is its heading.
 
     A `wordy` table holds sentences, which may wrap. A `sideways` one has few rows and many
@@ -74,7 +74,7 @@ class Table:
     note: str = ""
     wordy: bool = False
     sideways: bool = False
-    links: Sequence[Link] = ()
+    links: Sequence[Hyperlink] = ()
 
     def as_shown(self) -> Sequence[Sequence[Cell]]:
         """The headings, then each row."""
@@ -112,14 +112,14 @@ class Card:
     title: str
     badge: str
     text: str
-    links: Sequence[Link]
+    links: Sequence[Hyperlink]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Headline:
     """What a visitor came to learn, in a few words. It stands above the form."""
 
-    headline: str
+    text: str
     detail: str
     subject: str = ""
 
@@ -134,15 +134,15 @@ class Report:
 
     title: str
     charts: Sequence[Chart] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[DataTable] = ()
     notices: Sequence[Notice] = ()
-    links: Sequence[Link] = ()
+    links: Sequence[Hyperlink] = ()
     cards: Sequence[Card] = ()
     main_table: int = 1
-    answers: Sequence[Answer] = ()
-    layout: Sequence[Chart | Table] | None = None
+    headlines: Sequence[Headline] = ()
+    layout: Sequence[Chart | DataTable] | None = None
 
-    def shown(self) -> Sequence[Chart | Table]:
+    def shown(self) -> Sequence[Chart | DataTable]:
         return [*self.charts, *self.tables] if self.layout is None else self.layout
 
     def main_chart(self) -> int:

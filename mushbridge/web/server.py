@@ -90,7 +90,7 @@ class Server:
         # The place is freed here and not when a visitor leaves, or the queue would have no bound.
         def make() -> Response:
             try:
-                return self._site.busy if gone.is_set() else self._site.answer(path, parameters)
+                return self._site.busy if gone.is_set() else self._site.respond(path, parameters)
             finally:
                 self._places.release()
 

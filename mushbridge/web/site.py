@@ -18,8 +18,8 @@ from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
 from mushbridge.web.palette import DARK_CSS
 from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Link, Notice, Report
-from mushbridge.web.source import Missing, Source, Unreadable
+from mushbridge.web.report import Hyperlink, Notice, Report
+from mushbridge.web.source import Missing, Source, Unavailable
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class Site:
             lstrip_blocks=True,
         )
         templates.globals.update(download=download, inline_svg=svg.inline)
-        templates.tests["link"] = lambda cell: isinstance(cell, Link)
+        templates.tests["link"] = lambda cell: isinstance(cell, Hyperlink)
         templates.tests["several"] = lambda cell: isinstance(cell, tuple)
         templates.tests["notice"] = lambda cell: isinstance(cell, Notice)
         self._template = templates.get_template("page.html")
@@ -63,7 +63,7 @@ class Site:
         self.icon = Response((assets / "icon.svg").read_text("utf-8"), "image/svg+xml")
         self.busy = self._trouble(503, Refusal("The site is busy. Try again in a moment."), "")
 
-    def answer(self, path: str, parameters: str) -> Response:
+    def respond(self, path: str, parameters: str) -> Response:
         """`path` has no leading slash. This never raises."""
         page = query = None
         try:
@@ -71,7 +71,7 @@ class Site:
             page = self._page(name)
             query = Query(self._source, parameters)
             return self._view(page, view, query)
-        except Unreadable as fault:
+        except Unavailable as fault:
             _log.warning("%s", fault)
             return self._trouble(503, Refusal(fault.public), path, page, query)
         except Refusal as refusal:

@@ -13,7 +13,7 @@ from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms
 from mushbridge.web.query import MOST_RULESETS, Mistake, Query
-from mushbridge.web.report import Cell, Figure, Notice, Table
+from mushbridge.web.report import Cell, DataTable, Figure, Notice
 
 USUAL_POOLS = 15
 MOST_SIZES = 40
@@ -110,14 +110,14 @@ def odds_by_size(
     }
 
 
-def table(title: str, word: str, columns: Sequence[Column], note: str = "") -> Table:
+def table(title: str, word: str, columns: Sequence[Column], note: str = "") -> DataTable:
     """A row for each pool or skill. A ruleset that cannot roll one leaves its cell empty."""
     sizes = sorted({size for _, values, _ in columns for size in values})
     rows: list[list[Cell]] = [
         [size, *(show(values[size]) if size in values else None for _, values, show in columns)]
         for size in sizes
     ]
-    return Table(title, [word, *(label for label, _, _ in columns)], rows, note)
+    return DataTable(title, [word, *(label for label, _, _ in columns)], rows, note)
 
 
 def cautions(rulesets: Iterable[Ruleset]) -> list[Notice]:

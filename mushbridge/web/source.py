@@ -20,7 +20,7 @@ class Missing(Refusal):
     """There is no such page, or none that the public may see."""
 
 
-class Unreadable(Refusal):
+class Unavailable(Refusal):
     """A fault in the game's own files. Its cause names paths, so visitors get only `public`."""
 
     def __init__(self, cause: Refusal, public: str) -> None:
@@ -56,7 +56,7 @@ class Source:
             return _load(self.library, name, self.library.definition(name), self._stamp(name))
         except Refusal as cause:
             advice = f"Staff can see why with: mushbridge tables check {name}"
-            raise Unreadable(cause, f"The {name} ruleset cannot be read. {advice}") from None
+            raise Unavailable(cause, f"The {name} ruleset cannot be read. {advice}") from None
 
     def _stamp(self, name: str) -> tuple[int, ...]:
         """This changes whenever the live table does."""
@@ -70,7 +70,7 @@ class Source:
         """All that can be read, the game's own first: one bad file must not close the site."""
         found = {}
         for name in sorted(self.library.files(), key=lambda name: (name != self.default, name)):
-            with suppress(Unreadable):
+            with suppress(Unavailable):
                 found[name] = self.ruleset(name)
         return found
 
@@ -87,4 +87,4 @@ class Source:
             raise
         except Refusal as cause:
             advice = "Staff can see why with: mushbridge verify"
-            raise Unreadable(cause, f"The record of rolls cannot be read. {advice}") from None
+            raise Unavailable(cause, f"The record of rolls cannot be read. {advice}") from None

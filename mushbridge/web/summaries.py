@@ -6,24 +6,24 @@ from itertools import accumulate
 
 from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis
-from mushbridge.web.report import Answer, Cell, Table, chance, decimal
+from mushbridge.web.report import Cell, DataTable, Headline, chance, decimal
 
 
-def answer(analysis: Analysis, subject: str) -> Answer:
+def headline(analysis: Analysis, subject: str) -> Headline:
     """The chance of a win; or else of succeeding at all; or with no target, the average."""
     odds = analysis.odds
     if analysis.opposed:
         win, tie, loss = map(percent, analysis.opposed)
-        return Answer(f"You win: {win}", f"Tie {tie}, loss {loss}.", subject)
+        return Headline(f"You win: {win}", f"Tie {tie}, loss {loss}.", subject)
     chances = {category.word: p for category, p in analysis.categories.items()}
     tags = f" Along with one of those: {_in_turn(analysis.tags)}." if analysis.tags else ""
     if not chances:
         detail = f"From {odds.lowest} to {odds.highest}.{tags}"
-        return Answer(f"Average: {float(odds.mean):.1f}", detail, subject)
+        return Headline(f"Average: {float(odds.mean):.1f}", detail, subject)
     passing = list(chances)[: _passing(analysis)]
     words = passing[-1] + " or better" * (len(passing) > 1)
     in_all = percent(sum(chances[word] for word in passing))
-    return Answer(f"{words}: {in_all}", f"{_in_turn(chances)}.{tags}", subject)
+    return Headline(f"{words}: {in_all}", f"{_in_turn(chances)}.{tags}", subject)
 
 
 def _in_turn(chances: dict[str, Fraction]) -> str:
@@ -61,7 +61,7 @@ def _measures(analysis: Analysis) -> dict[str, Cell]:
     }
 
 
-def table(title: str, analyses: Sequence[Analysis], categories: bool) -> Table:
+def table(title: str, analyses: Sequence[Analysis], categories: bool) -> DataTable:
     """A row for each roll, with an empty cell under a category that it does not have."""
     groups = [[_measures(analysis) for analysis in analyses]]
     if categories:
@@ -76,7 +76,7 @@ def table(title: str, analyses: Sequence[Analysis], categories: bool) -> Table:
         for word in dict.fromkeys(word for cells in group for word in cells)
     ]
     rows = [[a.title, *(cells[row] for _, cells in columns)] for row, a in enumerate(analyses)]
-    return Table(title, ["Roll", *(word for word, _ in columns)], rows, sideways=categories)
+    return DataTable(title, ["Roll", *(word for word, _ in columns)], rows, sideways=categories)
 
 
 def _figures(chances: dict[str, Fraction]) -> dict[str, Cell]:

@@ -9,7 +9,7 @@ from mushbridge.commands.analysis import order_from
 from mushbridge.grammar.orders import Order
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.query import Mistake, Query, address
-from mushbridge.web.report import Link
+from mushbridge.web.report import Hyperlink
 
 MOST_OVERLAID = 6
 
@@ -43,7 +43,7 @@ def order(query: Query, typed: str, ruleset: Ruleset) -> Order:
     raise Mistake("roll", fault, typed, offers)
 
 
-def _readings(query: Query, typed: str, ruleset: Ruleset) -> list[Link]:
+def _readings(query: Query, typed: str, ruleset: Ruleset) -> list[Hyperlink]:
     """Links to the parts of the text compared, and added up, where those can be rolled."""
     parts = _GAP.split(" ".join(typed.split()))
     if len(parts) < 2:
@@ -53,7 +53,7 @@ def _readings(query: Query, typed: str, ruleset: Ruleset) -> list[Link]:
         readings = {f"Compare {listed(parts)}": parts} | readings
     ticked = [("ruleset", name) for name in query.every("ruleset")]
     return [
-        Link(words, address("odds", [*(("roll", roll) for roll in rolls), *ticked]))
+        Hyperlink(words, address("odds", [*(("roll", roll) for roll in rolls), *ticked]))
         for words, rolls in readings.items()
         if _can_roll(query, rolls, ruleset)
     ]

@@ -90,7 +90,7 @@ class Unserved:
 
     def get(self, address):
         path, _, parameters = address.removeprefix("/").partition("?")
-        response = self._site.answer(path, parameters)
+        response = self._site.respond(path, parameters)
         assert response.status != 500
         return Answer(response.status, {"content-type": response.kind}, response.body)
 

@@ -170,7 +170,7 @@ class StalledSite:
     def __init__(self):
         self.go, self.threads = threading.Event(), set()
 
-    def answer(self, path, parameters):
+    def respond(self, path, parameters):
         self.threads.add(threading.current_thread())
         self.go.wait()
         return Response("made")

@@ -10,11 +10,11 @@ _Small = Annotated[int, Meta(ge=-100, le=100)]
 _Words = Annotated[str, Meta(max_length=45)]
 
 
-class _Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Switch(_Part, frozen=True):
+class Switch(_Written, frozen=True):
     """With a `max` it takes a number. `says` is its name in a result line."""
 
     says: _Words = ""
@@ -53,7 +53,7 @@ class Switch(_Part, frozen=True):
         return self.min if self.default is None else self.default
 
 
-class Group(_Part, frozen=True):
+class Group(_Written, frozen=True):
     """Some dice of one kind. `count` says what each face adds to each counter."""
 
     number: str | int
@@ -70,7 +70,7 @@ class Group(_Part, frozen=True):
             check_word("name", self.name)
 
 
-class Rule(_Part, frozen=True):
+class Rule(_Written, frozen=True):
     """What follows when a condition holds. With no `when`, it always does."""
 
     when: str = ""

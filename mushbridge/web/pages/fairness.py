@@ -8,7 +8,7 @@ from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Cell, Notice, Report, Table, decimal
+from mushbridge.web.report import Cell, DataTable, Notice, Report, decimal
 
 
 def _report(query: Query) -> Report:
@@ -55,7 +55,7 @@ def _what_is_counted(found: Fairness) -> str:
     return " ".join(said)
 
 
-def _categories(found: Fairness) -> tuple[Bars, Table]:
+def _categories(found: Fairness) -> tuple[Bars, DataTable]:
     tallies = dict(found.counted())
     seen = [round(tally.seen) for tally in tallies.values()]
     expected = [tally.expected for tally in tallies.values()]
@@ -66,10 +66,10 @@ def _categories(found: Fairness) -> tuple[Bars, Table]:
     note = "Fair dice land in the usual range about 19 times in 20."
     if found.tags:
         note += " A tag comes along with a category, so leave the tags out when you add up."
-    return chart, Table(table.title, [*table.columns, "Usually"], rows, note)
+    return chart, DataTable(table.title, [*table.columns, "Usually"], rows, note)
 
 
-def _tenths(found: Fairness) -> tuple[Bars, Table]:
+def _tenths(found: Fairness) -> tuple[Bars, DataTable]:
     chart, table = _beside(
         "Each tenth of the odds",
         "Tenth (1 is the worst luck)",
@@ -86,7 +86,7 @@ def _tenths(found: Fairness) -> tuple[Bars, Table]:
 
 def _beside(
     subject: str, across: str, names: list[str], seen: list[int], expected: list[float]
-) -> tuple[Bars, Table]:
+) -> tuple[Bars, DataTable]:
     title = f"{subject}, seen and expected"
     series = Series("Seen", tuple(enumerate(seen))), Series("Expected", tuple(enumerate(expected)))
     rows: list[list[Cell]] = [
@@ -95,7 +95,7 @@ def _beside(
     ]
     return (
         Bars(title, across, "Throws", series, tuple(names)),
-        Table(title, [across, "Seen", "Expected"], rows),
+        DataTable(title, [across, "Seen", "Expected"], rows),
     )
 
 

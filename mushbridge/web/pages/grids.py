@@ -11,7 +11,7 @@ from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Cell, Notice, Report, Table, chance
+from mushbridge.web.report import Cell, DataTable, Notice, Report, chance
 
 _USUAL_SIDES = 10
 _MOST_SIDES = 20
@@ -21,7 +21,7 @@ _Axis = tuple[str, Iterable[int]]
 
 def _grid(
     title: str, down: _Axis, across: _Axis, at: Callable[[int, int], Fraction]
-) -> tuple[HeatMap, Table]:
+) -> tuple[HeatMap, DataTable]:
     rows, columns = tuple(down[1]), tuple(across[1])
     chances = tuple(tuple(at(row, column) for column in columns) for row in rows)
     cells: list[list[Cell]] = [
@@ -29,7 +29,7 @@ def _grid(
     ]
     return (
         HeatMap(title, across[0], down[0], columns, rows, chances, "Chance (%)"),
-        Table(title, [down[0], *(f"{across[0]} {column}" for column in columns)], cells),
+        DataTable(title, [down[0], *(f"{across[0]} {column}" for column in columns)], cells),
     )
 
 
@@ -85,7 +85,7 @@ def _heat_map(query: Query) -> Report:
             chances[pool, difficulty or 0] = verdicts.chances_by_word(odds)
     across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 
-    def grid(words: str, counted: list[str]) -> tuple[HeatMap, Table]:
+    def grid(words: str, counted: list[str]) -> tuple[HeatMap, DataTable]:
         return _grid(
             f"Chance of {words} ({ruleset.name})",
             ("Pool", dict.fromkeys(pool for pool, _ in chances)),

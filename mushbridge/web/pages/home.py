@@ -10,7 +10,7 @@ from mushbridge.web.page import Page
 from mushbridge.web.pages import odds
 from mushbridge.web.proposal import adjustable
 from mushbridge.web.query import Query, address
-from mushbridge.web.report import Card, Link, Notice, Report
+from mushbridge.web.report import Card, Hyperlink, Notice, Report
 
 
 def _form(query: Query) -> forms.Form:
@@ -54,7 +54,10 @@ def _card(ruleset: Ruleset, default: str) -> Card:
         f"{kind}, the default" if ruleset.name == default else kind,
         ruleset.definition.description
         or f"A house rule on the {ruleset.definition.system} system.",
-        [Link(text, address(page, [("ruleset", ruleset.name)])) for page, text in pages.items()],
+        [
+            Hyperlink(text, address(page, [("ruleset", ruleset.name)]))
+            for page, text in pages.items()
+        ],
     )
 
 

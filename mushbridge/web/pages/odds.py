@@ -18,7 +18,7 @@ from mushbridge.web.bins import Bin, axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart, Lines, Series, percentages
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Cell, Notice, Report, Table, chance
+from mushbridge.web.report import Cell, DataTable, Notice, Report, chance
 from mushbridge.web.sizes import cautions
 from mushbridge.web.typed import MOST_OVERLAID
 
@@ -123,7 +123,7 @@ def _report(query: Query) -> Report:
         tables,
         notices + cautions(analysis.ruleset for analysis in analyses),
         main_table=2,
-        answers=[summaries.answer(each, "" if alone else each.title) for each in analyses],
+        headlines=[summaries.headline(each, "" if alone else each.title) for each in analyses],
         layout=[*contests, *charts, *tables],
     )
 
@@ -137,7 +137,7 @@ def _at_least(odds: Distribution, rows: Sequence[Bin]) -> list[Fraction]:
     return list(accumulate(reversed(shares(odds, rows))))[::-1]
 
 
-def _every_result(analyses: Sequence[Analysis], word: str, rows: Sequence[Bin]) -> Table:
+def _every_result(analyses: Sequence[Analysis], word: str, rows: Sequence[Bin]) -> DataTable:
     """Each roll's own results, and then those of any opponents."""
     rolls = {f"{a.title}: " if len(analyses) > 1 else "": a.odds for a in analyses}
     rolls |= {f"{label}: ": odds for a in analyses for label, odds in list(a.sides.items())[1:]}
@@ -149,7 +149,7 @@ def _every_result(analyses: Sequence[Analysis], word: str, rows: Sequence[Bin]) 
         [row.label, *(chance(column[place]) for column in columns.values())]
         for place, row in enumerate(rows)
     ]
-    return Table("Every result", [word, *columns], results)
+    return DataTable("Every result", [word, *columns], results)
 
 
 def _contests(analyses: Sequence[Analysis]) -> list[Chart]:
@@ -198,7 +198,7 @@ def _by_category(analysis: Analysis, rows: list[Bin]) -> tuple[Series, ...]:
     )
 
 
-def _bands(analysis: Analysis) -> Table:
+def _bands(analysis: Analysis) -> DataTable:
     ruleset, attempt = analysis.ruleset, analysis.attempt
     if ruleset.table:
         assert attempt.difficulty is not None
@@ -210,7 +210,7 @@ def _bands(analysis: Analysis) -> Table:
     else:
         row = make_row(analysis.odds)
         note = f"{ruleset.name} rolls real dice. These are its odds, rounded to a d1000."
-    return Table(f"d1000 bands for {analysis.title}", ["Successes", "From", "To"], row, note)
+    return DataTable(f"d1000 bands for {analysis.title}", ["Successes", "From", "To"], row, note)
 
 
 ODDS = Page(

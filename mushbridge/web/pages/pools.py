@@ -11,7 +11,7 @@ from mushbridge.web import forms, sizes
 from mushbridge.web.charts import Lines, percentages
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Notice, Report, Table, chance, points
+from mushbridge.web.report import DataTable, Notice, Report, chance, points
 from mushbridge.web.sizes import USUAL_POOLS, OddsBySize
 
 _POOL = "Dice in the pool"
@@ -39,7 +39,7 @@ def botch_curve(
     }
 
 
-def botches(curves: Curves, where: str, legend: str = "") -> tuple[Lines, Table]:
+def botches(curves: Curves, where: str, legend: str = "") -> tuple[Lines, DataTable]:
     title = f"Botch chance {where}"
     columns = [(f"{legend} {label}".strip(), curve, chance) for label, curve in curves.items()]
     return (
@@ -55,7 +55,7 @@ def success_curve(
     return {pool: odds.chance(lambda score: score >= needed) for pool, odds in each.items()}
 
 
-def successes(curves: Curves, where: str) -> tuple[Lines, Lines, Table]:
+def successes(curves: Curves, where: str) -> tuple[Lines, Lines, DataTable]:
     """The chance of success, what each die adds to it, and both as a table."""
     title = f"Chance of success {where}"
     gains = {

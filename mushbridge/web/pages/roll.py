@@ -18,7 +18,7 @@ from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query, address
-from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance
+from mushbridge.web.report import Cell, DataTable, Hyperlink, Notice, Report, chance
 
 NUMBERS = range(1, 10**15)
 
@@ -39,8 +39,8 @@ def number_form(query: Query) -> forms.Form:
     return forms.simple("roll", box, button="Look up")
 
 
-def player_link(name: str) -> Link:
-    return Link(name, address("rolls", [("player", name)]))
+def player_link(name: str) -> Hyperlink:
+    return Hyperlink(name, address("rolls", [("player", name)]))
 
 
 def _one(query: Query) -> Report:
@@ -72,7 +72,9 @@ def _one(query: Query) -> Report:
         "the last whole multiple of the sides is skipped."
     )
     facts = [[name, value] for name, value in proof.items() if value]
-    tables = [Table("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)]
+    tables = [
+        DataTable("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)
+    ]
     charts: list[Bars] = []
     # The throws of an altered record may make no sense under its rules.
     if ruleset and not finding.fault:
@@ -80,11 +82,11 @@ def _one(query: Query) -> Report:
         tables.insert(0, throws)
     notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
     notices.append(Notice(NOT_PROVED))
-    layout: list[Chart | Table] = [*tables[:-1], *charts, tables[-1]]
+    layout: list[Chart | DataTable] = [*tables[:-1], *charts, tables[-1]]
     return Report(f"Roll {number}", charts, tables, notices, layout=layout)
 
 
-def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bars]]:
+def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[DataTable, list[Bars]]:
     """The throws, and where those like the first fell among its possible results."""
     rows: list[list[Cell]] = []
     odds = {}
@@ -101,7 +103,7 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[Table, list[Bar
     columns = ["By", "Result", "Category", "Dice", "Chance"]
     came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
     few = len(rows) < 3
-    table = Table(
+    table = DataTable(
         "What came up", columns, rows, came_to and f"{came_to}.", wordy=not few, sideways=few
     )
     first = roll.throws[0]
@@ -128,5 +130,5 @@ ROLL = Page(
     _one,
     [number_form],
     ledger=True,
-    way_out=Link("All public rolls", "rolls"),
+    way_out=Hyperlink("All public rolls", "rolls"),
 )

@@ -12,7 +12,7 @@ from mushbridge.web.charts import Bars, Chart, Series
 from mushbridge.web.page import Page
 from mushbridge.web.pages.roll import NUMBERS, number_form, player_link
 from mushbridge.web.query import Mistake, Query, address
-from mushbridge.web.report import Cell, Link, Notice, Report, Table
+from mushbridge.web.report import Cell, DataTable, Hyperlink, Notice, Report
 
 _FILTERS = ("player", "since", "until")
 _USUAL_ROLLS = 50
@@ -53,7 +53,9 @@ def _report(query: Query) -> Report:
         notices.append(Notice(_why_none(query)))
     links = _links(query, found)
     columns = ["Roll", "Result", "Time", "Player"]
-    table = Table("The newest first", columns, [*map(_row, found.rolls)], wordy=True, links=links)
+    table = DataTable(
+        "The newest first", columns, [*map(_row, found.rolls)], wordy=True, links=links
+    )
     charts = _how_they_fell(found.rolls, wanted.player)
     return Report(
         f"Public rolls by {excerpt(wanted.player)}" if wanted.player else "Public rolls",
@@ -73,25 +75,25 @@ def _why_none(query: Query) -> str:
     return f"No public roll matches.{advice}"
 
 
-def _links(query: Query, found: published.Listing) -> list[Link]:
+def _links(query: Query, found: published.Listing) -> list[Hyperlink]:
     filters = [pair for pair in query.pairs if pair[0] in _FILTERS]
     kept = [*filters, *(("most", most) for most in query.every("most"))]
     turns = ("Newer rolls", "after", found.newer), ("Older rolls", "before", found.older)
     links = [
-        Link(words, address("rolls", [*kept, (name, edge)]))
+        Hyperlink(words, address("rolls", [*kept, (name, edge)]))
         for words, name, edge in turns
         if edge is not None
     ]
     if links and found.rolls:
         from_here = [*filters, ("before", found.rolls[0].id + 1), ("most", _MOST_ROLLS)]
         words = f"Save up to {_MOST_ROLLS:,} from here back (CSV)"
-        links.append(Link(words, address("rolls.csv", from_here)))
+        links.append(Hyperlink(words, address("rolls.csv", from_here)))
     return links
 
 
 def _row(roll: Roll) -> list[Cell]:
     names = dict.fromkeys([roll.player.name, *(t.name for t in roll.throws if t.player)])
-    number = Link(str(roll.id), address("roll", [("id", roll.id)]))
+    number = Hyperlink(str(roll.id), address("roll", [("id", roll.id)]))
     return [number, plain(roll.line), when(roll.time), tuple(map(player_link, names))]
 
 

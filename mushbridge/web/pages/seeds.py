@@ -7,7 +7,7 @@ from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Cell, Notice, Report, Table
+from mushbridge.web.report import Cell, DataTable, Notice, Report
 
 _LISTED = 100
 _CHARTED = 10
@@ -42,7 +42,9 @@ def _report(query: Query) -> Report:
         f"Rolls are counted among the last {published.WINDOW:,} made."
     )
     columns = ["In use from", "Commitment (SHA-256)", "Seed", "Rolls"]
-    return Report("Seed commitments", [chart], [Table("Seeds", columns, rows, note, wordy=True)])
+    return Report(
+        "Seed commitments", [chart], [DataTable("Seeds", columns, rows, note, wordy=True)]
+    )
 
 
 SEEDS = Page(

@@ -10,7 +10,7 @@ from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Chart, Lines, Ridges, percentages, series
 from mushbridge.web.page import Page
 from mushbridge.web.query import Query
-from mushbridge.web.report import Cell, Notice, Report, Table, chance, decimal
+from mushbridge.web.report import Cell, DataTable, Notice, Report, chance, decimal
 from mushbridge.web.sizes import OddsBySize
 
 _USUAL_SKILLS = 10
@@ -34,7 +34,7 @@ def _form(query: Query) -> forms.Form:
     )
 
 
-def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, Table]:
+def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, DataTable]:
     """The mean by skill, the variance by skill, and both as a table."""
     means = {name: {s: odds.mean for s, odds in each.items()} for name, each in odds_of.items()}
     spreads = {name: {s: o.variance for s, o in each.items()} for name, each in odds_of.items()}
@@ -69,7 +69,7 @@ def _verdicts(ruleset: Ruleset, each: OddsBySize) -> dict[str, dict[int, Fractio
     return found
 
 
-def _outcomes(ruleset: Ruleset, each: OddsBySize) -> tuple[Lines, Table] | None:
+def _outcomes(ruleset: Ruleset, each: OddsBySize) -> tuple[Lines, DataTable] | None:
     if not (chances := _verdicts(ruleset, each)):
         return None
     word = sizes.size_word(ruleset)
@@ -90,7 +90,7 @@ def _top_target(query: Query, ruleset: Ruleset) -> int | None:
     return min(max(odds.highest, _USUAL_SKILLS), _MOST_TARGETS) if steady else None
 
 
-def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
+def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, DataTable]:
     title = f"Results at each skill ({ruleset.name})"
     rows = bins(list(each.values()), _MOST_RESULTS)
     chances = {skill: shares(odds, rows) for skill, odds in each.items()}
@@ -102,7 +102,7 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, Table]:
     cells += [[word, *map(chance, ps.values())] for word, ps in _verdicts(ruleset, each).items()]
     return (
         Ridges(title, axis("Result", rows), "Skill (taller is likelier)", ridges),
-        Table(title, ["Result", *(f"Skill {skill}" for skill in each)], cells),
+        DataTable(title, ["Result", *(f"Skill {skill}" for skill in each)], cells),
     )
 
 
@@ -114,7 +114,7 @@ def _report(query: Query) -> Report:
     odds_of = {ruleset.name: sizes.odds_by_size(query, ruleset, upto) for ruleset in rulesets}
     results = {r.name: _distributions(r, odds_of[r.name]) for r in rulesets}
     mean, variance, table = moments(odds_of)
-    outcomes: list[tuple[Lines, Table]] = []
+    outcomes: list[tuple[Lines, DataTable]] = []
     for ruleset in rulesets:
         each = odds_of[ruleset.name]
         if top := targets.get(ruleset.name):
@@ -122,7 +122,7 @@ def _report(query: Query) -> Report:
         outcomes += filter(None, [_outcomes(ruleset, each)])
     # Dice that never change make flat charts. Those keep their addresses, but are not shown.
     moving = [pair for name, pair in results.items() if name not in targets]
-    layout: list[Chart | Table] = [chart for chart, _ in outcomes + moving]
+    layout: list[Chart | DataTable] = [chart for chart, _ in outcomes + moving]
     layout += [mean, variance, table] if moving else []
     layout += [sheet for _, sheet in outcomes + moving]
     return Report(

@@ -7,7 +7,7 @@ import tomlkit
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import listed
-from mushbridge.rulebook.checks import Finding, check
+from mushbridge.rulebook.checks import PropertyCheck, check
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.web import parameters, proposal, sizes
@@ -18,7 +18,16 @@ from mushbridge.web.pages import pools, skills, workbench_forms
 from mushbridge.web.parameters import COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
-from mushbridge.web.report import Cell, Link, Notice, Report, Table, chance, decimal, points
+from mushbridge.web.report import (
+    Cell,
+    DataTable,
+    Hyperlink,
+    Notice,
+    Report,
+    chance,
+    decimal,
+    points,
+)
 
 _SHIFTS_EACH = 3
 _MEANS_SHOWN = 10
@@ -44,7 +53,7 @@ def _report(query: Query) -> Report:
         for found in findings
     ]
     notices = [*_verdict(findings, tabled=proposed.table is not None), *_changes(asked, difference)]
-    tables = [Table("Checks", ["Check", "Verdict", "What it means"], checks, wordy=True)]
+    tables = [DataTable("Checks", ["Check", "Verdict", "What it means"], checks, wordy=True)]
     links = []
     if current.unbuilt():
         notices.append(
@@ -56,12 +65,14 @@ def _report(query: Query) -> Report:
         settings = parameters.settings(current.definition).items()
         known = parameters.settings(asked.base)
         pairs = [("ruleset", current.name), *(pair for pair in settings if pair[0] in known)]
-        links.append(Link("Try the file's parameters", address("workbench", pairs) + "#result"))
+        links.append(
+            Hyperlink("Try the file's parameters", address("workbench", pairs) + "#result")
+        )
     title = f"Workbench: {current.name}"
     return Report(title, charts, [*tables, *_shifts(difference), *figures], notices, links)
 
 
-def _verdict(findings: Sequence[Finding], tabled: bool) -> list[Notice]:
+def _verdict(findings: Sequence[PropertyCheck], tabled: bool) -> list[Notice]:
     """Each failure comes with its worst case, which would otherwise be far down the page."""
     if not (broken := [finding for finding in findings if finding.faults]):
         return [Notice("This proposal passes every check.", "good")]
@@ -102,7 +113,7 @@ def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
 
 def _curves(
     query: Query, sides: dict[str, Ruleset], difference: Difference
-) -> tuple[list[Chart], list[Table]]:
+) -> tuple[list[Chart], list[DataTable]]:
     current = sides["current"]
     if not current.system.pool:
         upto = min(max(ruleset.sizes[-1] for ruleset in sides.values()), sizes.MOST_SIZES)
@@ -127,7 +138,7 @@ def _curves(
     return [success, botch], [success_table, botch_table]
 
 
-def _shifts(difference: Difference) -> list[Table]:
+def _shifts(difference: Difference) -> list[DataTable]:
     categories: list[list[Cell]] = [
         [word, attempt_name(s.attempt), chance(s.before), chance(s.after), points(s.change)]
         for word, shifts in difference.categories.items()
@@ -140,8 +151,8 @@ def _shifts(difference: Difference) -> list[Table]:
     columns = ["Roll", "Current", "Proposed", "Change"]
     note = "A change is in percentage points."
     tables = [
-        Table("The largest shifts in each category", ["Category", *columns], categories, note),
-        Table("The largest shifts in the mean", columns, means),
+        DataTable("The largest shifts in each category", ["Category", *columns], categories, note),
+        DataTable("The largest shifts in the mean", columns, means),
     ]
     return [table for table in tables if table.rows]
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from mushbridge.design.fit import pools_to_build
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.web import parameters, proposal
-from mushbridge.web.forms import Field, Form, Group, Panel
+from mushbridge.web.forms import Field, Fieldset, Form, Panel
 from mushbridge.web.goals import menus
 from mushbridge.web.parameters import CHANCES, COUNTS, label, shown
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
-from mushbridge.web.report import Link
+from mushbridge.web.report import Hyperlink
 
 _OWN_GOALS = 2
 
@@ -21,7 +21,7 @@ def offered(query: Query) -> list[str]:
 
 def form(query: Query, asked: Proposal) -> Form:
     panels = ([_goals(query, asked)] if asked.live.table else []) + [_boxes(query, asked)]
-    tabs = [Link(name, address("workbench", [("ruleset", name)])) for name in offered(query)]
+    tabs = [Hyperlink(name, address("workbench", [("ruleset", name)])) for name in offered(query)]
     return Form("workbench#result", panels, tabs, asked.live.name)
 
 
@@ -41,7 +41,7 @@ def _goals(query: Query, asked: Proposal) -> Panel:
         )
         for place, goal in enumerate((typed + [""] * _OWN_GOALS)[: max(len(typed), _OWN_GOALS)], 1)
     ]  # fmt: skip
-    groups = [Group(fields + own)]
+    groups = [Fieldset(fields + own)]
     return _panel(
         query,
         asked,
@@ -67,8 +67,8 @@ def _boxes(query: Query, asked: Proposal) -> Panel:
         else:
             chances[name.partition("_")[0]].append(box)
     groups = [
-        Group(counts),
-        *(Group(boxes, *CHANCES[kind]) for kind, boxes in chances.items() if boxes),
+        Fieldset(counts),
+        *(Fieldset(boxes, *CHANCES[kind]) for kind, boxes in chances.items() if boxes),
     ]
     return _panel(
         query, asked, "The parameters", groups, "Check the proposal", "Download the ruleset file"
@@ -76,7 +76,7 @@ def _boxes(query: Query, asked: Proposal) -> Panel:
 
 
 def _panel(
-    query: Query, asked: Proposal, title: str, groups: list[Group], button: str, download: str
+    query: Query, asked: Proposal, title: str, groups: list[Fieldset], button: str, download: str
 ) -> Panel:
     name, folder = asked.live.name, query.source.library.rulesets
     commands = ["mushbridge reload"]
@@ -89,4 +89,4 @@ def _panel(
         f"To make it live, run “{'”, then “'.join(commands)}”. "
         "The file keeps the ruleset's description, so edit that if it no longer holds."
     )
-    return Panel(groups, button, title, Link(download, "workbench.toml"), after)
+    return Panel(groups, button, title, Hyperlink(download, "workbench.toml"), after)

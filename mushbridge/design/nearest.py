@@ -1,4 +1,4 @@
-"""The linear programme that finds the nearest sound table.
+"""Finding the nearest sound table, by linear programming.
 
 Its unknowns are F(n, d, k), the chance that n dice at difficulty d get k successes or fewer. The
 sum over k of the change in F is how many successes apart two rows are on the same d1000, on
