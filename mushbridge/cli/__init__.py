@@ -1,4 +1,4 @@
-"""The command line. Each subcommand is a module, imported only when it is used."""
+"""The command line. A subcommand's module is imported only when it is used."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +9,27 @@ import click
 
 from mushbridge.basics.errors import Refusal, abridged
 
-_SUBCOMMANDS = (
-    "demo", "console", "install", "uninstall", "doctor", "run", "reload", "odds", "rulesets",
-    "tables", "log", "verify", "fairness", "backup", "restore", "web", "chart", "help-file",
-)  # fmt: skip
+# Each subcommand, in the order of --help, and the module that has the function of its name.
+_SUBCOMMANDS = {
+    "demo": "demo",
+    "console": "console",
+    "install": "install",
+    "uninstall": "install",
+    "doctor": "doctor",
+    "run": "run",
+    "reload": "run",
+    "odds": "odds",
+    "rulesets": "rulesets",
+    "tables": "tables",
+    "log": "log",
+    "verify": "verify",
+    "fairness": "fairness",
+    "backup": "backup",
+    "restore": "backup",
+    "web": "web",
+    "chart": "chart",
+    "help-file": "help_file",
+}
 
 
 class _Lazy(click.Group):
@@ -22,8 +39,8 @@ class _Lazy(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUBCOMMANDS:
             return None
-        name = cmd_name.replace("-", "_")
-        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
+        module = import_module(f"{__name__}.{_SUBCOMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def make_context(self, *arguments: Any, **options: Any) -> click.Context:

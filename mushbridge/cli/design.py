@@ -19,7 +19,7 @@ from mushbridge.design import fit as fitting
 from mushbridge.design import repair as repairing
 from mushbridge.design.goals import Goal
 from mushbridge.dice.system import MOST_DICE
-from mushbridge.rulebook import rulesetfile, tablefile
+from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.checks import PropertyCheck
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library, read_definition
@@ -106,7 +106,7 @@ def fit(
             lines.append(f"That file is kept as {_keep(output)}.")
         why = [f"Fitted from table {_digest(start)[:12]} to the goal: {goal}" for goal in goals]
         formula = fitting.formula_of(found.ruleset)
-        write_text(output, rulesetfile.with_formula(_source(library, subject), formula, why))
+        write_text(output, fitting.with_formula(_source(library, subject), formula, why))
         lines += [f"Wrote {output}.", _how_to_adopt(output, library, subject, found)]
     else:
         lines.append("Nothing was written. To keep it, add: --output proposal.toml")

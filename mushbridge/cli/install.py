@@ -1,18 +1,22 @@
-"""`mushbridge install`."""
+"""`mushbridge install` and `mushbridge uninstall`, which each log in to a game as a wizard."""
 
+import os
+import re
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 import tomlkit
+from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import TOML_BYTES, naming, read_text, write_text
 from mushbridge.basics.words import listed
-from mushbridge.cli.options import config_option
+from mushbridge.cli.options import config_option, game_option, optional_config
 from mushbridge.cli.reactor import react
-from mushbridge.cli.wizard import game_at, parse_address, wizard_password
-from mushbridge.config import DEFAULT_GAME, DEFAULT_PATH, VERSION, Config
+from mushbridge.config import DEFAULT_GAME, DEFAULT_PATH, VERSION, Config, check_shape
+from mushbridge.daemon.session import connect
 from mushbridge.daemon.wizard import WizardLogin
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.install import Installer
@@ -20,6 +24,38 @@ from mushbridge.game.plan import Plan, new_secret
 from mushbridge.game.servers import DIALECTS
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
+
+PASSWORD_VARIABLE = "MUSHBRIDGE_WIZARD_PASSWORD"
+
+
+def _parse_address(text: str) -> dict[str, Any]:
+    address = re.fullmatch(r"\[?(.+?)\]?:([0-9]{1,5})", text.strip())
+    if not address or not 0 < int(address[2]) < 65536:
+        raise Refusal(
+            f"Give the game's address as HOST:PORT, such as localhost:2860, not {text!r}."
+        )
+    check_shape("host", address[1])
+    return {"host": address[1], "port": int(address[2])}
+
+
+def _game_at(config: Config, address: dict[str, Any]) -> str | None:
+    """The game in the config that has this address."""
+    same = (n for n, g in config.games.items() if {"host": g.host, "port": g.port} == address)
+    return next(same, None)
+
+
+def _wizard_password(name: str) -> str:
+    """Used for this one login, and never stored."""
+    if PASSWORD_VARIABLE in os.environ:
+        return os.environ[PASSWORD_VARIABLE]
+    if not sys.stdin.isatty():
+        raise Refusal(
+            f"There is no terminal to ask for {name}'s password. Set {PASSWORD_VARIABLE}."
+        )
+    return str(
+        click.prompt(f"Password for {name}", hide_input=True, default="", show_default=False)
+    )
+
 
 _OPENING = f"""\
 # mushbridge's settings. This file holds secrets, so keep it private.
@@ -34,7 +70,7 @@ class Setup:
     def __init__(self, path: Path, name: str | None, given: dict[str, Any]) -> None:
         before = Config.load(path, required=False)
         address: dict[str, Any] = {key: given[key] for key in ("host", "port") if key in given}
-        name = name or (game_at(before, address) if address else before.pick(None))
+        name = name or (_game_at(before, address) if address else before.pick(None))
         if name is None and before.games:
             raise Refusal(
                 f"{path} already has {listed(before.games)}, at another address. Give this game a "
@@ -107,7 +143,7 @@ def install(
     if not address and not paste and not path.exists():
         raise click.UsageError("Give the game's address, as HOST:PORT.")
     given = {key: value for key, value in keys.items() if value is not None}
-    setup = Setup(path, game, (parse_address(address) if address else {}) | given)
+    setup = Setup(path, game, (_parse_address(address) if address else {}) | given)
     if paste:
         setup.save()
         plan = setup.plan(DIALECTS[server])
@@ -120,7 +156,7 @@ def install(
         return
     if not wizard:
         raise click.UsageError("Give --wizard NAME, or --print for softcode to paste.")
-    password = wizard_password(wizard)
+    password = _wizard_password(wizard)
 
     async def carry_out(reactor: Any) -> None:
         login = await WizardLogin.open(reactor, setup.game, wizard, password)
@@ -136,3 +172,32 @@ def install(
     flag = f" --config {config_path}" if config_path else ""
     start = "reload" if lock.daemon(setup.config.ledger) else "run"
     click.echo(f"Wrote {path}. Start the dice with: mushbridge {start}{flag}")
+
+
+@click.command()
+@click.argument("address", metavar="[HOST:PORT]", required=False)
+@click.option("--wizard", metavar="NAME", required=True, help="A wizard to log in as, this once.")
+@click.option("--discard", is_flag=True, help="Go on even if offline rolls or calls would be lost.")
+@game_option
+@config_option
+def uninstall(
+    address: str | None, wizard: str, discard: bool, game: str | None, config_path: Path | None
+) -> None:
+    """Remove the bridge from a game. The ledger and the config are kept."""
+    config = optional_config(config_path)
+    if not address and not config.games:
+        raise click.UsageError("Give the game's address, as HOST:PORT.")
+    where = _parse_address(address) if address else {}
+    name = config.pick(game or _game_at(config, where))
+    settings = replace(config.game(name), **where)
+    password = _wizard_password(wizard)
+
+    async def carry_out(reactor: Any) -> None:
+        session = await connect(reactor, settings, wizard, password)
+        plan = Plan(session.dialect, settings.bot, "", "", settings.command, settings.prefix)
+        await Installer(session, plan, click.echo).uninstall(discard)
+        session.close()
+
+    react(carry_out)
+    if name in config.games and (game or settings == config.games[name]):
+        click.echo(f"Its rolls stay in the ledger. Now delete [games.{name}] from {config.path}.")

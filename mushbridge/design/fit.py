@@ -1,8 +1,14 @@
-"""Turning goals into a formula, or saying which of them stand in the way."""
+"""Turning goals into a formula, or saying which of them stand in the way.
+
+The formula is then written into a ruleset's file, leaving the rest as staff wrote it.
+"""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import tomlkit
 
 from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.words import listed
@@ -10,6 +16,7 @@ from mushbridge.design.goals import Goal, Reached
 from mushbridge.dice.distribution import Budget
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.checks import PropertyCheck, check
+from mushbridge.rulebook.definition import plain_data
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
 
@@ -19,6 +26,13 @@ MOST_GOALS = 10
 _DEGREES = (1, 2, 3)
 # Room left for rounding: next to none, then enough for any row.
 _MARGINS = (0.0002, 0.0012)
+
+_MEANINGS = {
+    "good": "The chance that a good die succeeds, at difficulty 1 to 10.",
+    "bad": "The chance that a bad die bites, at difficulty 1 to 10.",
+}
+# A comment above the old chances may give the formula that made them.
+_OLD_COMMENT = re.compile(r"(?m)(?:^[ \t]*#.*\n)*(?=^[ \t]*(good|bad)[ \t]*=)")
 
 
 @dataclass(frozen=True)
@@ -116,3 +130,23 @@ def _judge(start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budg
     if broken := next((finding for finding in findings if finding.faults), None):
         return f" The nearest fails {broken.name}: {broken.worst}"
     return Fit(fitted, reached, findings)
+
+
+def with_formula(text: str, formula: Newdice, why: Sequence[str]) -> str:
+    """A ruleset file with this formula in it. `why` becomes comments above the new chances."""
+    document = tomlkit.parse(text)
+    parameters, values = document["parameters"], plain_data(formula)
+    assert isinstance(parameters, dict)
+    if "plain_dice_after" not in values:
+        parameters.pop("plain_dice_after", None)
+    for key, value in values.items():
+        if parameters.get(key) != value:
+            parameters[key] = value
+    done: set[str] = set()
+
+    def comment(found: re.Match[str]) -> str:
+        lines = [] if found[1] in done else [*(() if done else why), _MEANINGS[found[1]]]
+        done.add(found[1])
+        return "".join(f"# {line}\n" for line in lines)
+
+    return _OLD_COMMENT.sub(comment, tomlkit.dumps(document))

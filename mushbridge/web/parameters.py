@@ -1,12 +1,17 @@
-"""A ruleset's parameters as the workbench's boxes: their words, and reading what was typed."""
+"""The workbench's controls: a box for each of a ruleset's parameters, and menus of goals.
+
+This has their words, and reads what was typed into them.
+"""
 
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 
 from msgspec import inspect
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt
+from mushbridge.design.goals import MEAN, SUCCESS
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.definition import Definition, read_chance, write_chance
 
@@ -99,3 +104,48 @@ def _chance(typed: str) -> str:
         if re.fullmatch(r"[0-9]{1,2}([.,][0-9]{1,9})?", typed):
             raise Refusal(f"For {typed} in a hundred, write {typed}%.") from None
         raise Refusal(f"'{excerpt(typed, 20)}' is not a chance from 0% to 100%.") from None
+
+
+_MUCH = {
+    "0.25": "a quarter as often", "0.5": "half as often", "0.75": "a quarter less often",
+    "1.25": "a quarter more often", "1.5": "half as often again", "2": "twice as often",
+}  # fmt: skip
+_SLIGHTLY = {"0.9": "a tenth", "0.95": "a twentieth", "1.05": "a twentieth", "1.1": "a tenth"}
+
+
+@dataclass(frozen=True)
+class Menu:
+    """`choices` has each goal as it would be typed, with the words that the menu shows for it."""
+
+    label: str
+    choices: dict[str, str]
+
+
+def menus(definition: Definition) -> list[Menu]:
+    best, *_, worst = definition.categories * 2
+    subjects = {
+        worst.word.casefold(): (_plural(worst.word), _MUCH),
+        best.word.casefold(): (_plural(best.word), _MUCH),
+        SUCCESS: ("One success or more", _slightly("less often", "more often")),
+        MEAN: ("Successes on average", _slightly("fewer", "more")),
+    }
+    return [
+        Menu(label, {f"{subject} x {factor}": words for factor, words in factors.items()})
+        for subject, (label, factors) in subjects.items()
+    ]
+
+
+def reworded(text: str, definition: Definition) -> str:
+    """The text with each quoted goal as its menu shows it. A goal of one's own stays as typed."""
+    for menu in menus(definition):
+        for goal, words in menu.choices.items():
+            text = text.replace(f"'{goal}'", f"“{menu.label}: {words}”")
+    return text
+
+
+def _slightly(down: str, up: str) -> dict[str, str]:
+    return {by: f"{share} {down if float(by) < 1 else up}" for by, share in _SLIGHTLY.items()}
+
+
+def _plural(word: str) -> str:
+    return word.capitalize() + ("es" if word.lower().endswith(("s", "ch", "sh", "x")) else "s")

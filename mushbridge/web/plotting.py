@@ -1,12 +1,18 @@
-"""Drawing a chart with Matplotlib, at a size whose lettering is still readable on a phone."""
+"""Drawing a chart as SVG, at a size whose lettering is still readable on a phone.
+
+Matplotlib draws it in the light colours, and a style sheet swaps in the dark ones. Its SVG is then
+made fit for a page that forbids inline styles (`inline`), or for a file (`standalone`).
+"""
 
 import io
+import re
 import textwrap
 import threading
 import warnings
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from matplotlib import colormaps, style
 from matplotlib.artist import Artist
@@ -17,7 +23,44 @@ from matplotlib.ticker import MaxNLocator
 
 from mushbridge.basics.words import percent
 from mushbridge.web.charts import Bars, Chart, HeatMap, Lines, Ridges, Series
-from mushbridge.web.palette import CATEGORY_COLOURS, FAINT, GRID, INK, PAPER, SERIES
+
+PAPER, INK, FAINT, GRID = "#ffffff", "#1d2330", "#566074", "#e2e5ec"
+
+# These open with Okabe and Ito's hues, which the colour-blind can tell apart. No chart relies on
+# them: each series also has its own marker, hatching or place.
+_SERIES = {
+    "#0072b2": "#56b4e9",
+    "#d55e00": "#ff9248",
+    "#008a65": "#35c9a0",
+    "#b0559a": "#e69ccb",
+    "#a67c00": "#f0d842",
+    "#3b3f4a": "#d5d9e2",
+    "#3a9bd0": "#a6dcf7",
+    "#882255": "#f2708f",
+    "#6f8a1e": "#b2cf5a",
+    "#5b45c2": "#a898ff",
+}
+SERIES = tuple(_SERIES)
+_GREY = "#a3abba"
+CATEGORY_COLOURS = {
+    "cyan": SERIES[0],
+    "red": SERIES[1],
+    "green": SERIES[2],
+    "magenta": SERIES[3],
+    "yellow": SERIES[4],
+    "blue": SERIES[9],
+    "white": SERIES[5],
+    "none": _GREY,
+}
+
+_DARK = {PAPER: "#1b202b", INK: "#e9ecf2", FAINT: "#a7b0c2", GRID: "#323a4a", _GREY: "#5d677c"}
+
+_DARK_RULES = "".join(
+    f'  .chart [{paint}="{light}"] {{ {paint}: {dark}; }}\n'
+    for light, dark in (_DARK | _SERIES).items()
+    for paint in ("fill", "stroke")
+)
+DARK_CSS = "@media (prefers-color-scheme: dark) {\n" + _DARK_RULES + "}\n"
 
 _WIDTH, _HEIGHT = 5.4, 3.9
 _TITLE_LETTERS = 44
@@ -27,6 +70,8 @@ _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "///", "..", "\\\\\\", "xx", "--")
 _MOST_MARKERS = 20
 _MOST_NUMBERED_COLUMNS = 13
+_FONTS = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
+_FILE_PIXELS_PER_POINT = 1.5
 
 _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
@@ -214,3 +259,54 @@ def _heat_map(figure: Figure, axes: Axes, chart: HeatMap) -> None:
     axes.spines[:].set_visible(False)
     figure.colorbar(mesh, location="bottom", label=chart.scale, aspect=35, pad=0.02)
     _grow(figure, 0.25 * (len(chart.rows) - 7))
+
+
+def inline(chart: Chart, name: str) -> str:
+    """`name` keeps this chart's ids apart from those of the others on the page."""
+    return tostring(_tidied(chart, name), encoding="unicode")
+
+
+def standalone(chart: Chart) -> str:
+    """It has its own background, so it reads on a page of any colour."""
+    root = _tidied(chart, "chart")
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    for side, length in zip(("width", "height"), root.attrib["viewBox"].split()[2:], strict=True):
+        root.set(side, f"{_FILE_PIXELS_PER_POINT * float(length):.0f}")
+    SubElement(root, "style").text = DARK_CSS
+    return tostring(root, encoding="unicode") + "\n"
+
+
+def _tidied(chart: Chart, name: str) -> Element:
+    drawn = fromstring(draw(chart))
+    for element in drawn.iter():
+        element.tag = _local(element.tag)
+        element.attrib = _attributes(element, name)
+    for parent in list(drawn.iter()):
+        parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
+    root = Element(
+        "svg",
+        {
+            "class": "chart",
+            "role": "img",
+            "viewBox": drawn.attrib["viewBox"],
+            "font-family": _FONTS,
+            "stroke-linejoin": "round",
+        },
+    )
+    SubElement(root, "title").text = chart.title
+    SubElement(root, "desc").text = f"Across: {chart.across}. Up: {chart.up}."
+    root.extend(drawn)
+    return root
+
+
+def _attributes(element: Element, name: str) -> dict[str, str]:
+    found = {_local(key): " ".join(value.split()) for key, value in element.attrib.items()}
+    found |= dict(re.findall(r"([\w-]+): ([^;]+)", found.pop("style", "")))
+    found.pop("font-family", None)
+    if "id" in found:
+        found["id"] = f"{name}-{found['id']}"
+    return {key: re.sub(r"^(url\(#|#(?=m))", rf"\1{name}-", value) for key, value in found.items()}
+
+
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]

@@ -14,8 +14,7 @@ from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
 from mushbridge.web import parameters
-from mushbridge.web.goals import reworded
-from mushbridge.web.parameters import COUNTS, PARAMETERS, label
+from mushbridge.web.parameters import COUNTS, PARAMETERS, label, reworded
 from mushbridge.web.query import Query
 
 MOST_GOALS = 6

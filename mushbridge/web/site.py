@@ -1,9 +1,12 @@
 """An address in, a response out. All of it is slow, and none of it touches the network."""
 
 import logging
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from importlib.resources import files
 from typing import TypeVar
 
@@ -11,14 +14,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt
-from mushbridge.web import svg
-from mushbridge.web.downloads import PICKED_BY, download
+from mushbridge.web import plotting
+from mushbridge.web.charts import Chart
 from mushbridge.web.forms import Form, box
 from mushbridge.web.page import Page
 from mushbridge.web.pages import PAGES
-from mushbridge.web.palette import DARK_CSS
-from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Hyperlink, Notice, Report
+from mushbridge.web.query import Mistake, Query, address
+from mushbridge.web.report import DataTable, Hyperlink, Notice, Report
 from mushbridge.web.source import Missing, Source, Unavailable
 
 T = TypeVar("T")
@@ -30,6 +32,13 @@ _TROUBLES = {
     500: "Something went wrong",
     503: "Not available just now",
 }
+
+
+# Each kind of file, and the parameter that picks one of a page's several.
+_PICKED_BY = {"svg": "chart", "csv": "table"}
+
+_LONGEST_NAME = 100
+_SIGNS = str.maketrans({"@": " at ", "+": " plus "})
 
 
 @dataclass(frozen=True)
@@ -53,13 +62,15 @@ class Site:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        templates.globals.update(download=download, inline_svg=svg.inline)
+        templates.globals.update(download=download, inline_svg=plotting.inline)
         templates.tests["link"] = lambda cell: isinstance(cell, Hyperlink)
         templates.tests["several"] = lambda cell: isinstance(cell, tuple)
         templates.tests["notice"] = lambda cell: isinstance(cell, Notice)
         self._template = templates.get_template("page.html")
         assets = files("mushbridge.web") / "static"
-        self.style = Response((assets / "site.css").read_text("utf-8") + DARK_CSS, "text/css")
+        self.style = Response(
+            (assets / "site.css").read_text("utf-8") + plotting.DARK_CSS, "text/css"
+        )
         self.icon = Response((assets / "icon.svg").read_text("utf-8"), "image/svg+xml")
         self.busy = self._trouble(503, Refusal("The site is busy. Try again in a moment."), "")
 
@@ -96,7 +107,7 @@ class Site:
     def _view(self, page: Page, view: str, query: Query) -> Response:
         if view not in ("", "csv", "svg", "toml" if page.ruleset_file else ""):
             raise Missing(f"This page has no '{excerpt(view)}' form. It has csv and svg.")
-        query.allow((*page.parameters, *([PICKED_BY[view]] if view in PICKED_BY else [])))
+        query.allow((*page.parameters, *([_PICKED_BY[view]] if view in _PICKED_BY else [])))
         if view == "toml" and page.ruleset_file:
             name, text = page.ruleset_file(query)
             return Response(text, "application/toml", download=name)
@@ -108,7 +119,7 @@ class Site:
         if view == "svg":
             chart = _pick(query, "chart", report.charts, report.main_chart())
             name = download(page.name, query, report, chart).name
-            return Response(svg.standalone(chart), "image/svg+xml", download=name)
+            return Response(plotting.standalone(chart), "image/svg+xml", download=name)
         if "ruleset" in page.parameters and query.lacks_default():
             said = f"The game's own ruleset, {self._source.default}, cannot be read just now."
             report = replace(report, notices=[Notice(said, "bad"), *report.notices])
@@ -163,3 +174,35 @@ def _pick(query: Query, word: str, parts: Sequence[T], usual: int) -> T:
     if not parts:
         raise Missing(f"This page has no {word} yet.")
     return parts[(query.number(word, range(1, len(parts) + 1)) or usual) - 1]
+
+
+@dataclass(frozen=True)
+class Download:
+    """The address and the file name under which a chart or a table is saved."""
+
+    address: str
+    name: str
+
+
+def download(page: str, query: Query, report: Report, part: Chart | DataTable) -> Download:
+    if isinstance(part, Chart):
+        kind, place = "svg", report.charts.index(part)
+    else:
+        kind, place = "csv", report.tables.index(part)
+    asked = [(name, value) for name, value in query.pairs if name not in _PICKED_BY.values()]
+    titled = re.split(r"[ ()]", part.title)
+    # A title such as "Every result" does not say of what.
+    said = [page, part.title, *(value for _, value in asked if value not in titled)]
+    link = address(f"{page}.{kind}", [*asked, (_PICKED_BY[kind], place + 1)])
+    return Download(link, f"{_plain_name(' '.join(said))}.{kind}")
+
+
+def _plain_name(text: str) -> str:
+    """Only letters, digits and hyphens, which are safe in a header and on any disk."""
+    spelled = unicodedata.normalize("NFKD", text.translate(_SIGNS).casefold())
+    letters = "".join(letter for letter in spelled if not unicodedata.combining(letter))
+    name = "-".join(re.findall(r"[a-z0-9]+", letters))
+    if len(name) <= _LONGEST_NAME and letters.isascii():
+        return name
+    # What was left out may be all that sets this file apart from the last.
+    return f"{name[:_LONGEST_NAME]}-{sha256(text.encode(errors='replace')).hexdigest()[:6]}"
