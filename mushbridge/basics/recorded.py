@@ -4,14 +4,14 @@ Their fields are a stored format. Never rename or remove one, or change what it 
 field a default, so that every earlier record still reads. tests/test_releases.py checks that.
 """
 
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import Annotated, Literal, NewType
 
 from msgspec import Meta, Struct
 
 Audience = Literal["room", "named", "private", "staff", "blind", "code"]
-Kind = Literal["single", "repeated", "extended", "opposed", "group", "initiative"]
-# The kinds in which each of several characters makes one throw.
-GROUP_KINDS = ("group", "initiative")
+# Only `kinds.register` makes one.
+KindName = NewType("KindName", str)
 Stop = Literal["botch", "target", "limit"]
 
 # The most onlookers that the game counts.
@@ -37,6 +37,21 @@ class Span(Struct, frozen=True, array_like=True):
 
 
 Text = tuple[Span, ...]
+
+
+def join(pieces: Iterable[str | Text], between: str = "") -> Text:
+    """Strings and coloured text as one text, with each uncoloured stretch as one span."""
+    spans: list[Span] = []
+    uncoloured = ""
+    for place, piece in enumerate(pieces):
+        uncoloured += between if place else ""
+        for span in (Span(piece),) if isinstance(piece, str) else piece:
+            if span.colour == "none":
+                uncoloured += span.text
+            elif span.text:
+                spans += [Span(uncoloured), span] if uncoloured else [span]
+                uncoloured = ""
+    return (*spans, Span(uncoloured)) if uncoloured else tuple(spans)
 
 
 # To multiply or divide by a number: ("*", 5) or ("/", 2).
@@ -178,7 +193,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     `asked_by` is who used /ask, and `follows` is the roll that this one rolls again.
     """
 
-    kind: Kind
+    kind: KindName
     asker: Player
     terms: tuple[Sum, ...]
     most: int = 1
@@ -194,6 +209,20 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     order: tuple[int, ...] = ()
     asked_by: Player | None = None
     follows: int | None = None
+
+    def as_asked(self) -> "Outcome":
+        """What was asked for and drawn, without what the roll's kind made of it."""
+        return Outcome(
+            kind=self.kind,
+            asker=self.asker,
+            terms=self.terms,
+            most=self.most,
+            target=self.target,
+            called=self.called,
+            lots=self.lots,
+            asked_by=self.asked_by,
+            follows=self.follows,
+        )
 
 
 class Place(Struct, frozen=True):
@@ -222,7 +251,7 @@ class Roll(Struct, frozen=True, kw_only=True):
     `player` is whose roll it is. For an NPC's or a group's, that is whoever rolled it.
     `readers` may see it besides staff; anyone may see a roll to the room. One with a `destination`
     was also handed to that hook.
-    `line` is how it was shown. Release 1 recorded no `named`, `place` or `outcome`.
+    `line` is how it was shown. A record of version 1 has no `named`, `place` or `outcome`.
     An `offline` roll was drawn by the game, so it has no `commitment`. Nor has it `rules`, if the
     ledger never saw those that the game held.
     """

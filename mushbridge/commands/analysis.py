@@ -12,7 +12,7 @@ from mushbridge.dice.system import Category
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Single
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.render import wording
+from mushbridge.kinds import wording
 from mushbridge.rulebook.ruleset import Ruleset
 
 OPPOSED = ("Win", "Tie", "Loss")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Roll, Span, Text
+from mushbridge.basics.recorded import Player, Roll, Span, join
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations
 from mushbridge.commands.context import Context
@@ -14,9 +14,10 @@ from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
 from mushbridge.grammar.typed import AUDIENCES, Typed, spelled_out, split_reason, tidy
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.invitations import AskedRoll, Invitation
 from mushbridge.protocol.messages import Message, Reply, plain
-from mushbridge.render import lines, summary, wording
 
 # How many asks a bare /ask reports on.
 _MOST_SHOWN = 4
@@ -84,8 +85,8 @@ def _invitation(context: Context, order: Order, players: list[Player]) -> str:
     sent = context.records.invitations.last_ask(context.player)
     assert sent
     asker, command = context.player.name, context.game.command
-    label = lines.audience_label(sent.audience, sent.named, sent.destination)
-    asked, reason = summary.what_was_asked(sent, context.game), order.reason
+    label = wording.audience_label(sent.audience, sent.named, sent.destination)
+    asked, reason = invitations.what_was_asked(sent, context.game), order.reason
     said = [
         f"{label}{asker} asks {listed(player.name for player in players)} to roll {asked}"
         + (f" - {reason}" if reason else ""),
@@ -106,7 +107,7 @@ def answer(context: Context, invitation: Invitation, typed: Typed) -> Reply:
         raise Forbidden(f"{asker.name} has just changed what is asked. Read it, then answer again.")
     reader = context.reader()
     try:
-        asked = reader.typed(summary.what_was_asked(invitation, context.game))
+        asked = reader.typed(invitations.what_was_asked(invitation, context.game))
         order = reader.read_adding(asked, typed)
     except Forbidden:
         raise
@@ -117,9 +118,7 @@ def answer(context: Context, invitation: Invitation, typed: Typed) -> Reply:
     occasion = invitations.occasion_of(context, invitation, order.ruleset, order.reason)
     occasion = replace(occasion, asked_by=asker, gm=asker)
     reply = carry_out(context, order, replace(own(context, order), side=side), occasion)
-    made = context.records.roll(reply.roll)
-    assert made
-    rolled = structs.replace(invitation, roll=made.id, result=lines.brief(made, order.ruleset))
+    rolled = _with_result(context, invitation, reply.roll)
     return structs.replace(reply, closing=invitations.close(context, [rolled], "rolled"))
 
 
@@ -131,12 +130,22 @@ def _how(invitation: Invitation) -> tuple[str, ...]:
 
 def note_reroll(context: Context, first: Roll, number: int) -> None:
     """Put a reroll in the place of the roll that answered an ask."""
-    again, kept = context.records.roll(number), context.records.invitations
-    assert again
+    kept = context.records.invitations
     for each in kept.between(first.asked_by, first.player) if first.asked_by else ():
         if each.roll == first.id:
-            result = lines.brief(again, context.rulesets[again.ruleset])
-            kept.keep(structs.replace(each, roll=number, result=result))
+            kept.keep(_with_result(context, each, number))
+
+
+def _with_result(context: Context, ask: Invitation, number: int) -> Invitation:
+    """An ask with its row of the summary: '2 successes, SUCCESS (3 dice, roll 12)'."""
+    roll = context.records.roll(number)
+    assert roll
+    made = kind_of(roll, context.rulesets[roll.ruleset])
+    came_to = made.ending() or join(map(made.verdict, range(len(roll.throws))), "; ")
+    rolled = wording.in_short(made.ruleset, roll.throws[0].attempt)
+    again = f", reroll of {made.outcome.follows}" if made.outcome.follows else ""
+    result = join([came_to, f" ({rolled}, roll {number}{again})"])
+    return structs.replace(ask, roll=number, result=result)
 
 
 def _answers_so_far(context: Context) -> Reply:
@@ -145,10 +154,6 @@ def _answers_so_far(context: Context) -> Reply:
         raise Refusal("You have asked nobody for a roll.")
     waiting = [e for e in kept.open_from(context.player) if invitations.is_live(context, e)]
     asks = {each.sending: each for each in (*waiting, last) if each.asked}
-    unshown, pieces = context.records.not_yet_shown(), list[str | Text]()
-    for sent in map(kept.sent_with, list(asks.values())[-_MOST_SHOWN:]):
-        pieces += [
-            "\n" * bool(pieces),
-            summary.of_answers(sent, context.game, context.now, unshown),
-        ]
-    return context.say(wording.join(pieces))
+    unshown, latest = context.records.not_yet_shown(), list(asks.values())[-_MOST_SHOWN:]
+    summaries = [invitations.summary(context, kept.sent_with(each), unshown) for each in latest]
+    return context.say(join(summaries, "\n"))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from mushbridge import kinds
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.commands import gm, hooks, invitations
@@ -11,10 +12,9 @@ from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, pay
 from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
 from mushbridge.grammar.typed import Typed
+from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import Invitation, Pledge
 from mushbridge.protocol.messages import Message, Reply
-from mushbridge.render import wording
-from mushbridge.render.lines import audience_label
 
 
 def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion) -> Reply:
@@ -38,7 +38,7 @@ def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion)
     terms = wording.conditions(ruleset, attempt, context.is_other_ruleset(ruleset))
     kind = "roll of plain dice" if attempt.handfuls else "roll"
     ending = f" - {order.reason}" if order.reason else "."
-    label = audience_label(order.audience, occasion.named, occasion.destination)
+    label = wording.audience_label(order.audience, occasion.named, occasion.destination)
     said = (
         f"{label}{name} challenges {opponent.name} to an opposed {kind}{terms}. "
         f"{opponent.name} has {invitations.time_to_answer(context)} to "
@@ -72,7 +72,7 @@ def answer(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     except Forbidden as why:
         return _called_off(context, challenge, str(why))
     invitations.close(context, [challenge], "rolled")
-    return make_roll(context, occasion, "opposed", [challenger, answerer])
+    return make_roll(context, occasion, kinds.OPPOSED, [challenger, answerer])
 
 
 def _own_side(

@@ -11,7 +11,7 @@ from mushbridge.basics.recorded import Player, Span, Text
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.config import Game
 from mushbridge.grammar import names
-from mushbridge.grammar.reader import OrderReader
+from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
@@ -86,6 +86,13 @@ class Context:
     def caller(self) -> Player | None:
         """The object whose code asked for the roll, unless a player typed it."""
         return self.request.caller if isinstance(self.request, Call) else None
+
+    def whole_text(self) -> str:
+        """What followed the command's name, unless that is too long."""
+        if self.request.text is None:
+            raise Refusal("That was too long for the game to pass on whole.")
+        check_length(self.request.text.strip(), self.game.limits)
+        return self.request.text
 
     def reader(self) -> OrderReader:
         saved = partial(self.records.saved, self.player.id)

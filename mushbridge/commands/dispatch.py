@@ -9,10 +9,9 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.commands import (
     answers,
     asks,
-    calls,
+    by_game,
     history,
     odds,
-    offline,
     reroll,
     roll,
     saved,
@@ -23,7 +22,6 @@ from mushbridge.commands import (
 from mushbridge.commands.context import Context, SlowWork, Unanswered
 from mushbridge.commands.help import help_, samples
 from mushbridge.config import Game
-from mushbridge.grammar.reader import check_length
 from mushbridge.grammar.typed import (
     ALIASES,
     AUDIENCES,
@@ -102,9 +100,9 @@ def reply_to(
             case TypedRequest():
                 return _command(Context(request, game, rules, records, now, status))
             case Call():
-                return calls.call(Context(request, game, rules, records, now, status))
+                return by_game.call(Context(request, game, rules, records, now, status))
             case OfflineRoll():
-                return offline.record(request, rules, records, now)
+                return by_game.record_offline(request, game, rules, records, now)
             case ChargeQuery():
                 drawn = records.has_drawn_for(request.paid_ticket)
                 return Reply(NOBODY, answer=("ok" if drawn else "refund",))
@@ -132,10 +130,7 @@ def _command(context: Context) -> Reply | SlowWork:
         return context.say(f"{refusal} Try: {context.game.command}{kept}{example}")
 
     try:
-        if context.request.text is None:
-            raise Refusal("That was too long for the game to pass on whole.")
-        check_length(context.request.text.strip(), context.game.limits)
-        text = _ACTION_AS_SWITCH.sub(r"\1 ", context.request.text)
+        text = _ACTION_AS_SWITCH.sub(r"\1 ", context.whole_text())
         text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
         typed = read_switches(text, _SWITCHES, context.rulesets)
         switches, ruleset, body = typed.switches, typed.ruleset, typed.body

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Self
 
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal, about
 from mushbridge.basics.recorded import (
-    GROUP_KINDS,
     Audience,
     Destination,
-    Kind,
+    KindName,
     Outcome,
     Place,
     Player,
+    Result,
     Roll,
     Span,
     Throw,
@@ -24,12 +23,12 @@ from mushbridge.basics.recorded import (
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands import hooks
 from mushbridge.commands.context import Context, together
-from mushbridge.dice.system import Die
+from mushbridge.config import Game
 from mushbridge.grammar.orders import Order, Side
+from mushbridge.kinds.kind import KINDS, Kind, kind_of
+from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply, plain
-from mushbridge.render import fields, lines
-from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
 
 _AUDIENCE_LAST = re.compile(
@@ -50,6 +49,12 @@ class Roller:
     def stand_in(cls, name: str, side: Side, thing: Player | None = None) -> Self:
         """Marked, so that an NPC cannot be passed off as a player who agreed to roll."""
         return cls(f"{excerpt(name)} (NPC)", thing, side, npc=True)
+
+    def throw(self, ruleset: Ruleset, result: Result) -> Throw:
+        """This roller's result, with the category that the ruleset gives it."""
+        category = ruleset.verdicts(self.side.attempt).category(result)
+        who = self.player.id if self.player else None
+        return Throw(who, self.name, self.side.attempt, result, category.word if category else None)
 
 
 @dataclass(frozen=True)
@@ -84,9 +89,14 @@ def occasion_of(context: Context, order: Order) -> Occasion:
     to, request = hooks.destination(context, order.names), context.request
     named = () if to else tuple(context.recipients(order.names))
     return Occasion(
-        order.ruleset, order.audience, named, request.room, request.place, order.reason,
+        ruleset=order.ruleset,
+        audience=order.audience,
+        named=named,
+        room=request.room,
+        place=request.place,
+        reason=order.reason,
         destination=to,
-    )  # fmt: skip
+    )
 
 
 def place_now(context: Context, room: str, then: Place | None) -> Place | None:
@@ -120,77 +130,97 @@ def pay(context: Context, occasion: Occasion, roller: Roller) -> None:
 def make_roll(
     context: Context,
     occasion: Occasion,
-    kind: Kind,
+    kind: KindName,
     rollers: Sequence[Roller],
     most: int = 1,
     target: int | None = None,
 ) -> Reply:
-    """The one place where dice are drawn.
-
-    The roll is the first roller's. An NPC's or a group's is that of whoever rolls it.
-    """
-    ruleset, audience, request = occasion.ruleset, occasion.audience, context.request
-    players = [roller.player for roller in rollers if roller.player and not roller.npc]
-    owner = occasion.by if rollers[0].npc or kind in GROUP_KINDS else players[0]
-    assert owner
+    """The one place where dice are drawn. `most` is how many throws each roller may make."""
+    ruleset, request = occasion.ruleset, context.request
+    asked = Outcome(
+        kind=kind,
+        asker=context.caller or context.player,
+        terms=tuple(roller.side.terms for roller in rollers),
+        most=most,
+        target=target,
+        called=bool(context.caller),
+        asked_by=occasion.asked_by,
+        follows=occasion.follows,
+    )
+    roll = undrawn(context.records, occasion, asked, rollers, request.nonce, context.now)
     # A GM who is not staff can send a roll only where they could send their own.
-    sender = owner if request.staff or context.caller else occasion.by or owner
+    sender = roll.player if request.staff or context.caller else occasion.by or roll.player
     hooks.check_destination(context, occasion.destination, sender)
     together(lambda roller: pay(context, occasion, roller), rollers)
-    public = audience == "room"
-    terms = tuple(roller.side.terms for roller in rollers)
-    asker, called = context.caller or context.player, bool(context.caller)
-    asked = Outcome(
-        kind=kind, asker=asker, terms=terms, most=most, target=target, called=called,
-        asked_by=occasion.asked_by, follows=occasion.follows,
-    )  # fmt: skip
-    draw = context.records.draw(request.nonce, public)
-    throws: list[Throw] = []
-    for roller in cycle(rollers):
-        throws.append(_throw(ruleset, roller, draw.die))
-        if judging.stop(asked, ruleset, throws):
-            break
-    asked = replace(asked, lots=judging.draw_lots(asked, draw.die))
-    present = [p for p in (None if called else occasion.by, *players, occasion.asked_by) if p]
-    readers = (occasion.gm,) if audience in ("blind", "code") else (*present, *occasion.named)
-    roll = Roll(
-        id=draw.number,
-        game=context.records.game,
-        time=context.now,
-        nonce=request.nonce,
-        commitment=draw.commitment,
+    draw = context.records.draw(roll)
+
+    def throw(side: int) -> Throw:
+        return rollers[side].throw(ruleset, ruleset.roll(rollers[side].side.attempt, draw.die))
+
+    roll = kind_of(replace(roll, commitment=draw.commitment), ruleset).played(throw, draw.die)
+    made = record(context.records, context.game, roll, ruleset)
+    if roll.audience == "code":
+        reply = Reply(NOBODY, roll=roll.id)
+    else:
+        reply = _addressed(context, made, _present(occasion, asked, rollers))
+    return replace(reply, answer=("ok", *hooks.callback_fields(made))) if context.caller else reply
+
+
+def undrawn(
+    records: Records,
+    occasion: Occasion,
+    asked: Outcome,
+    rollers: Sequence[Roller],
+    nonce: str,
+    time: int,
+) -> Roll:
+    """The next roll, with all but its dice.
+
+    It is the first roller's. An NPC's or a group's is that of whoever rolls it.
+    """
+    ruleset, public = occasion.ruleset, occasion.audience == "room"
+    owner = occasion.by if rollers[0].npc or KINDS[asked.kind].for_several else rollers[0].player
+    assert owner
+    if occasion.audience in ("blind", "code"):
+        readers = [occasion.gm] if occasion.gm else []
+    else:
+        readers = [*_present(occasion, asked, rollers), *occasion.named]
+    return Roll(
+        id=records.head()[0] + 1,
+        game=records.game,
+        time=time,
+        nonce=nonce,
+        commitment="",
         ruleset=ruleset.name,
         rules=ruleset.digest,
         table=ruleset.table.digest if ruleset.table else None,
         player=owner,
         by=occasion.by,
-        audience=audience,
-        readers=tuple(dict.fromkeys(reader.id for reader in readers if reader)),
+        audience=occasion.audience,
+        readers=tuple(dict.fromkeys(reader.id for reader in readers)),
         named=occasion.named,
         destination=occasion.destination,
         room=occasion.room if public else "",
         place=occasion.place if public else None,
-        throws=tuple(throws),
-        outcome=judging.judge(asked, ruleset, throws),
+        throws=(),
+        outcome=asked,
         reason=occasion.reason,
         line=(),
     )
-    roll = replace(roll, line=lines.line(roll, ruleset, context.game))
-    context.records.record(roll, ruleset)
-    reply = (
-        Reply(NOBODY, roll=roll.id)
-        if audience == "code"
-        else _addressed(context, roll, ruleset, present)
-    )
-    return replace(reply, answer=("ok", *fields.callback_fields(roll))) if called else reply
 
 
-def _throw(ruleset: Ruleset, roller: Roller, die: Die) -> Throw:
-    attempt = roller.side.attempt
-    result = ruleset.roll(attempt, die)
-    category = ruleset.verdicts(attempt).category(result)
-    who = roller.player.id if roller.player else None
-    return Throw(who, roller.name, attempt, result, category.word if category else None)
+def record(records: Records, game: Game, roll: Roll, ruleset: Ruleset) -> Kind:
+    """Word a roll that has its throws, and add it to the ledger."""
+    roll = replace(roll, line=kind_of(roll, ruleset).line(game))
+    records.record(roll, ruleset if roll.rules else None)
+    return kind_of(roll, ruleset)
+
+
+def _present(occasion: Occasion, asked: Outcome, rollers: Sequence[Roller]) -> list[Player]:
+    """The players who have a part in a roll. An object that calls for one is no player."""
+    by = None if asked.called else occasion.by
+    rolling = (roller.player for roller in rollers if not roller.npc)
+    return [player for player in (by, *rolling, occasion.asked_by) if player]
 
 
 def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:
@@ -208,21 +238,26 @@ def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:
     return tip
 
 
-def _addressed(context: Context, roll: Roll, ruleset: Ruleset, present: list[Player]) -> Reply:
+def _addressed(context: Context, made: Kind, present: list[Player]) -> Reply:
+    """The reply that shows a roll to its audience, and hands it to the hooks that want it."""
+    roll = made.roll
     people = (*roll.readers, STAFF) if roll.sent_to_staff else roll.readers
-    aside = context.absence([*present, *roll.named], "can find it later in the log")
-    # The player asked for nothing, so the warning would mean nothing to them.
-    aside = None if context.caller else aside
-    if (tip := _counting_tip(roll, ruleset)) and not context.caller:
-        aside = Message(
-            (Span(f"{plain(aside.text)} {tip}" if aside else tip),), (context.player.id,)
-        )
     if roll.audience == "blind":
         aside = _blind_notice(context, roll, present)
-    more = fields.for_hooks(roll, ruleset, context.game, context.request.hooks)
+    else:
+        # After a call the player typed nothing, so advice would mean nothing to them.
+        aside = None if context.caller else _advice(context, made, present)
+    more = hooks.further_fields(context, made)
     after = roll.public and Hook.AFTER in context.request.hooks
-    hook = fields.hook_fields(roll) if after or more.to or more.facts else ()
-    return Reply(Message(roll.line, people, roll.room), aside, roll.id, hook, more=more)
+    fields = hooks.roll_fields(made) if after or more.to or more.facts else ()
+    return Reply(Message(roll.line, people, roll.room), aside, roll.id, fields, more=more)
+
+
+def _advice(context: Context, made: Kind, present: list[Player]) -> Message | None:
+    absence = context.absence([*present, *made.roll.named], "can find it later in the log")
+    if not (tip := _counting_tip(made.roll, made.ruleset)):
+        return absence
+    return context.say(f"{plain(absence.text)} {tip}" if absence else tip).message
 
 
 def _blind_notice(context: Context, roll: Roll, present: list[Player]) -> Message | None:
@@ -230,9 +265,8 @@ def _blind_notice(context: Context, roll: Roll, present: list[Player]) -> Messag
     names = {player.id: player.name for player in present}
     seeing = [*(names[reader] for reader in roll.readers), "staff"]
     told = f"Roll {roll.id} was made blind: only {listed(seeing)} can see its result."
-    shown = {
-        *roll.readers,
-        context.player.id if context.request.staff and roll.sent_to_staff else "",
-    }
+    shown = set(roll.readers)
+    if context.request.staff and roll.sent_to_staff:
+        shown.add(context.player.id)
     unseeing = tuple(player for player in names if player not in shown)
     return Message((Span(told),), unseeing) if unseeing else None

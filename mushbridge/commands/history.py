@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import GROUP_KINDS, Player, Roll, Span, Text
-from mushbridge.basics.words import count, excerpt, left_out, one_line, when
+from mushbridge.basics.recorded import Player, Roll, Span, Text, join
+from mushbridge.basics.words import count, excerpt, left_out, when
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.grammar.typed import Typed
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import KINDS, Kind
 from mushbridge.ledger.check import NOT_PROVED, Evidence
 from mushbridge.ledger.fairness import assess
-from mushbridge.protocol.messages import Reply, plain
-from mushbridge.render import wording
-from mushbridge.render.place import whereabouts
+from mushbridge.protocol.messages import Reply
 
 _LOGGED = 10
 _SEARCHED = 500
@@ -54,11 +54,11 @@ def _verified(context: Context, evidence: Evidence) -> Text:
     if roll.caller:
         dbref = f" ({roll.caller.dbref})" if context.request.staff else ""
         caller = f", for the code on {roll.caller.name}{dbref}"
-    return wording.join(
+    return join(
         [
             f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}{caller}:\n  ",
             roll.line,
-            f"\n  {whereabouts(roll, context.request.room, may_know)}\n  ",
+            f"\n  {wording.whereabouts(roll, context.request.room, may_know)}\n  ",
             (Span(str(finding), "red" if finding.fault else "none"),),
             f"\n  {seed}{'link' if seed else 'Link'} {evidence.entry.link[:16]}\n  {NOT_PROVED}",
         ]
@@ -84,13 +84,8 @@ def log(context: Context, typed: Typed) -> Reply:
 
 
 def _logged(roll: Roll, player: Player) -> str:
-    """A group's roll is too long for the log, so it gives the first line and the player's row."""
-    if not roll.outcome or roll.outcome.kind not in GROUP_KINDS:
-        return one_line(plain(roll.line))
-    first, *rows = plain(roll.line).splitlines()
-    names = [f"{throw.name}: " for throw in roll.throws if throw.player == player.id]
-    own = [row for row in rows if row.lstrip(" .0123456789").startswith(tuple(names))]
-    return "; ".join(line.strip() for line in (first, *own))
+    kind = KINDS[roll.outcome.kind] if roll.outcome else Kind
+    return kind.logged(roll, player)
 
 
 def luck(context: Context, typed: Typed) -> SlowWork:

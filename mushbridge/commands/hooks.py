@@ -1,18 +1,23 @@
-"""Asking the game's hooks whether a roll may be made, and where it may go."""
+"""Asking the game's hooks whether a roll may be made or sent, and telling them how it went."""
 
 import re
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Destination, Player
+from mushbridge.basics.recorded import Destination, Player, Roll
 from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.grammar.orders import Side
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import Kind
 from mushbridge.protocol.hooks import Hook
-from mushbridge.protocol.messages import HookCall
+from mushbridge.protocol.messages import HookCall, HookFields, plain
+from mushbridge.rulebook.ruleset import Ruleset
 
 _DESTINATION = re.compile(r"([A-Za-z]+)(?:(?=\d)|[ /]+|$)(.*)")
 # It stands in the audience label, so it must not be able to close that and pose as a result.
 _DETAIL = re.compile(r"[\w '.+/-]{0,40}")
+# FORMAT's work grows with the faces, and any player can roll two thousand.
+_MOST_FACES = 120
 
 
 def destination(context: Context, names: str | None) -> Destination | None:
@@ -46,10 +51,14 @@ def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bo
     request = context.request
     if Hook.BEFORE not in request.hooks:
         return
-    how = ("call",) if context.caller else ("for",) * for_them
+    switches = [ruleset, *side.switches]
+    if context.caller:
+        switches.append("call")
+    elif for_them:
+        switches.append("for")
     difficulty = side.attempt.difficulty
     arguments = (
-        " ".join((ruleset, *side.switches, *how)),
+        " ".join(switches),
         "|".join(side.stats),
         str(side.attempt.size),
         "" if difficulty is None else str(difficulty),
@@ -72,3 +81,65 @@ def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bo
 def _forbidden(why: str | None, otherwise: str) -> Forbidden:
     said = ("" if why in (None, "0") else str(why)).removeprefix("#-1").strip() or otherwise
     return Forbidden(f"{said}{'' if said[-1] in '.!?' else '.'} Nothing was rolled.")
+
+
+def roll_fields(made: Kind) -> tuple[str, ...]:
+    """AFTER's %0 to %6, which TO hooks and FORMAT also get."""
+    roll = made.roll
+    name = roll.player.name if made.for_several else roll.throws[0].name
+    who = (str(roll.id), roll.player.dbref, name)
+    return (*who, *_scores_and_categories(roll), roll.reason, plain(roll.line))
+
+
+def further_fields(context: Context, made: Kind) -> HookFields:
+    """What the game's TO and FORMAT hooks need besides."""
+    roll = made.roll
+    to = (roll.destination.name.upper(), roll.destination.detail) if roll.destination else None
+    if Hook.FORMAT not in context.request.hooks:
+        return HookFields(to)
+    audience = wording.audience_label(roll.audience, roll.named, roll.destination)
+    dice, faces = _dice(roll, made.ruleset)
+    facts = (
+        made.outcome.kind,
+        made.asked_in_full(made.conditions(context.game)),
+        *_pool_and_difficulty(roll),
+        dice,
+        made.ending(),
+        "|".join(made.tags()),
+        faces,
+    )
+    return HookFields(to, (audience + wording.credit(roll)).strip(), facts)
+
+
+def callback_fields(made: Kind) -> tuple[str, ...]:
+    """A callback's %3 to %9."""
+    roll = made.roll
+    # The code may show the line itself.
+    line = plain(roll.line).removeprefix(wording.audience_label("code"))
+    came_to = (*_scores_and_categories(roll), str(roll.id), line)
+    return (*came_to, *_pool_and_difficulty(roll), "|".join(made.tags()))
+
+
+def _pool_and_difficulty(roll: Roll) -> tuple[str, str]:
+    attempt = roll.throws[0].attempt
+    return str(attempt.size), "" if attempt.difficulty is None else str(attempt.difficulty)
+
+
+def _scores_and_categories(roll: Roll) -> tuple[str, str]:
+    return (
+        " ".join(str(throw.result.score) for throw in roll.throws),
+        "|".join(throw.category for throw in roll.throws if throw.category),
+    )
+
+
+def _dice(roll: Roll, ruleset: Ruleset) -> tuple[str, str]:
+    """Each throw's dice with a * after those that succeeded, and its bare faces."""
+    most, marked, bare = max(_MOST_FACES // len(roll.throws), 2), [], []
+    for throw in roll.throws:
+        attempt, result = throw.attempt, throw.result
+        hits = zip(result.faces, ruleset.system_for(attempt).hits(attempt, result), strict=True)
+        faces = [f"{face}*" if hit else str(face) for face, hit in hits]
+        shown = " ".join([*faces[:most], "..."] if len(faces) > most else faces)
+        bare.append(shown.replace("*", ""))
+        marked.append(f"d1000 {result.d1000} {shown}".strip() if result.d1000 else shown)
+    return "|".join(marked), "|".join(bare) if any(bare) else ""

@@ -5,19 +5,21 @@ wait until the last has expired, so that nobody can be pestered. That spares sta
 same room, who could roll for the player anyway.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import assert_never
 
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Text
+from mushbridge.basics.recorded import Player, Text, join
 from mushbridge.basics.words import count, listed
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, place_now
+from mushbridge.config import Game
+from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import AskedRoll, Invitation, Pledge, State
 from mushbridge.protocol.messages import Message
-from mushbridge.render import summary, wording
 from mushbridge.rulebook.ruleset import Ruleset
 
 _MOST_UNANSWERED = 3
@@ -87,13 +89,13 @@ def close(context: Context, invitations: Sequence[Invitation], state: State) -> 
     for invitation in invitations:
         kept.keep(replace(invitation, state=state))
     asks = {each.sending: each for each in invitations if each.asked}
-    pieces: list[str | Text] = []
+    summaries = []
     for sent in map(kept.sent_with, asks.values()):
         states = {each.state for each in sent}
         # One player's result is its own summary.
         if len(sent) > 1 and "open" not in states and states != {"withdrawn"}:
-            pieces += ["\n" * bool(pieces), summary.of_answers(sent, context.game, context.now)]
-    return Message(wording.join(pieces), (invitations[0].asker.id,)) if pieces else None
+            summaries.append(summary(context, sent))
+    return Message(join(summaries, "\n"), (invitations[0].asker.id,)) if summaries else None
 
 
 def is_live(context: Context, invitation: Invitation) -> bool:
@@ -135,3 +137,37 @@ def occasion_of(context: Context, invitation: Invitation, ruleset: Ruleset, why:
         " / ".join(filter(None, (invitation.reason, why))),
         destination=invitation.destination,
     )
+
+
+def what_was_asked(invitation: Invitation, game: Game) -> str:
+    """The roll as it was typed, with each switch that the audience's label does not show."""
+    assert invitation.asked
+    switches = invitation.asked.switches
+    if invitation.ruleset != game.ruleset:
+        switches = (invitation.ruleset, *switches)
+    return f"{''.join(f'/{each}' for each in switches)} {invitation.asked.text}".strip()
+
+
+def summary(context: Context, sent: Sequence[Invitation], unshown: Collection[int] = ()) -> Text:
+    """A row for each player who was asked. It gives no result of a roll that is `unshown`."""
+    first = sent[0]
+    label = wording.audience_label(first.audience, first.named, first.destination)
+    reason = f" - {first.reason}" if first.reason else ":"
+    pieces: list[str | Text] = [f"{label}Answers to {what_was_asked(first, context.game)}{reason}"]
+    for each in sent:
+        pieces += [f"\n  {each.invited.name}: ", _what_became_of(context, each, unshown)]
+    return join(pieces)
+
+
+def _what_became_of(context: Context, ask: Invitation, unshown: Collection[int]) -> str | Text:
+    match ask.state:
+        case "open":
+            return "has not answered yet" if is_live(context, ask) else "did not answer in time"
+        case "rolled":
+            return "is rolling" if ask.roll in unshown else ask.result
+        case "declined":
+            return "declined"
+        case "withdrawn":
+            return "did not answer"
+        case _:
+            assert_never(ask.state)

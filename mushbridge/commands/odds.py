@@ -1,11 +1,10 @@
 """`+roll/odds`: the exact odds as a chart of text."""
 
-from mushbridge.basics.recorded import Span, Text
+from mushbridge.basics.recorded import Span, Text, join
 from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork
 from mushbridge.grammar.typed import Typed
-from mushbridge.render import wording
 
 _BAR = 40
 _ROWS = 12
@@ -31,4 +30,4 @@ def _chart(analysis: Analysis) -> Text:
         pieces += ["\nAlong with one of those:"] * (place == len(rows))
         bar = f"{' ' * (width - len(label.text))} {percent(chance):>6} {'#' * round(chance * _BAR)}"
         pieces += ["\n  ", (label,), bar.rstrip()]
-    return wording.join([*pieces, f"\n{analysis.summary()}"])
+    return join([*pieces, f"\n{analysis.summary()}"])

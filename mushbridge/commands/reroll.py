@@ -1,13 +1,14 @@
 """`/reroll`: a player's last roll, made once more as a new roll that names the first."""
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import GROUP_KINDS, Outcome, Roll
+from mushbridge.basics.recorded import Outcome, Roll
 from mushbridge.commands import asks
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.sums import stats_of
 from mushbridge.grammar.typed import Typed, split_reason
+from mushbridge.kinds.kind import KINDS
 from mushbridge.protocol.messages import Reply
 
 # It is shown to the first roll's audience, who by then have moved on.
@@ -58,25 +59,26 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
     last = next(theirs, None)
     if not last or not last.outcome or context.now - last.time > _LATEST_SECONDS:
         raise Forbidden("You have made no roll in the last hour.")
-    outcome = last.outcome
-    others = {throw.player for throw in last.throws} - {me, None}
-    obstacles = {
-        "is a reroll already, and a roll is made again only once": outcome.follows,
-        "was blind, so it cannot be made again": last.audience == "blind",
-        "was made by the game's code, so it cannot be made again": outcome.called,
-        "had another character in it, so it cannot be made again": others
-        or outcome.kind in GROUP_KINDS,
-        "was an NPC's challenge to you, so it cannot be made again": last.player.id != me,
-    }
-    for why, holds in obstacles.items():
-        if holds:
-            raise Forbidden(f"Your last roll, {last.id}, {why}.")
-    return last, outcome
+    if why := _obstacle(last, last.outcome, me):
+        raise Forbidden(f"Your last roll, {last.id}, {why}.")
+    return last, last.outcome
+
+
+def _obstacle(roll: Roll, outcome: Outcome, me: str) -> str | None:
+    if outcome.follows:
+        return "is a reroll already, and a roll is made again only once"
+    if roll.audience == "blind":
+        return "was blind, so it cannot be made again"
+    if outcome.called:
+        return "was made by the game's code, so it cannot be made again"
+    if KINDS[outcome.kind].for_several or any(t.player not in (me, None) for t in roll.throws):
+        return "had another character in it, so it cannot be made again"
+    if roll.player.id != me:
+        return "was an NPC's challenge to you, so it cannot be made again"
+    return None
 
 
 def _how(first: Roll, outcome: Outcome) -> tuple[str, ...]:
     """The first roll's other switches, as BEFORE was told them, and then `reroll`."""
     audience = (first.audience,) if first.audience in ("private", "staff") else ()
-    counted = {"repeated": "repeat", "extended": "extended"}.get(outcome.kind)
-    throws = (f"{counted}={outcome.most}",) if counted else ()
-    return (*audience, *throws, *([f"target={outcome.target}"] if outcome.target else []), "reroll")
+    return (*audience, *KINDS[outcome.kind].switches(outcome), "reroll")

@@ -1,7 +1,9 @@
 """`+roll` itself: carrying out an order for one roller."""
 
 from dataclasses import replace
+from typing import assert_never
 
+from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context
@@ -35,16 +37,16 @@ def on_behalf(context: Context, order: Order) -> Occasion:
 def carry_out(context: Context, order: Order, roller: Roller, occasion: Occasion) -> Reply:
     match order:
         case Single():
-            return make_roll(context, occasion, "single", [roller])
+            return make_roll(context, occasion, kinds.SINGLE, [roller])
         case Repeated():
-            return make_roll(context, occasion, "repeated", [roller], order.times)
+            return make_roll(context, occasion, kinds.REPEATED, [roller], order.times)
         case Extended():
-            return make_roll(context, occasion, "extended", [roller], order.most, order.target)
+            return make_roll(context, occasion, kinds.EXTENDED, [roller], order.most, order.target)
         case Opposed():
             opponent = gm.roller(context, order.opponent, order.opposing)
             if opponent.player and opponent.player == roller.player:
                 raise Refusal(f"{roller.name} cannot be on both sides.")
-            return make_roll(context, occasion, "opposed", [roller, opponent])
+            return make_roll(context, occasion, kinds.OPPOSED, [roller, opponent])
         case Challenge():
             if occasion.by and not roller.npc:
                 raise Refusal(
@@ -52,3 +54,5 @@ def carry_out(context: Context, order: Order, roller: Roller, occasion: Occasion
                     "To roll both sides, give the other's pool too, as in vs Bob/dex."
                 )
             return challenges.send(context, order, roller, occasion)
+        case _:
+            assert_never(order)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Kind, Text
+from mushbridge.basics.recorded import KindName, Text, join
 from mushbridge.basics.words import excerpt, when
 from mushbridge.commands import cast, gm
 from mushbridge.commands.context import Context
@@ -15,7 +16,6 @@ from mushbridge.commands.roll import carry_out, on_behalf
 from mushbridge.grammar.orders import Single
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
-from mushbridge.render import wording
 
 # For this long, a GM's order is still shown after a player has rolled another in that room.
 _SCENE_SECONDS = 12 * 60 * 60
@@ -25,7 +25,7 @@ def roll_for(context: Context, typed: Typed) -> Reply:
     gm.require(context, "use /for")
     named = cast.read(context, typed)
     if len(named.rollers) > 1:
-        return _noting(context, named, _roll_all(context, named, "group"))
+        return _noting(context, named, _roll_all(context, named, kinds.GROUP))
     reply = carry_out(context, named.orders[0], named.rollers[0], on_behalf(context, named.shared))
     return _noting(context, named, reply)
 
@@ -40,7 +40,7 @@ def initiative(context: Context, typed: Typed) -> Reply:
         replace(each, side=structs.replace(each.side, switches=(*each.side.switches, "init")))
         for each in named.rollers
     ]
-    reply = _roll_all(context, replace(named, rollers=rollers), "initiative")
+    reply = _roll_all(context, replace(named, rollers=rollers), kinds.INITIATIVE)
     if reply.message.room:
         context.records.keep_initiative(reply.message.room, by_gm, reply.roll)
     return _noting(context, named, reply)
@@ -54,7 +54,7 @@ def _noting(context: Context, named: cast.Cast, reply: Reply) -> Reply:
     return structs.replace(reply, closing=context.say(said).message)
 
 
-def _roll_all(context: Context, named: cast.Cast, kind: Kind) -> Reply:
+def _roll_all(context: Context, named: cast.Cast, kind: KindName) -> Reply:
     if not all(isinstance(order, Single) for order in (*named.orders, named.shared)):
         raise Refusal("With several names, each makes one plain roll: no vs, /repeat or /extended.")
     if len({bool(roller.side.attempt.handfuls) for roller in named.rollers}) > 1:
@@ -77,4 +77,4 @@ def _last_order(context: Context) -> Reply:
         pieces += [f"{lead}, at {when(roll.time)}:\n", roll.line]
     if not pieces:
         raise Refusal("There is no initiative order in this room.")
-    return context.say(wording.join(pieces))
+    return context.say(join(pieces))

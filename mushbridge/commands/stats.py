@@ -9,9 +9,8 @@ from mushbridge.commands.context import Context
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.typed import Typed, tidy
+from mushbridge.kinds import wording
 from mushbridge.protocol.messages import Message, Reply
-from mushbridge.render import wording
-from mushbridge.render.lines import audience_label
 
 
 def sheet(context: Context, typed: Typed) -> Reply:
@@ -53,7 +52,7 @@ def prove(context: Context, typed: Typed) -> Reply:
         raise Refusal("Name a stat; then, to show only some players, = and their names.")
     proved = f"{context.player.name} proves {wording.added_up(context.sheet().stat(name).terms)}."
     named = context.recipients(names or None)
-    label = audience_label("named" if named else "room", named)
+    label = wording.audience_label("named" if named else "room", named)
     people = tuple(dict.fromkeys(player.id for player in (context.player, *named)))
     message = Message((Span(label + proved),), people, "" if named else context.request.room)
     return Reply(message, context.absence(named, "did not see that"))

@@ -10,6 +10,7 @@ import msgspec
 
 from mushbridge.basics.recorded import CALL_NONCE, Roll
 from mushbridge.dice.system import Die
+from mushbridge.kinds.kind import KINDS
 from mushbridge.ledger import proof
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -29,7 +30,8 @@ def read_json(stored: str | bytes, shape: type[T]) -> T | None:
 
 
 def read_roll(record: str) -> Roll | None:
-    return read_json(record, Roll)
+    roll = read_json(record, Roll)
+    return None if roll and roll.outcome and roll.outcome.kind not in KINDS else roll
 
 
 class _Numbered(msgspec.Struct):
@@ -60,9 +62,8 @@ class Seed:
 
 @dataclass(frozen=True)
 class Draw:
-    """The next roll's number, and its dice."""
+    """A roll's dice, and the commitment to the seed that gives them."""
 
-    number: int
     commitment: str
     die: Die
 
@@ -145,9 +146,9 @@ class Chain:
     def has_drawn_for(self, ticket: str) -> bool:
         return any(self.has_nonce_starting(f"{kind}{ticket}.") for kind in ("", CALL_NONCE))
 
-    def draw(self, nonce: str, public: bool) -> Draw:
-        seed, number = self._seed(public), self.head()[0] + 1
-        return Draw(number, seed.commitment, proof.dice_for(seed.secret, number, nonce))
+    def draw(self, roll: Roll) -> Draw:
+        seed = self._seed(roll.public)
+        return Draw(seed.commitment, proof.dice_for(seed.secret, roll.id, roll.nonce))
 
     def record(self, roll: Roll, ruleset: Ruleset | None) -> None:
         self._append("roll" if roll.public else "private", roll, roll.time, roll.id, roll.nonce)

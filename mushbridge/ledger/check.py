@@ -15,10 +15,10 @@ import msgspec
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Roll
+from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, read_roll
 from mushbridge.protocol.messages import plain
-from mushbridge.rulebook import judging
 from mushbridge.rulebook.ruleset import Ruleset
 
 NOT_PROVED = (
@@ -99,17 +99,19 @@ def examine(
     """Check a roll whose link is sound. `committed` is the commit entry that was in force."""
     try:
         roll = msgspec.convert(record, Roll)
-        if roll.offline:
-            return _examine_offline(number, kind, roll, rules)
-        promised = committed.get("public" if kind == "roll" else "private")
+        if roll.offline and not _could_be_offline(number, kind, roll):
+            return Finding(f"Roll {number} is marked offline, but the game makes no such roll.")
+        promised = "" if roll.offline else committed.get("public" if kind == "roll" else "private")
         if (roll.id, roll.public, roll.commitment) != (number, kind == "roll", promised):
             return Finding(f"Roll {number} does not use the seed that was committed for it.")
+        if roll.offline and not roll.rules:
+            return Finding(offline=True)
         if not (ruleset := rules(roll.rules)):
             return Finding(f"Roll {number} uses rules that were altered or removed.")
         if not _adds_up(roll, ruleset):
             return Finding(f"Roll {number} was altered: its throws give another outcome.")
         if roll.commitment not in seeds:
-            return Finding()
+            return Finding(offline=roll.offline)
         if not _recomputes(roll, ruleset, seeds[roll.commitment]):
             return Finding(f"Roll {number} was altered: its seed gives other dice.")
     except DAMAGE:
@@ -117,39 +119,37 @@ def examine(
     return Finding(recomputed=True)
 
 
-def _examine_offline(
-    number: int, kind: str, roll: Roll, rules: Callable[[str], Ruleset | None]
-) -> Finding:
+def _could_be_offline(number: int, kind: str, roll: Roll) -> bool:
     """Only a plain public roll can be made offline, so nothing else may use that excuse."""
     shape = (roll.id, kind, roll.public, roll.commitment, len(roll.throws), roll.by)
-    if shape != (number, "roll", True, "", 1, None) or "offline)" not in plain(roll.line):
-        return Finding(f"Roll {number} is marked offline, but the game makes no such roll.")
-    if roll.rules:
-        (throw,), ruleset = roll.throws, rules(roll.rules)
-        if not ruleset:
-            return Finding(f"Roll {number} uses rules that were altered or removed.")
-        if not (ruleset.gives(throw.attempt, throw.result) and _adds_up(roll, ruleset)):
-            return Finding(f"Roll {number} was altered: its dice give another outcome.")
-    return Finding(offline=True)
+    return shape == (number, "roll", True, "", 1, None) and "offline)" in plain(roll.line)
 
 
 def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
-    outcome, throws = roll.outcome, roll.throws
-    for throw in throws:
+    """Whether the roll's kind would have made just these throws, and judged them so."""
+    for throw in roll.throws:
         category = ruleset.verdicts(ruleset.settle(throw.attempt)).category(throw.result)
         if (category and category.word) != throw.category:
             return False
-    if outcome is None:
+        # No seed will ever vouch for an offline roll, but its own dice must give its score.
+        if roll.offline and not ruleset.gives(throw.attempt, throw.result):
+            return False
+    if roll.outcome is None:
         return True
-    stops = [bool(judging.stop(outcome, ruleset, throws[: n + 1])) for n in range(len(throws))]
-    return stops[-1] and not any(stops[:-1]) and judging.judge(outcome, ruleset, throws) == outcome
+    kind, recorded = kind_of(roll, ruleset), iter(roll.throws)
+    try:
+        throws = tuple(kind.draw(lambda side: next(recorded)))
+    except StopIteration:
+        return False
+    return throws == roll.throws and kind.judge(roll.outcome.as_asked(), throws) == roll.outcome
 
 
 def _recomputes(roll: Roll, ruleset: Ruleset, seed: bytes) -> bool:
     die = proof.dice_for(seed, roll.id, roll.nonce)
     if any(ruleset.roll(ruleset.settle(t.attempt), die) != t.result for t in roll.throws):
         return False
-    return not roll.outcome or judging.draw_lots(roll.outcome, die) == roll.outcome.lots
+    outcome = roll.outcome
+    return not outcome or kind_of(roll, ruleset).draw_lots(die) == outcome.lots
 
 
 def follows(entry: Entry, previous_link: str) -> bool:

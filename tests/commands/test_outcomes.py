@@ -10,9 +10,9 @@ import mushbridge
 from mushbridge.basics.recorded import Attempt, Handful, Term
 from mushbridge.commands.context import Context
 from mushbridge.commands.dispatch import COMMANDS, Command
+from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.invitations import Pledge
 from mushbridge.protocol.messages import Find, plain
-from mushbridge.render import lines
 from tests.support import Room, ruleset
 
 
@@ -52,7 +52,7 @@ def test_outcomes(typed, faces, facts, ending):
     roll = room.last()
     assert {key: getattr(roll.outcome, key) for key in facts} == facts
     blank = msgspec.structs.replace(roll, line=())
-    assert lines.line(blank, ruleset(roll.ruleset), room.game) == roll.line
+    assert kind_of(blank, ruleset(roll.ruleset)).line(room.game) == roll.line
 
 
 def test_the_record_says_who_asked_which_stats_were_rolled_and_to_whom():
@@ -66,7 +66,7 @@ def test_the_record_says_who_asked_which_stats_were_rolled_and_to_whom():
         "Carol",
     )
     assert roll.outcome.terms == ((Term(3, "Dexterity"), Term(1, minus=True)), (Term(2, "Wits"),))
-    assert plain(lines.line(roll, ruleset("newdice"), room.game)) == line
+    assert plain(kind_of(roll, ruleset("newdice")).line(room.game)) == line
 
 
 def test_the_after_hook_keeps_its_arguments():

@@ -7,11 +7,10 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Roll
 from mushbridge.basics.words import excerpt, when
 from mushbridge.commands.analysis import share
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.check import NOT_PROVED
 from mushbridge.protocol.messages import plain
-from mushbridge.render import wording
-from mushbridge.render.lines import ending
-from mushbridge.render.place import whereabouts
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
@@ -80,7 +79,7 @@ def _one(query: Query) -> Report:
     if ruleset and not finding.fault:
         throws, charts = _throws(query, roll, ruleset)
         tables.insert(0, throws)
-    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(whereabouts(roll))]
+    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(wording.whereabouts(roll))]
     notices.append(Notice(NOT_PROVED))
     layout: list[Chart | DataTable] = [*tables[:-1], *charts, tables[-1]]
     return Report(f"Roll {number}", charts, tables, notices, layout=layout)
@@ -101,7 +100,7 @@ def _throws(query: Query, roll: Roll, ruleset: Ruleset) -> tuple[DataTable, list
         by = player_link(throw.name) if throw.player else throw.name
         rows.append([by, score, category, wording.dice(throw.result, whole=True), likelihood])
     columns = ["By", "Result", "Category", "Dice", "Chance"]
-    came_to = ending(roll, roll.outcome, ruleset) if roll.outcome else ""
+    came_to = kind_of(roll, ruleset).ending() if roll.outcome else ""
     few = len(rows) < 3
     table = DataTable(
         "What came up", columns, rows, came_to and f"{came_to}.", wordy=not few, sideways=few

@@ -1,11 +1,27 @@
-"""The phrases that a result line is made of."""
+"""The phrases that every kind of roll is worded with."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from msgspec.structs import replace
 
 from mushbridge.basics import words
-from mushbridge.basics.recorded import Attempt, Result, Span, Sum, Term, Text, Throw, written_out
+from mushbridge.basics.recorded import (
+    MOST_COUNTED,
+    Attempt,
+    Audience,
+    Destination,
+    Player,
+    Result,
+    Roll,
+    Span,
+    Sum,
+    Term,
+    Text,
+    Throw,
+    join,
+    written_out,
+)
 from mushbridge.dice.system import TWICE
 from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.rulebook.ruleset import Ruleset
@@ -28,11 +44,8 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
             if system.pool
             else f"{system.size_word} {attempt.size}"
         )
-        said = (
-            size
-            if len(terms) == 1 and not (terms[0].stat or terms[0].inner or added)
-            else f"{said} = {size}"
-        )
+        one_number = len(terms) == 1 and not (terms[0].stat or terms[0].inner or added)
+        said = size if one_number else f"{said} = {size}"
         if isinstance(system, Cofd) and system.dice(attempt) < 1:
             said += " (a chance die)"
     options = [
@@ -63,7 +76,8 @@ def _term(term: Term) -> str:
         return f"{inner if bare else f'({inner})'}{term.scale[0]}{by}"
     if term.handful:
         return f"({inner}){str(term.handful).lstrip('0123456789')}" if inner else str(term.handful)
-    return f"{term.stat}{' (untrained)' * term.untrained} {term.value}".strip()
+    stat = f"{term.stat} (untrained)" if term.untrained else term.stat
+    return f"{stat} {term.value}".strip()
 
 
 def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
@@ -87,17 +101,17 @@ def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
 
 
 def category(ruleset: Ruleset, throw: Throw) -> Text:
-    """A throw's category, and then its tags."""
-    found, colours = ruleset.verdicts(throw.attempt).category(throw.result), ruleset.system.tags
-    spans = [Span(found.word, found.colour)] if found else []
-    spans += [Span(tag, colours.get(tag, "none")) for tag in throw.result.tags]
-    return tuple(each for span in spans for each in (Span(", "), span))[1:]
+    """A throw's category, and then its tags, in their colours."""
+    colours = {each.word: each.colour for each in ruleset.verdicts(throw.attempt).categories}
+    spans = [Span(throw.category, colours.get(throw.category, "none"))] if throw.category else []
+    spans += [Span(tag, ruleset.system.tags.get(tag, "none")) for tag in throw.result.tags]
+    return join([(span,) for span in spans], ", ")
 
 
 def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
     """'3 successes, SUCCESS'."""
-    word = category(ruleset, throw)
-    return (Span(score(ruleset, throw.attempt, amount) + (", " if word else "")), *word)
+    scored, word = score(ruleset, throw.attempt, amount), category(ruleset, throw)
+    return join([scored, word] if word else [scored], ", ")
 
 
 def dice(result: Result, share: int = 1, whole: bool = False) -> str:
@@ -116,17 +130,62 @@ def dice(result: Result, share: int = 1, whole: bool = False) -> str:
     return " then ".join(filter(None, (d1000, faces)))
 
 
-def join(pieces: Sequence[str | Text]) -> Text:
-    spans: list[Span] = []
-    plain = ""
-    for piece in pieces:
-        if isinstance(piece, str):
-            plain += piece
-            continue
-        for span in piece:
-            if span.colour == "none":
-                plain += span.text
-            elif span.text:
-                spans += [Span(plain), span] if plain else [span]
-                plain = ""
-    return (*spans, Span(plain)) if plain else tuple(spans)
+def credit(roll: Roll) -> str:
+    """What sets a roll apart from a player's own first try, as '(rolled by Wiz)'; or nothing."""
+    facts = [f"rolled by {roll.by.name}"] if roll.by else []
+    if roll.outcome and roll.outcome.follows:
+        facts.append(f"reroll of {roll.outcome.follows}")
+    elif roll.asked_by:
+        facts.append(f"asked by {roll.asked_by.name}")
+    return f"({', '.join(facts)})" if facts else ""
+
+
+def audience_label(
+    audience: Audience, named: Sequence[Player] = (), to: Destination | None = None
+) -> str:
+    """What starts a line that is not for the room, with its space: '(to Bob) '."""
+    names = [str(to)] if to else [player.name for player in named]
+    match audience:
+        case "room":
+            return ""
+        case "named":
+            return f"(to {words.listed(names)}) "
+        case "staff":
+            return f"(to {words.listed([*names, 'staff'])}) "
+        case "private" | "blind":
+            return f"({audience}) "
+        case "code":
+            return "(not shown) "
+        case _:
+            assert_never(audience)
+
+
+def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:
+    """Where a roll was made and who was there, so that one made alone cannot pass for a scene's.
+
+    Anyone is told whether it was in `reader_room`, but its dbref only if they `may_know`.
+    """
+    if roll.audience == "code":
+        return "Nobody was shown it. Its result went only to the code that asked for it."
+    if not roll.public:
+        readers = [words.count(len(roll.readers), "player")] if roll.readers else []
+        staff = ["staff"] if roll.sent_to_staff else []
+        hook = [str(roll.destination)] if roll.destination else []
+        return f"No room saw it. It was sent only to {words.listed(readers + hook + staff)}."
+    place, here = roll.place, reader_room == roll.room
+    where = "inside an object" if place and place.in_object else "in a room"
+    if here:
+        where = "here"
+    elif may_know:
+        where += f" ({roll.room})"
+    if reader_room and not here:
+        where += " other than where you are"
+    if not place or not roll.outcome:
+        return f"Made {where}. Who was there was not recorded."
+    asker = (roll.player if roll.outcome.called else roll.outcome.asker).name
+    if place.others is None:
+        return f"Made {where}. {asker} answered from elsewhere, so who saw it is not known."
+    others = words.count(place.others, "player") if place.others else "nobody"
+    if place.others >= MOST_COUNTED:
+        others = f"{MOST_COUNTED} or more players"
+    return f"Made {where}, with {others} there besides {asker}."

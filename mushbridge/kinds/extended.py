@@ -1,0 +1,62 @@
+"""`+roll/extended=5/target=10 6`: throws added up until a botch, the target or the limit."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mushbridge.basics.recorded import Outcome, Stop, Text, Throw, join
+from mushbridge.basics.words import count
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import Kind, Thrower
+
+
+class ExtendedRoll(Kind):
+    def draw(self, throw: Thrower) -> list[Throw]:
+        throws = [throw(0)]
+        while not self._stop(throws):
+            throws.append(throw(0))
+        return throws
+
+    def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
+        counted = self.counted(throws)
+        return replace(asked, counted=counted, total=sum(counted), stopped=self._stop(throws))
+
+    def _stop(self, throws: Sequence[Throw]) -> Stop | None:
+        """Why no more is thrown after these, or None if more is."""
+        last, target = throws[-1], self.outcome.target
+        if self.ruleset.verdicts(last.attempt).is_botch(last.result):
+            return "botch"
+        if target and sum(self.counted(throws)) >= target:
+            return "target"
+        return "limit" if len(throws) >= self.outcome.most else None
+
+    def asked(self, conditions: str) -> str:
+        goal = f" for {self.outcome.target}" if self.outcome.target else ""
+        return f"{self.working(0)}{conditions}, up to {count(self.outcome.most, 'time')}{goal}"
+
+    def result(self) -> Text:
+        each = []
+        for place in range(len(self.roll.throws)):
+            so_far = sum(self.outcome.counted[: place + 1])
+            each.append(join([self.verdict(place), f" ({self.dice(place)}), total {so_far}"]))
+        return join([join(each, "; "), f". {self.ending()}"])
+
+    def ending(self) -> str:
+        outcome, throws = self.outcome, self.roll.throws
+        if outcome.stopped == "botch":
+            why = "stopped by a botch"
+        elif outcome.stopped == "target":
+            why = "target reached"
+        else:
+            why = "target not reached" if outcome.target else "done"
+        in_all = wording.score(self.ruleset, throws[0].attempt, sum(outcome.counted))
+        return f"{in_all} in {count(len(throws), 'roll')}: {why}"
+
+    def tags(self) -> list[str]:
+        outcome = self.outcome
+        return [*super().tags(), f"stopped by {outcome.stopped}", f"total {outcome.total}"]
+
+    @staticmethod
+    def switches(outcome: Outcome) -> list[str]:
+        target = [f"target={outcome.target}"] if outcome.target else []
+        return [f"extended={outcome.most}", *target]

@@ -1,0 +1,66 @@
+"""`+roll 6 vs Guard/4`, or a challenge that was answered: a contest between two sides."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from mushbridge.basics.recorded import Outcome, Text, Throw, join
+from mushbridge.kinds import wording
+from mushbridge.kinds.kind import Kind, Thrower
+
+NATURAL_ONE = "natural 1"
+# How it went for the first side, by the winner's place.
+_WENT = {0: "won", 1: "beaten", None: "tied"}
+
+
+class OpposedRoll(Kind):
+    def draw(self, throw: Thrower) -> list[Throw]:
+        return [throw(0), throw(1)]
+
+    def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
+        """The higher standing wins. A natural 1 has no standing, and loses by no margin."""
+        outcome = replace(asked, counted=self.counted(throws))
+        ours, theirs = (self.ruleset.contest_standing(t.attempt, t.result.score) for t in throws)
+        if ours is None and theirs is None:
+            return replace(outcome, tags=(NATURAL_ONE,))
+        if ours is None or theirs is None:
+            return replace(outcome, winner=1 if ours is None else 0, tags=(NATURAL_ONE,))
+        if ours == theirs:
+            return replace(outcome, margin=0)
+        return replace(outcome, winner=0 if ours > theirs else 1, margin=abs(ours - theirs))
+
+    @property
+    def _is_gms_own(self) -> bool:
+        """In a GM's own contest, it is the other side that was rolled for."""
+        return self.roll.by is not None and self.roll.throws[0].player == self.roll.by.id
+
+    def who(self) -> str:
+        return self.roll.player.name if self._is_gms_own else super().who()
+
+    def asked(self, conditions: str) -> str:
+        opponent = self.roll.throws[1].name
+        if self._is_gms_own:
+            opponent += f" {wording.credit(self.roll)}"
+        return f"{self.working(0)} vs {opponent} with {self.working(1)}{conditions}"
+
+    def result(self) -> Text:
+        ours, theirs = (
+            join([f"{throw.name} ", self.verdict(place), f" ({self.dice(place)})"])
+            for place, throw in enumerate(self.roll.throws)
+        )
+        return join([ours, "; ", theirs, f". {self.ending()}"])
+
+    def ending(self) -> str:
+        outcome, throws = self.outcome, self.roll.throws
+        if outcome.winner is None:
+            return f"A tie: each rolled a {outcome.tags[0]}" if outcome.tags else "A tie"
+        winner, loser = throws[outcome.winner].name, throws[1 - outcome.winner].name
+        if outcome.margin is None:
+            return f"{winner} wins: {loser} rolled a {outcome.tags[0]}"
+        return f"{winner} wins by {outcome.margin}"
+
+    def tags(self) -> list[str]:
+        """Only the first side's, since a hook could not tell whose a tag was."""
+        outcome = self.outcome
+        tags = [*self.roll.throws[0].result.tags, *outcome.tags, _WENT[outcome.winner]]
+        return tags if outcome.margin is None else [*tags, f"margin {outcome.margin}"]

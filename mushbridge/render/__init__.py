@@ -1,1 +1,0 @@
-"""Putting rolls into words. Everything here reads data, and decides nothing."""
