@@ -28,7 +28,8 @@ from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 
 ROOT = Path(__file__).parent.parent
-RELEASE_1 = ROOT / "tests/releases/1"
+RELEASES = {number: ROOT / f"tests/releases/{number}" for number in (1, 2)}
+RELEASE_1 = RELEASES[1]
 SHEET = (
     "STRENGTH:2|DEXTERITY:3|WITS:2|ATHLETICS:4|ART:1|ARTILLERY:5|PERCEPTION:3|PERSUASION:1|"
     "ANIMAL_KEN:2|SELF-CONTROL:4|MAN_AT_ARMS:3|MANIPULATION:2|OCCULT:0|BRAWL:1|COORDINATION:3|"
@@ -77,9 +78,9 @@ def edited_ruleset(folder, name, old, new, called=None):
     return path
 
 
-def copy_release(folder):
-    """Make this folder one that release 1 ran in."""
-    shutil.copytree(RELEASE_1, folder, dirs_exist_ok=True)
+def copy_release(folder, release=1):
+    """Make this folder one that a release ran in."""
+    shutil.copytree(RELEASES[release], folder, dirs_exist_ok=True)
     for name in ("mushbridge.toml", "ledger.sqlite"):
         (folder / name).chmod(0o600)
 

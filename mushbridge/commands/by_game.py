@@ -23,8 +23,8 @@ from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 
-# Any pool of d10s is worded as a table's roll is, so this will do where the rules are not known.
-_ANY_POOL = Definition.read({"system": "storyteller"})
+# For wording an offline roll whose rules are not known: a pool of d10s, with no colours.
+ANY_POOL = Definition.read({"system": "storyteller", "categories": [{"word": "unknown"}]})
 
 
 def call(context: Context) -> Reply:
@@ -43,7 +43,7 @@ def record_offline(
 ) -> Reply:
     """A single roll whose dice came from the game. Players have seen it, so it is never refused."""
     known = _rules_of(drawn, rules, records)
-    ruleset = known or Ruleset(drawn.ruleset, _ANY_POOL)
+    ruleset = known or Ruleset(drawn.ruleset, ANY_POOL)
     side = Side(drawn.attempt, (Term(drawn.attempt.size),))
     roller = Roller(drawn.player.name, drawn.player, side)
     occasion = Occasion(ruleset, "room", (), drawn.room, drawn.place, clean_reason(drawn.reason))

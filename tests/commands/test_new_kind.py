@@ -21,7 +21,7 @@ from mushbridge.commands import cast
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.roll import on_behalf
-from mushbridge.grammar.switches import Typed
+from mushbridge.grammar.typed import Typed
 from mushbridge.kinds.kind import Kind, Thrower, register
 from mushbridge.protocol.messages import Reply
 
