@@ -1,3 +1,9 @@
+"""What every test gets: dice that fall the same way in each run, and a reactor left clean."""
+
+import secrets
+from contextlib import contextmanager
+from random import Random
+
 import pytest
 import pytest_twisted
 from hypothesis import HealthCheck, settings
@@ -13,6 +19,37 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.live.harness")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--dice", default="0", help="another seed for the dice that tests draw")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef, request):
+    """A fixture that tests share has dice of its own, whichever test is the first to need it."""
+    if fixturedef.scope == "function":
+        return (yield)
+    with seeded_secrets(request.config, fixturedef.argname):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with seeded_secrets(item.config, item.name):
+        return (yield)
+
+
+@contextmanager
+def seeded_secrets(config, name):
+    """Every seed, salt and nonce in this process comes from `secrets`, so this fixes the dice.
+
+    A daemon or a game has dice of its own. A test of either must hold however they fall.
+    """
+    source = Random(f"{config.getoption('dice')} {name}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(secrets, "token_bytes", source.randbytes)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import os
 import re
+import secrets
 import shutil
 from functools import cache, partial
 from pathlib import Path
@@ -105,7 +106,7 @@ class Room:
         self.players = {name: Player(f"#{n}:1", name) for n, name in enumerate(names, 10)}
         # Sheets other than the usual one, and things that a GM may roll for.
         self.sheets, self.things = {}, {"Old Wolf": Player("#30:1", "Old Wolf")}
-        self._nonces = (f"{os.urandom(4).hex()}.{n}" for n in itertools.count())
+        self._nonces = (f"{secrets.token_hex(4)}.{n}" for n in itertools.count())
         self.records.rotate(self.now)
 
     def reply(self, text, who="Ann", **more):
