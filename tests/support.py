@@ -14,6 +14,7 @@ import pytest
 from mushbridge.basics.recorded import Place, Player
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import (
@@ -154,7 +155,7 @@ class Room:
 
     def last(self):
         """The latest roll's record."""
-        return next(self.records.rolls(above=self.records.head()[0] - 1))
+        return self.records.roll(self.records.head()[0], SEES_ALL)
 
     def say(self, text, who="Ann"):
         return plain(self.reply(text, who).message.text)

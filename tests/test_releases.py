@@ -13,6 +13,7 @@ from mushbridge.commands.by_game import ANY_POOL
 from mushbridge.config import Config
 from mushbridge.dice.system import OPTIONS
 from mushbridge.kinds.kind import kind_of
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.live import LiveRules
@@ -213,7 +214,7 @@ def test_its_rolls_are_worded_again_exactly_as_they_were_stored(release, room):
     kept = (Ruleset.from_snapshot(entry["snapshot"]) for entry in entries(release, "rules"))
     rules = {ruleset.digest: ruleset for ruleset in kept}
     for old in rolls(release):
-        roll = replace(room.records.roll(old["id"]), line=())
+        roll = replace(room.records.roll(old["id"], SEES_ALL), line=())
         ruleset = rules[roll.rules] if roll.rules else Ruleset(roll.ruleset, ANY_POOL)
         line = kind_of(roll, ruleset).line(room.game)
         assert [[span.text, span.colour] for span in line] == old["line"]

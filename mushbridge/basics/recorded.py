@@ -296,6 +296,3 @@ class Roll(Struct, frozen=True, kw_only=True):
     def sent_to_staff(self) -> bool:
         """A blind roll that a GM asked for is sent to that GM alone."""
         return self.audience == "staff" or (self.audience == "blind" and not self.asked_by)
-
-    def visible_to(self, player: Player, staff: bool) -> bool:
-        return staff or self.public or player.id in self.readers

@@ -9,6 +9,7 @@ from mushbridge.basics.words import count
 from mushbridge.cli.options import load_config
 from mushbridge.cli.selection import chains, is_by, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
+from mushbridge.ledger.chain import Viewer
 from mushbridge.ledger.fairness import assess
 
 
@@ -27,7 +28,7 @@ def fairness(
     config, suspect = load_config(config_path), False
     with database.reading(config.ledger) as ledger:
         for chain in chains(ledger, config, game):
-            rolls = (r for r in select(chain, player, since, until) if private or r.public)
+            rolls = select(chain, Viewer(staff=private), player, since, until)
             report = assess(rolls, chain.snapshots(), lambda throw: is_by(throw, player))
             counted = count(report.throws, "roll" if private else "public roll")
             click.echo(

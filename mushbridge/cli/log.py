@@ -16,6 +16,7 @@ from mushbridge.basics.words import inert, one_line, when
 from mushbridge.cli.options import load_config
 from mushbridge.cli.selection import chains, select, selection_options, warn_of_damage
 from mushbridge.ledger import database
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.export import export
 from mushbridge.protocol.messages import plain
 
@@ -58,7 +59,7 @@ def log(
     config = load_config(config_path)
     with database.reading(config.ledger) as ledger:
         chosen = chains(ledger, config, game)
-        rolls = (roll for chain in chosen for roll in select(chain, player, since, until))
+        rolls = (roll for chain in chosen for roll in select(chain, SEES_ALL, player, since, until))
         if proof and len(chosen) != 1:
             raise click.UsageError("An export holds one game. Say which with --game.")
         if proof:
@@ -119,7 +120,7 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
 
 
 def _outcome_data(roll: Roll) -> dict[str, Any]:
-    """Release 1 recorded no outcome, so for its rolls each of these is null."""
+    """For a record with no outcome, each of these is null."""
     data: dict[str, Any] = dict.fromkeys(_OUTCOME_KEYS)
     if outcome := roll.outcome:
         names = {place: throw.name for place, throw in enumerate(roll.throws)}

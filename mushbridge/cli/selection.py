@@ -12,7 +12,7 @@ from mushbridge.basics.recorded import Roll, Throw
 from mushbridge.basics.words import left_out, listed
 from mushbridge.cli.options import config_option
 from mushbridge.config import Config
-from mushbridge.ledger.chain import Chain, games
+from mushbridge.ledger.chain import Chain, Viewer, games
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -50,12 +50,12 @@ def is_by(throw: Throw, player: str | None) -> bool:
 
 
 def select(
-    chain: Chain, player: str | None, since: datetime | None, until: datetime | None
+    chain: Chain, viewer: Viewer, player: str | None, since: datetime | None, until: datetime | None
 ) -> Iterator[Roll]:
     start = int(since.replace(tzinfo=UTC).timestamp()) if since else 0
     day = int(timedelta(days=1).total_seconds())
     end = int(until.replace(tzinfo=UTC).timestamp()) + day if until else 2**62
-    return (roll for roll in chain.rolls(start, end) if _is_theirs(roll, player))
+    return (roll for roll in chain.rolls(viewer, start, end) if _is_theirs(roll, player))
 
 
 def _is_theirs(roll: Roll, player: str | None) -> bool:

@@ -17,7 +17,7 @@ from mushbridge.cli.selection import warn_of_damage
 from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.ledger import database
-from mushbridge.ledger.chain import Chain
+from mushbridge.ledger.chain import SEES_ALL, Chain
 from mushbridge.ledger.replay import replay
 from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
@@ -231,7 +231,7 @@ def diff(
     if rolled:
         with database.reading(config.ledger) as ledger:
             chain = Chain(ledger, game)
-            rolls = (roll for roll in chain.rolls() if roll.ruleset == named)
+            rolls = (roll for roll in chain.rolls(SEES_ALL) if roll.ruleset == named)
             click.echo("\n".join(["", *replay(rolls, before, after).report(named, old)]))
             warn_of_damage(chain)
 

@@ -16,6 +16,7 @@ from mushbridge.grammar.orders import Challenge, Order
 from mushbridge.grammar.typed import AUDIENCES, Typed, spelled_out, split_reason, tidy
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.invitations import AskedRoll, Invitation
 from mushbridge.protocol.messages import Message, Reply, plain
 
@@ -138,7 +139,7 @@ def note_reroll(context: Context, first: Roll, number: int) -> None:
 
 def _with_result(context: Context, ask: Invitation, number: int) -> Invitation:
     """An ask with its row of the summary: '2 successes, SUCCESS (3 dice, roll 12)'."""
-    roll = context.records.roll(number)
+    roll = context.records.roll(number, SEES_ALL)
     assert roll
     made = kind_of(roll, context.rulesets[roll.ruleset])
     came_to = made.ending() or join(map(made.verdict, range(len(roll.throws))), "; ")
@@ -154,6 +155,6 @@ def _answers_so_far(context: Context) -> Reply:
         raise Refusal("You have asked nobody for a roll.")
     waiting = [e for e in kept.open_from(context.player) if invitations.is_live(context, e)]
     asks = {each.sending: each for each in (*waiting, last) if each.asked}
-    unshown, latest = context.records.not_yet_shown(), list(asks.values())[-_MOST_SHOWN:]
+    unshown, latest = context.viewer.unshown, list(asks.values())[-_MOST_SHOWN:]
     summaries = [invitations.summary(context, kept.sent_with(each), unshown) for each in latest]
     return context.say(join(summaries, "\n"))

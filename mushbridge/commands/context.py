@@ -13,6 +13,7 @@ from mushbridge.config import Game
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
+from mushbridge.ledger.chain import Viewer
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
@@ -86,6 +87,10 @@ class Context:
     def caller(self) -> Player | None:
         """The object whose code asked for the roll, unless a player typed it."""
         return self.request.caller if isinstance(self.request, Call) else None
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        return self.records.viewer(self.player.id, self.request.staff)
 
     def whole_text(self) -> str:
         """What followed the command's name, unless that is too long."""

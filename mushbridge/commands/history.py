@@ -1,7 +1,6 @@
 """Looking back: one roll, recent rolls, luck and the seeds. Each obeys the rolls' audiences."""
 
 import re
-from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mushbridge.basics.errors import Refusal
@@ -20,27 +19,15 @@ _LOGGED = 10
 _SEARCHED = 500
 
 
-def visible(context: Context, rolls: Iterable[Roll]) -> Iterator[Roll]:
-    """Those that this player may see. Nobody may see a roll before its audience has."""
-    unshown, player, staff = context.records.not_yet_shown(), context.player, context.request.staff
-    return (roll for roll in rolls if roll.id not in unshown and roll.visible_to(player, staff))
-
-
 def verify(context: Context, typed: Typed) -> Reply | SlowWork:
     if not (typed_number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
     number = int(typed_number[1])
-    evidence = Evidence.gather(context.records, number)
+    evidence = Evidence.gather(context.records, number, context.viewer)
     # One answer for both, so that it tells nothing about a private roll.
-    if not evidence or not _may_see(context, evidence):
+    if not evidence:
         return context.say(f"There is no roll {number} that you can see.")
     return lambda: context.say(_verified(context, evidence))
-
-
-def _may_see(context: Context, evidence: Evidence) -> bool:
-    if evidence.roll:
-        return any(visible(context, [evidence.roll]))
-    return evidence.public or context.request.staff
 
 
 def _verified(context: Context, evidence: Evidence) -> Text:
@@ -67,9 +54,7 @@ def _verified(context: Context, evidence: Evidence) -> Text:
 
 def log(context: Context, typed: Typed) -> Reply:
     player = context.find(typed.body) if typed.body else context.player
-    recent = list(
-        islice(visible(context, context.records.rolled_by(player.id, _SEARCHED)), _LOGGED)
-    )
+    recent = list(islice(context.records.rolled_by(player.id, _SEARCHED, context.viewer), _LOGGED))
     lines = [
         f"  {roll.id} {when(roll.time)[5:16]} {excerpt(_logged(roll, player), 240)}"
         for roll in reversed(recent)
@@ -91,7 +76,7 @@ def _logged(roll: Roll, player: Player) -> str:
 def luck(context: Context, typed: Typed) -> SlowWork:
     if typed.body:
         raise Refusal("Luck is your own: it takes no name.")
-    rolls = visible(context, context.records.rolled_by(context.player.id, _SEARCHED))
+    rolls = context.records.rolled_by(context.player.id, _SEARCHED, context.viewer)
     snapshots = context.records.snapshots()
 
     def report() -> Reply:

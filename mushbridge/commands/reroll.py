@@ -9,6 +9,7 @@ from mushbridge.grammar.orders import Side
 from mushbridge.grammar.sums import stats_of
 from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.kinds.kind import KINDS
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.protocol.messages import Reply
 
 # It is shown to the first roll's audience, who by then have moved on.
@@ -53,7 +54,7 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
     me = context.player.id
     theirs = (
         roll
-        for roll in context.records.rolled_by(me, _SEARCHED)
+        for roll in context.records.rolled_by(me, _SEARCHED, SEES_ALL)
         if roll.audience != "code" and (roll.asked_by is None or roll.player.id == me)
     )
     last = next(theirs, None)

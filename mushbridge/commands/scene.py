@@ -11,7 +11,6 @@ from mushbridge.basics.words import excerpt, when
 from mushbridge.commands import cast, gm
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import make_roll
-from mushbridge.commands.history import visible
 from mushbridge.commands.roll import carry_out, on_behalf
 from mushbridge.grammar.orders import Single
 from mushbridge.grammar.typed import Typed
@@ -65,14 +64,15 @@ def _roll_all(context: Context, named: cast.Cast, kind: KindName) -> Reply:
 
 
 def _last_order(context: Context) -> Reply:
-    room = context.request.room
-    gms, players = (context.records.initiative(room, by_gm) for by_gm in (True, False))
+    records, room = context.records, context.request.room
+    numbers = (records.initiative(room, by_gm) for by_gm in (True, False))
+    gms, players = (records.roll(n, context.viewer) if n else None for n in numbers)
     if gms and players and gms.id > players.id:
         players = None
     elif gms and players and context.now - gms.time > _SCENE_SECONDS:
         gms = None
     pieces: list[str | Text] = []
-    for roll in visible(context, filter(None, (gms, players))):
+    for roll in filter(None, (gms, players)):
         lead = "\nRolled since, but not by a GM" if pieces else "The last order here"
         pieces += [f"{lead}, at {when(roll.time)}:\n", roll.line]
     if not pieces:

@@ -2,7 +2,7 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -68,8 +68,35 @@ class Draw:
     die: Die
 
 
+@dataclass(frozen=True)
+class Viewer:
+    """Someone who looks rolls up. With no `player`, it is a stranger, as on the site."""
+
+    unshown: Collection[int] = ()
+    player: str = ""
+    staff: bool = False
+
+    def may_see(
+        self, number: int | None, filed_as: str, audience: str, readers: Collection[str] = ()
+    ) -> bool:
+        """The one rule of who may see a roll. Nobody may until its audience has been shown it.
+
+        A roll is public only if its entry and its record both say so, so that one edit or fault
+        cannot publish it.
+        """
+        public = filed_as != "private" and audience == "room"
+        return number not in self.unshown and (public or self.staff or self.player in readers)
+
+
+# For the daemon's own use, and for the admin, who can read the ledger's file anyway.
+SEES_ALL = Viewer(staff=True)
+
+
 class Chain:
-    """A roll that cannot be read is left out of any list, and its number added to `damaged`."""
+    """Whatever gives out rolls takes a `Viewer`, and gives only those that they may see.
+
+    A roll that cannot be read is left out of any list, and its number added to `damaged`.
+    """
 
     def __init__(self, database: sqlite3.Connection, game: str) -> None:
         self.database, self.game = database, game
@@ -188,21 +215,32 @@ class Chain:
         row = self.database.execute(f"{query} LIMIT 1", (self.game, value)).fetchone()
         return Entry(*row) if row else None
 
-    def readable(self, rows: Iterable[tuple[int, str]]) -> Iterator[Roll]:
-        for number, record in rows:
-            if roll := read_roll(record):
-                yield roll
-            else:
-                self.damaged.append(number)
+    def viewer(self, player: str = "", staff: bool = False) -> Viewer:
+        rows = self.database.execute("SELECT reply FROM unshown WHERE game = ?", (self.game,))
+        unshown = {kept.roll for (reply,) in rows if (kept := read_json(reply, _Numbered))}
+        return Viewer(unshown, player, staff)
 
-    def rolled_by(self, player: str, most: int) -> Iterator[Roll]:
+    def readable(self, rows: Iterable[tuple[int, str, str]], viewer: Viewer) -> Iterator[Roll]:
+        """The rolls in some rows of number, kind and record."""
+        for number, filed_as, record in rows:
+            if not (roll := read_roll(record)):
+                self.damaged.append(number)
+            elif viewer.may_see(number, filed_as, roll.audience, roll.readers):
+                yield roll
+
+    def roll(self, number: int, viewer: Viewer) -> Roll | None:
+        entry = self.entry(number)
+        rows = [(number, entry.kind, entry.record)] if entry else []
+        return next(self.readable(rows, viewer), None)
+
+    def rolled_by(self, player: str, most: int, viewer: Viewer) -> Iterator[Roll]:
         """The newest first."""
         rows = self.database.execute(
-            "SELECT number, record FROM rollers CROSS JOIN entries USING (game, number) "
+            "SELECT number, kind, record FROM rollers CROSS JOIN entries USING (game, number) "
             "WHERE game = ? AND player = ? ORDER BY rollers.number DESC LIMIT ?",
             (self.game, player, most),
         )
-        return self.readable(rows.fetchall())
+        return self.readable(rows.fetchall(), viewer)
 
     def misfiled(self, most: int) -> list[int]:
         """Rolls that a search by date or player would miss, though their records may be sound."""
@@ -220,19 +258,14 @@ class Chain:
         )
         return [number for (number,) in rows]
 
-    def not_yet_shown(self) -> set[int]:
-        """The numbers of rolls that their audiences have yet to see. Nobody may look those up."""
-        rows = self.database.execute("SELECT reply FROM unshown WHERE game = ?", (self.game,))
-        return {kept.roll for (reply,) in rows if (kept := read_json(reply, _Numbered))}
-
-    def rolls(self, since: int = 0, until: int = 2**62, above: int = 0) -> Iterator[Roll]:
+    def rolls(self, viewer: Viewer, since: int = 0, until: int = 2**62) -> Iterator[Roll]:
         """The oldest first, from `since` up to but not including `until`."""
         rows = self.database.execute(
-            "SELECT number, record FROM entries "
-            "WHERE game = ? AND number > ? AND time >= ? AND time < ? ORDER BY number",
-            (self.game, above, since, until),
+            "SELECT number, kind, record FROM entries "
+            "WHERE game = ? AND number > 0 AND time >= ? AND time < ? ORDER BY number",
+            (self.game, since, until),
         )
-        return self.readable(rows)
+        return self.readable(rows, viewer)
 
     def snapshots(self, start: str = "") -> dict[str, str]:
         """The rules that have been rolled under, by digest. `start` is how that must begin."""

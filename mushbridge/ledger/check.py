@@ -17,7 +17,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Roll
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger import proof
-from mushbridge.ledger.chain import Chain, Entry, read_roll
+from mushbridge.ledger.chain import Chain, Entry, Viewer, read_roll
 from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -181,10 +181,15 @@ class Evidence:
     seed_in_use: bool
 
     @classmethod
-    def gather(cls, chain: Chain, number: int) -> Self | None:
+    def gather(cls, chain: Chain, number: int, viewer: Viewer) -> Self | None:
+        """None if there is no such roll, and also if it is not the viewer's to see."""
         if not (entry := chain.entry(number)):
             return None
         roll, commit = read_roll(entry.record), chain.commit_before(entry)
+        # Of a record that cannot be read, only the entry can say who it was for.
+        audience, readers = (roll.audience, roll.readers) if roll else ("room", ())
+        if not viewer.may_see(number, entry.kind, audience, readers):
+            return None
         seeds = chain.seeds(roll.public) if roll else []
         seed = next((each for each in seeds if roll and each.commitment == roll.commitment), None)
         return cls(
@@ -200,11 +205,6 @@ class Evidence:
             seed=seed.secret if seed and seed.retired else None,
             seed_in_use=bool(seed and not seed.retired and seed is seeds[0]),
         )
-
-    @property
-    def public(self) -> bool:
-        """A damaged or edited record must not make a private roll public."""
-        return self.entry.kind == "roll" and (self.roll is None or self.roll.public)
 
     @property
     def ruleset(self) -> Ruleset | None:

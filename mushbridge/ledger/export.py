@@ -6,10 +6,10 @@ from typing import Any
 
 from mushbridge.basics.recorded import CALL_NONCE, OFFLINE_NONCE
 from mushbridge.ledger import proof
-from mushbridge.ledger.chain import Chain, read_json
+from mushbridge.ledger.chain import Chain, Viewer, read_json
 
-# Version 2 may hold rolls that release 1 would take for altered: offline rolls, calls, custom
-# systems and the newer notation. Any other export is still written as version 1.
+# A reader of version 1 would take offline rolls, calls, custom systems and the keys below for
+# signs of tampering. An export with any of those is version 2, and any other is version 1.
 VERSION = 2
 _NEWER_KEYS = ("other", "fate", "explode_from", "reroll", "passing", "scale")
 
@@ -22,7 +22,8 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         for seed in reversed(chain.seeds(public)):
             if seed.retired:
                 yield _line(kind="seed", seed=seed.secret.hex())
-    snapshots = chain.snapshots()
+    # A chain with a public roll kept back would not verify, so one not yet shown is included.
+    viewer, snapshots = Viewer(staff=staff), chain.snapshots()
     rows = chain.database.execute(
         "SELECT kind, number, salt, record, link FROM entries WHERE +game = ? ORDER BY position",
         (chain.game,),
@@ -31,9 +32,7 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         record = read_json(text, dict[str, Any])
         if record is None and number:
             chain.damaged.append(number)
-        # Both must say that a roll is public, so that one edit or fault cannot publish it.
-        private = kind == "private" or (record or {}).get("audience", "room") != "room"
-        if record is None or (private and not staff):
+        if record is None or not viewer.may_see(number, kind, record.get("audience", "room")):
             # A damaged record goes as a stub too. Its seal will not fit, so `verify` names it.
             yield _line(kind=kind, id=number, seal=proof.seal(salt, text), link=link)
             continue

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import msgspec
 
-from mushbridge.basics.recorded import Roll
-from mushbridge.ledger.chain import Chain, read_json, read_roll
+from mushbridge.ledger.chain import Chain, read_json
 from mushbridge.ledger.invitations import Invitations
 from mushbridge.protocol.messages import Reply
 
@@ -46,20 +45,16 @@ class Records(Chain):
     def invitations(self) -> Invitations:
         return Invitations(self.database, self.game)
 
-    def roll(self, number: int) -> Roll | None:
-        entry = self.entry(number)
-        return read_roll(entry.record) if entry else None
-
     def keep_initiative(self, room: str, by_gm: bool, number: int) -> None:
         self.database.execute(
             "REPLACE INTO initiative VALUES (?, ?, ?, ?)", (self.game, room, by_gm, number)
         )
 
-    def initiative(self, room: str, by_gm: bool) -> Roll | None:
-        """The room's last initiative roll by a GM, or its last by anyone else."""
+    def initiative(self, room: str, by_gm: bool) -> int | None:
+        """The number of the room's last initiative roll by a GM, or of its last by anyone else."""
         query = "SELECT number FROM initiative WHERE game = ? AND room = ? AND by_gm = ?"
         kept = self.database.execute(query, (self.game, room, by_gm)).fetchone()
-        return self.roll(kept[0]) if kept else None
+        return kept[0] if kept else None
 
     def keep_unshown(self, ticket: str, time: int, reply: Reply) -> None:
         self.database.execute(

@@ -28,7 +28,7 @@ def public_rolls(
     """No index has names or times, so the work grows with `numbers`: keep that bounded."""
     rows = chain.database.execute(
         f"""
-        SELECT number, record FROM entries WHERE game = :game AND kind = 'roll'
+        SELECT number, kind, record FROM entries WHERE game = :game AND kind = 'roll'
         AND number >= :start AND number < :stop AND time >= :since AND time < :until
         AND CASE WHEN :name = '' THEN 1 WHEN record NOT GLOB :mention THEN 0
             WHEN NOT json_valid(record) THEN 1
@@ -50,7 +50,7 @@ def public_rolls(
             "mention": f'*"name":{_any_case(CANONICAL.encode(wanted.player).decode())}*',
         },
     )
-    return (roll for roll in chain.readable(rows) if roll.public)
+    return chain.readable(rows, chain.viewer())
 
 
 def stretches(chain: Chain, size: int) -> Iterator[tuple[range, int]]:

@@ -45,9 +45,8 @@ class Listing:
 
 def recent_rolls(chain: Chain) -> Iterator[Roll]:
     """The oldest first."""
-    end, unshown = chain.head()[0] + 1, chain.not_yet_shown()
-    rolls = public_rolls(chain, range(max(end - WINDOW, 1), end), Wanted())
-    return (roll for roll in rolls if roll.id not in unshown)
+    end = chain.head()[0] + 1
+    return public_rolls(chain, range(max(end - WINDOW, 1), end), Wanted())
 
 
 def listing(
@@ -91,18 +90,17 @@ def _search(
         ahead = [range(s.start, min(s.stop, edge)) for s in reversed(runs) if s.start < edge]
     else:
         ahead = [range(max(s.start, edge + 1), s.stop) for s in runs if s[-1] > edge]
-    searched, unshown = ahead[: SEARCHED // WINDOW], chain.not_yet_shown()
+    searched = ahead[: SEARCHED // WINDOW]
     found = (roll for numbers in searched for roll in public_rolls(chain, numbers, wanted, back))
-    rolls = list(islice((roll for roll in found if roll.id not in unshown), most + 1))
+    rolls = list(islice(found, most + 1))
     if len(rolls) > most:
         return rolls[:most], rolls[most].id + (1 if back else -1)
     return rolls, searched[-1][0 if back else -1] if ahead != searched else None
 
 
 def public_roll(chain: Chain, number: int) -> Evidence:
-    evidence = Evidence.gather(chain, number)
     # One answer for both, so that it tells nothing about a private roll.
-    if not evidence or not evidence.public or number in chain.not_yet_shown():
+    if not (evidence := Evidence.gather(chain, number, chain.viewer())):
         raise Missing("There is no public roll with that number.")
     return evidence
 

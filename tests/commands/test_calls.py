@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Attempt, Player, Result
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
@@ -101,7 +102,7 @@ def test_an_offline_roll_is_recorded_as_shown_and_never_called_proved(changes):
     assert (roll.time, roll.reason, bool(roll.rules)) == (room.now - 99, "a b", not changes)
     room.say("6")
     room.records.rotate(room.now)
-    assert str(Evidence.gather(room.records, 1).check()).startswith("Not proved")
+    assert str(Evidence.gather(room.records, 1, SEES_ALL).check()).startswith("Not proved")
     verdict = verify(export(room.records, staff=False))
     assert (verdict.faults, verdict.offline, verdict.recomputed) == ([], 1, 1)
     assert "damaged" not in room.say("/luck")

@@ -8,6 +8,7 @@ import pytest
 from mushbridge.basics.recorded import Player
 from mushbridge.game import batch
 from mushbridge.game.servers import DIALECTS
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.check import Evidence, examine
 from mushbridge.protocol.messages import SheetText, plain
 from tests.commands.scene import rows, scene, told
@@ -234,7 +235,7 @@ def test_an_order_or_its_lots_cannot_be_forged(forged):
     room = scene()
     room.say("/init A/1d1, B/1d1")
     room.say("/seeds rotate", "Wiz")
-    evidence = Evidence.gather(room.records, 1)
+    evidence = Evidence.gather(room.records, 1, SEES_ALL)
     roll, seeds = evidence.roll, {evidence.roll.commitment: evidence.seed}
     record = json.loads(evidence.entry.record)
 

@@ -103,7 +103,7 @@ class Walk:
         self.overheard, self.committed = [], []
 
     def check(self):
-        unshown = self.world.records.not_yet_shown()
+        unshown = self.world.records.viewer().unshown
         for ticket, asked in self.game.asked.items():
             assert len(asked.told) <= 1
             if ticket in self.drawn and asked.told:

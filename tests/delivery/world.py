@@ -17,6 +17,7 @@ from mushbridge.delivery import events, jobs
 from mushbridge.delivery.machine import Delivery
 from mushbridge.game import wire
 from mushbridge.game.servers import DIALECTS
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import SheetText, TypedRequest
@@ -208,4 +209,4 @@ class World:
         return self
 
     def rolls(self):
-        return list(self.records.rolls())
+        return list(self.records.rolls(SEES_ALL))

@@ -5,12 +5,13 @@ from random import Random
 import pytest
 
 from mushbridge.ledger import proof
+from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.fairness import assess
 from tests.support import Room
 
 
 def report(room):
-    return assess(room.records.rolls(), room.records.snapshots())
+    return assess(room.records.rolls(SEES_ALL), room.records.snapshots())
 
 
 @pytest.mark.parametrize("seed", range(5))
