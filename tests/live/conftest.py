@@ -4,6 +4,7 @@ import pytest_twisted
 from mushbridge.basics.errors import Refusal
 from mushbridge.game import sandbox
 from tests.live.harness import OUTSIDE_GAME, Game
+from tests.live.processes import Forked
 from tests.live.proxy import Proxy
 from tests.support import missing
 
@@ -32,7 +33,7 @@ def settings():
 @pytest_twisted.async_yield_fixture()
 async def stock(tinymux, tmp_path, settings):
     """A game without the bridge."""
-    game = Game(tmp_path, None if OUTSIDE_GAME else tinymux, settings)
+    game = Game(tmp_path, None if OUTSIDE_GAME else tinymux, settings, spawn=Forked)
     try:
         await game.enter_as_wizard()
         yield game

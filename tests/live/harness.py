@@ -3,25 +3,24 @@
 import json
 import os
 import re
-import secrets
 import signal
-import subprocess
-import sys
+import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import tomlkit
-from twisted.internet import reactor, task, threads
+from twisted.internet import reactor, task
 from twisted.internet.defer import Deferred, gatherResults
 
 from mushbridge.config import Address
 from mushbridge.daemon.session import connect
 from mushbridge.game import sandbox
+from tests.live import processes
 
 PASSWORD = "Sample123pass"
 OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
 BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
-COMMAND = [sys.executable, "-m", "mushbridge"]
 
 # What a player must set to see colour and Unicode, and how a wizard restarts or configures.
 _TERMINAL = {
@@ -97,12 +96,8 @@ class Client:
 
 
 class Daemon:
-    def __init__(self, folder, *arguments, **environment):
-        self._log = folder / f"daemon-{secrets.token_hex(3)}.log"
-        with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*COMMAND, "run", *arguments], cwd=folder, stderr=log, env=os.environ | environment
-            )
+    def __init__(self, process, log):
+        self.process, self._log = process, log
 
     @property
     def log(self):
@@ -124,7 +119,7 @@ class Daemon:
     async def stop(self):
         self.process.terminate()
         await until(lambda: self.process.poll() is not None, explain=lambda: self.log)
-        return self.process.returncode
+        return self.process.poll()
 
     def kill(self):
         self.process.kill()
@@ -132,10 +127,13 @@ class Daemon:
 
 
 class Game:
-    """A fresh TinyMUX, or the running game that MUSHBRIDGE_TEST_GAME names."""
+    """A fresh TinyMUX, or the running game that MUSHBRIDGE_TEST_GAME names.
 
-    def __init__(self, folder, root=None, settings=()):
-        self.folder, self.server = folder, None
+    `spawn` starts each of mushbridge's commands, in one of the two ways in `processes`.
+    """
+
+    def __init__(self, folder, root=None, settings=(), spawn=processes.fresh):
+        self.folder, self.server, self.spawn = folder, None, spawn
         self.clients, self.daemons, self.made, self.things = [], [], [], []
         if root:
             self.server = sandbox.Sandbox(
@@ -247,20 +245,26 @@ class Game:
         await pause(0.1)
         await self.wizard.run([c.format(target=f"*{name}") for c in self.dialect.destroy_player])
 
+    def _command(self, arguments, environment, output, errors):
+        output.touch()
+        errors.touch()
+        words = [str(argument) for argument in arguments]
+        return self.spawn(words, self.folder, os.environ | environment, output, errors)
+
     async def shell(self, *arguments, fails=False, **environment):
-        done = await threads.deferToThread(
-            subprocess.run,
-            [*COMMAND, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | {"MUSHBRIDGE_WIZARD_PASSWORD": self.wizard_password} | environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=200,
-        )
-        assert bool(done.returncode) == fails, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr, done.stderr
-        return done.stdout + done.stderr if fails else done.stdout
+        """What a command prints, and its errors too if it is meant to fail."""
+        environment.setdefault("MUSHBRIDGE_WIZARD_PASSWORD", self.wizard_password)
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = Path(scratch, "output"), Path(scratch, "errors")
+            process = self._command(arguments, environment, *paths)
+            try:
+                await until(lambda: process.poll() is not None, 200, lambda: arguments)
+            finally:
+                process.kill()
+            output, errors = (path.read_text() for path in paths)
+        assert bool(process.poll()) == fails, output + errors
+        assert "Traceback" not in errors, errors
+        return output + errors if fails else output
 
     def install(self, *flags, **options):
         address = f"127.0.0.1:{self.port}"
@@ -286,7 +290,8 @@ class Game:
         return str(tomlkit.parse(self.config.read_text())["games"]["main"][key])
 
     def launch(self, *arguments, **environment):
-        self.daemon = Daemon(self.folder, *arguments, **environment)
+        log = self.folder / f"daemon-{len(self.daemons)}.log"
+        self.daemon = Daemon(self._command(["run", *arguments], environment, log, log), log)
         self.daemons.append(self.daemon)
         return self.daemon
 

@@ -15,6 +15,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.ledger.database import open_for_writing
+from tests.live import processes
 from tests.live.harness import BRIDGE, pause, until
 from tests.support import roll_number
 
@@ -295,6 +296,8 @@ async def test_a_daemon_on_a_copy_draws_nothing_reveals_nothing_and_stays_away(g
 
 @ensureDeferred
 async def test_sigterm_answers_what_was_already_asked(game):
+    # The second signal may come as the interpreter shuts down, which a forked command skips.
+    game.spawn = processes.fresh
     game.configure(offline_rolls=False)
     players = await cast(game)
     await roll_for_a_while(players, 30, gap=0)
@@ -323,8 +326,10 @@ async def test_garbage_from_the_server_does_no_harm(game, proxy):
     await game.audit(*players)
 
 
-def faked_clock(folder):
-    """Settings for a daemon whose time of day is off by the seconds in `folder/offset`."""
+def faked_clock(game):
+    """Settings for a daemon whose time of day is off by the seconds in the file `offset`."""
+    # Only a new interpreter reads sitecustomize.
+    game.spawn, folder = processes.fresh, game.folder
     (folder / "offset").write_text("0")
     (folder / "sitecustomize.py").write_text(
         "import pathlib, time\n"
@@ -337,7 +342,7 @@ def faked_clock(folder):
 
 @ensureDeferred
 async def test_the_daemons_clock_is_set_back(game):
-    await game.launch(**faked_clock(game.folder)).ready()
+    await game.launch(**faked_clock(game)).ready()
     ann = await game.player("Ann")
     (game.folder / "offset").write_text("-90")
     beat = await game.wizard.think(f"[get({BRIDGE}/BEAT)]")
@@ -353,7 +358,7 @@ async def test_the_daemons_clock_is_set_back(game):
 
 @ensureDeferred
 async def test_a_daemon_a_day_ahead_still_shows_what_it_recorded_before_a_crash(game, proxy):
-    clock = faked_clock(game.folder)
+    clock = faked_clock(game)
     (game.folder / "offset").write_text(str(25 * 3600))
     await game.launch(**clock).ready()
     ann = await game.player("Ann")

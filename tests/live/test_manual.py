@@ -8,13 +8,14 @@ import sys
 
 from pytest_twisted import ensureDeferred
 
+from tests.live import processes
 from tests.live.harness import until
 from tests.support import blocks, program
 
 
 @ensureDeferred
 async def test_the_admins_commands(own_server, stock):
-    ran = []
+    stock.spawn, ran = processes.fresh, []
     for line in "".join(blocks("admin", "sh") + blocks("fairness", "sh")).splitlines():
         command, _, output = line.replace("localhost:2860", f"127.0.0.1:{stock.port}").partition(
             " > "

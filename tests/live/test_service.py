@@ -22,7 +22,8 @@ from twisted.internet import ssl, threads
 from twisted.internet.defer import Deferred
 
 from mushbridge.game.sandbox import free_port
-from tests.live.harness import BRIDGE, COMMAND, Game, pause, until
+from tests.live.harness import BRIDGE, Game, pause, until
+from tests.live.processes import COMMAND
 from tests.live.proxy import Proxy
 from tests.support import roll_number
 
@@ -72,7 +73,7 @@ async def test_a_banned_site_is_explained_and_brings_no_login_storm(own_server, 
 async def test_two_games_keep_their_own_rules_and_records(
     own_server, game, tinymux, tmp_path_factory
 ):
-    other = Game(tmp_path_factory.mktemp("other"), tinymux)
+    other = Game(tmp_path_factory.mktemp("other"), tinymux, spawn=game.spawn)
     try:
         await other.enter_as_wizard()
         assert "--game" in await other.install("--config", game.config, fails=True)
