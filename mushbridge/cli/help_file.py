@@ -7,7 +7,8 @@ import click
 
 from mushbridge.basics.files import naming, write_text
 from mushbridge.cli.options import config_option, game_option, optional_config
-from mushbridge.commands.help import PLAYERS_TOPICS, page
+from mushbridge.commands.dispatch import HELP
+from mushbridge.commands.help import PLAYERS_TOPICS
 from mushbridge.rulebook.live import LiveRules
 
 # What TinyMUX would evaluate in its +help.
@@ -34,7 +35,7 @@ def help_file(
     topics |= {f"{word} {topic}": topic for topic in (*PLAYERS_TOPICS, *rulesets)}
     text = ""
     for title, topic in topics.items():
-        lines = page(topic, settings, rulesets).splitlines()
+        lines = HELP.page(topic, settings, rulesets).splitlines()
         # Only a topic's own line may start with an ampersand.
         body = "".join(f" {line}\n" if line.startswith("&") else f"{line}\n" for line in lines)
         text += f"& {title}\n" + (_EVALUATED.sub(r"\\\g<0>", body) if plus_help else body) + "\n"

@@ -7,14 +7,24 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
 from mushbridge.commands import asks, cast, challenges, invitations
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.grammar.sums import SIGN, VERSUS
 from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
 from mushbridge.ledger.invitations import Invitation
 from mushbridge.protocol.messages import Message, Reply
 
 
-def answer(context: Context, typed: Typed) -> Reply:
+@command(
+    {
+        "opposed": [
+            ("/answer {m}", "Bob accepts, and both sides roll"),
+            ("/answer {m} vs Ann", "the same, with several challenges open"),
+        ],
+    },
+    example="/answer {m}",
+    rolls=True,
+)
+def answer_invitation(context: Context, typed: Typed) -> Reply:
     """A challenge is answered with a pool, and an ask with nothing or with a signed modifier."""
     waiting = context.records.invitations.open_to(context.player)
     text, reason = split_reason(typed.body, context.game.limits.reason)
@@ -22,9 +32,9 @@ def answer(context: Context, typed: Typed) -> Reply:
     for each in waiting:
         if each.asked and (added := _before_name(text, each.asker.name)) is not None:
             (meant,) = invitations.pick(context, [each], "")
-            return asks.answer(context, meant, replace(typed, body=f"{added} # {reason}"))
+            return asks.roll_as_asked(context, meant, replace(typed, body=f"{added} # {reason}"))
     (meant,) = _meant(context, waiting, typed, text)
-    return (asks.answer if meant.asked else challenges.answer)(context, meant, typed)
+    return (asks.roll_as_asked if meant.asked else challenges.accept)(context, meant, typed)
 
 
 def _before_name(text: str, asker: str) -> str | None:
@@ -66,6 +76,7 @@ def _is_addition(text: str) -> bool:
     return not text or bool(SIGN.match(text))
 
 
+@command({"opposed": [("/decline", "declines a challenge, or withdraws yours")]})
 def decline(context: Context, typed: Typed) -> Reply:
     """The invited player declines, or whoever asked withdraws."""
     kept = context.records.invitations

@@ -8,7 +8,7 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Roll, Span, join
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import check_reason, occasion_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
@@ -24,6 +24,20 @@ from mushbridge.protocol.messages import Message, Reply, plain
 _MOST_SHOWN = 4
 
 
+@command(
+    {
+        "scene": [
+            ("/ask Ann, Bob={r}", "asks each to roll; here asks the room"),
+            ("/answer", "makes the roll that you were asked for"),
+            ("/answer +1", "the same, with one more"),
+            ("/decline", "declines; or ends what you asked for"),
+            ("/ask", "the answers so far"),
+        ],
+        "gm": [("/ask/blind here={r}", "only you see the results")],
+    },
+    example="/ask Ann, Bob={r}",
+    rolls=True,
+)
 def ask(context: Context, typed: Typed) -> Reply:
     context.needs_new_softcode("/ask")
     if not typed.body:
@@ -101,7 +115,7 @@ def _invitation(context: Context, order: Order, players: list[Player]) -> str:
     return "\n  ".join(said)
 
 
-def answer(context: Context, invitation: Invitation, typed: Typed) -> Reply:
+def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Reply:
     """`typed` is what the player adds to the roll, which may be nothing."""
     asker = invitation.asker
     if context.now < invitation.not_before:

@@ -51,7 +51,7 @@ def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion)
     )
 
 
-def answer(context: Context, challenge: Invitation, typed: Typed) -> Reply:
+def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     pledge, asker = challenge.side, challenge.asker
     assert pledge
     # Release 1 kept no switches but those that change the dice.

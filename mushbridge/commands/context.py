@@ -1,10 +1,10 @@
-"""What a command has to hand while it answers one request."""
+"""What a command is, and what it has to hand while it deals with one request."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Span, Text
@@ -13,6 +13,7 @@ from mushbridge.config import Game
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.typed import Typed
 from mushbridge.ledger.chain import Viewer
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
@@ -43,6 +44,23 @@ _SERVER_ERROR = re.compile("#-1 (FUNCTION|PERMISSION DENIED|NO PERMISSION)")
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 SlowWork = Callable[[], Reply]
+
+# The pages of help, in order. "front" is the first page, and "gm" is the second half of "scene".
+Topic = Literal[
+    "front",
+    "stats",
+    "private",
+    "opposed",
+    "scene",
+    "gm",
+    "repeat",
+    "saved",
+    "dice",
+    "fair",
+    "staff",
+]
+# What follows the command's name and what that does; or a note, for the foot of the page.
+HelpLine = tuple[str, str] | str
 
 
 class Unanswered(Exception):
@@ -203,3 +221,28 @@ class Context:
             return None
         said = f"{listed(absent)} {'is' if len(absent) == 1 else 'are'} not connected, and"
         return Message((Span(f"{said} {consequence}."),), (self.player.id,))
+
+
+@dataclass(frozen=True)
+class Command:
+    """One of the things that `+roll` does, with its help. `@command` makes one from a function.
+
+    `help` has its lines on each page of `+roll/help`, and `example` follows a refusal. In both, {r}
+    stands for a roll that works in this game, and {n} and {m} for pools. A command that `rolls`
+    takes a roll's switches.
+    """
+
+    run: Callable[[Context, Typed], Reply | SlowWork]
+    help: Mapping[Topic, Sequence[HelpLine]]
+    example: str = ""
+    rolls: bool = False
+    staff: bool = False
+
+
+def command(
+    help: Mapping[Topic, Sequence[HelpLine]],
+    example: str = "",
+    rolls: bool = False,
+    staff: bool = False,
+) -> Callable[[Callable[[Context, Typed], Reply | SlowWork]], Command]:
+    return partial(Command, help=help, example=example, rolls=rolls, staff=staff)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import assert_never
 
 from mushbridge.basics.errors import Forbidden, Refusal
@@ -19,8 +18,8 @@ from mushbridge.commands import (
     staff,
     stats,
 )
-from mushbridge.commands.context import Context, SlowWork, Unanswered
-from mushbridge.commands.help import help_, samples
+from mushbridge.commands.context import Command, Context, SlowWork, Unanswered
+from mushbridge.commands.help import Help, samples
 from mushbridge.config import Game
 from mushbridge.grammar.typed import (
     ALIASES,
@@ -46,40 +45,28 @@ from mushbridge.protocol.messages import (
 )
 from mushbridge.rulebook.live import LiveRules
 
-
-@dataclass(frozen=True)
-class Command:
-    """`example` follows the command's name in a refusal. Only some take a roll's switches."""
-
-    run: Callable[[Context, Typed], Reply | SlowWork]
-    example: str = ""
-    rolls: bool = False
-    staff: bool = False
-
-
-_ROLL = Command(roll.roll, " {r}", rolls=True)
-
 COMMANDS = {
-    "help": Command(help_),
-    "odds": Command(odds.odds, "/odds {r}", rolls=True),
-    "answer": Command(answers.answer, "/answer {m}", rolls=True),
-    "decline": Command(answers.decline),
-    "ask": Command(asks.ask, "/ask Ann, Bob={r}", rolls=True),
-    "init": Command(scene.initiative, "/init me, Wolf/{m}={n}", rolls=True),
-    "reroll": Command(reroll.reroll, "/reroll"),
-    "save": Command(saved.save, "/save punch={r}", rolls=True),
-    "saved": Command(saved.saved),
-    "forget": Command(saved.forget, "/saved"),
-    "sheet": Command(stats.sheet),
-    "prove": Command(stats.prove, "/sheet"),
-    "verify": Command(history.verify, "/verify 1041"),
-    "log": Command(history.log, "/log"),
-    "luck": Command(history.luck, "/luck"),
-    "seeds": Command(history.seeds, "/seeds"),
-    "for": Command(scene.roll_for, "/for Ann={r}", rolls=True),
-    "status": Command(staff.status, staff=True),
-    "tables": Command(staff.tables, "/tables check", staff=True),
+    "odds": odds.odds,
+    "answer": answers.answer_invitation,
+    "decline": answers.decline,
+    "ask": asks.ask,
+    "init": scene.initiative,
+    "reroll": reroll.reroll,
+    "save": saved.save,
+    "saved": saved.saved,
+    "forget": saved.forget,
+    "sheet": stats.sheet,
+    "prove": stats.prove,
+    "verify": history.verify,
+    "log": history.log,
+    "luck": history.luck,
+    "seeds": history.seeds,
+    "for": scene.roll_for,
+    "status": staff.status,
+    "tables": staff.tables,
 }
+HELP = Help([roll.roll, *COMMANDS.values()])
+COMMANDS["help"] = Command(HELP.show, help={})
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
 # By MUSH habit, /tables check is also typed /tables/check.
 _ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|rollback|rotate)")
@@ -116,7 +103,7 @@ def reply_to(
 
 def _command(context: Context) -> Reply | SlowWork:
     """What a player typed. A refusal comes with a form that works."""
-    command, ruleset = _ROLL, None
+    command, ruleset = roll.roll, None
     switches: Switches = {}
 
     def refuse(refusal: Refusal) -> Reply:

@@ -6,7 +6,7 @@ from itertools import islice
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Player, Roll, Span, Text, join
 from mushbridge.basics.words import count, excerpt, left_out, when
-from mushbridge.commands.context import Context, SlowWork
+from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
@@ -19,6 +19,13 @@ _LOGGED = 10
 _SEARCHED = 500
 
 
+@command(
+    {
+        "front": [("/verify 1041", "the real record of a roll")],
+        "fair": [("/verify 1041", "the real record of a roll: @emit can fake a line")],
+    },
+    example="/verify 1041",
+)
 def verify(context: Context, typed: Typed) -> Reply | SlowWork:
     if not (typed_number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
@@ -52,6 +59,13 @@ def _verified(context: Context, evidence: Evidence) -> Text:
     )
 
 
+@command(
+    {
+        "fair": [("/log", "your latest rolls; add a name for someone else's")],
+        "staff": [("/log Ann", "her latest rolls, private ones too")],
+    },
+    example="/log",
+)
 def log(context: Context, typed: Typed) -> Reply:
     player = context.find(typed.body) if typed.body else context.player
     recent = list(islice(context.records.rolled_by(player.id, _SEARCHED, context.viewer), _LOGGED))
@@ -73,6 +87,7 @@ def _logged(roll: Roll, player: Player) -> str:
     return kind.logged(roll, player)
 
 
+@command({"fair": [("/luck", "your results beside the exact odds")]}, example="/luck")
 def luck(context: Context, typed: Typed) -> SlowWork:
     if typed.body:
         raise Refusal("Luck is your own: it takes no name.")
@@ -93,6 +108,13 @@ def luck(context: Context, typed: Typed) -> SlowWork:
     return report
 
 
+@command(
+    {
+        "fair": [("/seeds", "what proves that the dice were not chosen")],
+        "staff": [("/seeds rotate", "reveals the seed and starts a new one")],
+    },
+    example="/seeds",
+)
 def seeds(context: Context, typed: Typed) -> Reply:
     if typed.body.lower() not in ("", "rotate"):
         raise Refusal("This takes nothing, or from staff the word rotate.")

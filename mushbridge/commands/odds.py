@@ -3,13 +3,14 @@
 from mushbridge.basics.recorded import Span, Text, join
 from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
-from mushbridge.commands.context import Context, SlowWork
+from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.grammar.typed import Typed
 
 _BAR = 40
 _ROWS = 12
 
 
+@command({"front": [("/odds {r}", "your exact chances")]}, example="/odds {r}", rolls=True)
 def odds(context: Context, typed: Typed) -> SlowWork:
     order = context.reader().read(typed)
     return lambda: context.say(_chart(analyse(order)))

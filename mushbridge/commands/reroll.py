@@ -3,7 +3,7 @@
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Outcome, Roll
 from mushbridge.commands import asks
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.sums import stats_of
@@ -17,6 +17,7 @@ _LATEST_SECONDS = 60 * 60
 _SEARCHED = 200
 
 
+@command({"repeat": [("/reroll", "makes your last roll again, once")]}, example="/reroll")
 def reroll(context: Context, typed: Typed) -> Reply:
     text, reason = split_reason(typed.body, context.game.limits.reason)
     if text.strip():

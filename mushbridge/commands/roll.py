@@ -6,13 +6,64 @@ from typing import assert_never
 from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.commands import challenges, gm
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
+from mushbridge.dice.system import EXPLOSION_DEPTH
 from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 
 
+@command(
+    {
+        "front": [
+            (" {r}", "rolls to the room"),
+            (" {r} # a leap", "with a reason"),
+            (" dex + brawl", "from your sheet"),
+            (" {r}=Bob", "only you and Bob see it"),
+            (" {n} vs Guard/{m}", "an opposed roll"),
+            (" 3d6+2", "plain dice"),
+        ],
+        "stats": [
+            (" dex + brawl - 1", "adds stats from your sheet"),
+            (" melee/swords", "a stat with one of its specialties"),
+            ("/nomods dex", "leaves modifiers off; /nowounds leaves one"),
+            "The start of a stat's name will do, if no other stat starts the same way.",
+        ],
+        "private": [
+            (" {r}=Bob, Carol", "only you, Bob and Carol see it"),
+            ("/private {r}", "only you"),
+            ("/staff {r}", "you and staff"),
+            ("/blind {r}", "staff only: not even you"),
+            "Staff can look up any roll.",
+        ],
+        "opposed": [
+            (" {n} vs Guard/{m}", "against an NPC"),
+            (" {n} vs Bob", "challenges Bob; nothing is rolled yet"),
+        ],
+        "repeat": [
+            ("/repeat=3 {r}", "three separate rolls"),
+            ("/extended=5/target=10 {r}", "adds up to five rolls"),
+            "An extended roll stops at its target, at its limit, or on a botch.",
+        ],
+        "dice": [
+            (" 3d6+2", "plain dice work under every ruleset"),
+            (" d% vs 50", "a d100, against a target"),
+            (" 4d6kh3", "keeps the highest three; kl keeps the lowest"),
+            (" 4d6dl1", "drops the lowest; dh drops the highest"),
+            (" 8d6>=5", "counts dice; add f1 to lose one for each 1"),
+            (" 2d6r1", "rolls 1s again; ro1 does so only once"),
+            (" 4dF+2 vs 3", "Fate dice"),
+            (" (2d6+6)*5", "multiplies; / divides, and rounds down"),
+            (" (dex+brawl)d10kh3", "stats as the number of dice"),
+            ("/adv {r}", "rolls twice, keeps the better; /dis the worse"),
+            (" 3d10!>=9", "9s and 10s roll again, and are added"),
+            (" 3d6!", f"a top face rolls again, up to {EXPLOSION_DEPTH} times"),
+        ],
+    },
+    example=" {r}",
+    rolls=True,
+)
 def roll(context: Context, typed: Typed) -> Reply:
     order = gm.reader(context).read(typed)
     if order.character:

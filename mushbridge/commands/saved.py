@@ -6,7 +6,7 @@ from dataclasses import replace
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt
 from mushbridge.commands import gm
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.grammar.parser import abbreviates_stat, begins_with_stat, is_dice
 from mushbridge.grammar.reader import SAVED_NAME
 from mushbridge.grammar.typed import Typed, spelled_out
@@ -15,6 +15,17 @@ from mushbridge.protocol.messages import Reply
 MOST_SAVED = 30
 
 
+@command(
+    {
+        "saved": [
+            ("/save punch={r}", "keeps a roll, with any reason"),
+            ("/save/private spot={r}", "keeps its switches too"),
+            (" punch+1", "rolls it, with one more"),
+        ],
+    },
+    example="/save punch={r}",
+    rolls=True,
+)
 def save(context: Context, typed: Typed) -> Reply:
     name, equals, text = (part.strip() for part in typed.body.partition("="))
     name = name.casefold()
@@ -41,6 +52,7 @@ def _switches(typed: Typed) -> str:
     return "".join(f"/{name} " for name in (typed.ruleset, *spelled_out(typed.switches)) if name)
 
 
+@command({"saved": [("/saved", "lists yours")]})
 def saved(context: Context, typed: Typed) -> Reply:
     kept = context.records.saved(context.player.id)
     if not kept:
@@ -51,6 +63,7 @@ def saved(context: Context, typed: Typed) -> Reply:
     return context.say("\n".join(["Your saved rolls:", *lines]))
 
 
+@command({"saved": [("/forget punch", "drops one")]}, example="/saved")
 def forget(context: Context, typed: Typed) -> Reply:
     name, kept = typed.body.casefold(), context.records.saved(context.player.id)
     if name not in kept:

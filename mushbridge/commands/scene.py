@@ -9,7 +9,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import KindName, Text, join
 from mushbridge.basics.words import excerpt, when
 from mushbridge.commands import cast, gm
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.roll import carry_out, on_behalf
 from mushbridge.grammar.orders import Single
@@ -20,6 +20,19 @@ from mushbridge.protocol.messages import Reply
 _SCENE_SECONDS = 12 * 60 * 60
 
 
+@command(
+    {
+        "scene": [(" Wolf/{r}", "rolls for an NPC")],
+        "gm": [
+            ("/for Ann, Bob=wits", "rolls from their sheets, labelled as yours"),
+            ("/for Ann=str vs Bob/dex", "a contest between two sheets"),
+            (" Wolf/dex", "rolls from the sheet of a thing of yours"),
+        ],
+        "staff": [("/for Ann={r}", "rolls for her, wherever she is")],
+    },
+    example="/for Ann={r}",
+    rolls=True,
+)
 def roll_for(context: Context, typed: Typed) -> Reply:
     gm.require(context, "use /for")
     named = cast.read(context, typed)
@@ -29,6 +42,17 @@ def roll_for(context: Context, typed: Typed) -> Reply:
     return _noting(context, named, reply)
 
 
+@command(
+    {
+        "scene": [("/init", "the room's last initiative order")],
+        "gm": [
+            ("/init here, Wolf/{m}=dex", "rolls an initiative order"),
+            "Initiative ties go to the larger pool or skill, and then by lot.",
+        ],
+    },
+    example="/init me, Wolf/{m}={n}",
+    rolls=True,
+)
 def initiative(context: Context, typed: Typed) -> Reply:
     if not typed.body:
         return _last_order(context)

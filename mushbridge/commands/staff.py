@@ -2,7 +2,7 @@
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt, listed, when
-from mushbridge.commands.context import Context, SlowWork
+from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.checks import check, extent, repair_advice
@@ -13,6 +13,7 @@ from mushbridge.rulebook.ruleset import Ruleset
 _HISTORY_SHOWN = 12
 
 
+@command({"staff": [("/status", "how the service is doing")]}, staff=True)
 def status(context: Context, typed: Typed) -> Reply:
     (seed,) = context.records.seeds(public=True, most=1)
     lines = [
@@ -23,6 +24,19 @@ def status(context: Context, typed: Typed) -> Reply:
     return context.say("\n  ".join([f"The dice are running for {context.records.game}.", *lines]))
 
 
+@command(
+    {
+        "staff": [
+            ("/tables", "the live tables"),
+            ("/tables check", "tests the table for fairness"),
+            ("/tables history", "who changed the table, when and why"),
+            ("/tables rebuild", "builds it from the ruleset file and puts it live"),
+            ("/tables rollback", "goes back to the table before"),
+        ],
+    },
+    example="/tables check",
+    staff=True,
+)
 def tables(context: Context, typed: Typed) -> Reply | SlowWork:
     asked, note = split_reason(typed.body, NOTE_CHARACTERS)
     action, _, named = " ".join(asked.lower().split()).partition(" ")

@@ -5,7 +5,7 @@ import textwrap
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import excerpt
-from mushbridge.commands.context import Context
+from mushbridge.commands.context import Context, command
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.typed import Typed, tidy
@@ -13,6 +13,7 @@ from mushbridge.kinds import wording
 from mushbridge.protocol.messages import Message, Reply
 
 
+@command({"stats": [("/sheet", "what the dice read from your sheet")]})
 def sheet(context: Context, typed: Typed) -> Reply:
     """With a word, lists only the stats that begin with it."""
     mine, start = context.sheet(), typed.body.casefold()
@@ -46,6 +47,15 @@ def _entry(stat: Stat, unread: str, sign: str = "") -> str:
     return f"{stat.name} {'(untrained) ' * stat.untrained}{value}"
 
 
+@command(
+    {
+        "stats": [
+            ("/prove dex", "shows the room one stat"),
+            ("/prove dex=Bob", "shows only Bob"),
+        ],
+    },
+    example="/sheet",
+)
 def prove(context: Context, typed: Typed) -> Reply:
     name, equals, names = (part.strip() for part in tidy(typed.body).partition("="))
     if not name or (equals and not names):

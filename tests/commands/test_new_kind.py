@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from mushbridge.commands.dispatch import COMMANDS, Command
+from mushbridge.commands.context import Command
+from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.kinds.kind import KINDS
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
@@ -54,7 +55,7 @@ def room(monkeypatch):
     monkeypatch.setitem(KINDS, "pair", None)
     module = {}
     exec(TRIAL, module)
-    monkeypatch.setitem(COMMANDS, "for", Command(module["pair"]))
+    monkeypatch.setitem(COMMANDS, "for", Command(module["pair"], help={}))
     return Room()
 
 

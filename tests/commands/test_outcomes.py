@@ -8,8 +8,8 @@ import pytest
 
 import mushbridge
 from mushbridge.basics.recorded import Attempt, Handful, Term
-from mushbridge.commands.context import Context
-from mushbridge.commands.dispatch import COMMANDS, Command
+from mushbridge.commands.context import Command, Context
+from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.invitations import Pledge
 from mushbridge.protocol.messages import Find, plain
@@ -114,7 +114,7 @@ def test_a_command_that_asks_the_game_goes_on_with_nothing_done_twice(monkeypatc
         answers = [context.ask(Find((name,))).players[name] for name in ("bob", "carol")]
         return context.say(" ".join(player.name for player in answers))
 
-    monkeypatch.setitem(COMMANDS, "luck", Command(count_then_ask))
+    monkeypatch.setitem(COMMANDS, "luck", Command(count_then_ask, help={}))
     room = Room()
     assert room.say("/luck") == "Bob Carol"
     assert room.records.saved(room.players["Ann"].id) == {"n0": "6"}

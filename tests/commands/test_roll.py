@@ -3,6 +3,8 @@ import re
 import pytest
 
 from mushbridge.basics.recorded import Span
+from mushbridge.commands.dispatch import COMMANDS
+from mushbridge.commands.help import PLAYERS_TOPICS
 from mushbridge.protocol.messages import SheetText
 from mushbridge.rulebook.library import Library
 from tests.support import Room
@@ -168,6 +170,15 @@ def test_help_fits_a_screen_and_its_examples_are_understood(name):
         for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
             if not re.search("/answer|/decline|/tables|/extended", example):
                 assert "Try:" not in room.say(example, "Wiz"), example
+
+
+def test_help_shows_every_command_and_all_that_the_staff_guide_teaches():
+    room = Room()
+    pages = {topic: room.say(f"/help {topic}") for topic in ("", *PLAYERS_TOPICS, "staff")}
+    for name in COMMANDS:
+        assert any(re.search(rf"\+roll/{name}\b", said) for said in pages.values()), name
+    for typed in ("/tables history", "/tables check", "/log Ann", "/for Ann=", "/seeds rotate"):
+        assert f"+roll{typed}" in pages["staff"]
 
 
 def test_a_template_places_the_pool_the_difficulty_and_the_reason():
