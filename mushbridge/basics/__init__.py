@@ -1,6 +1,8 @@
 """What every other package leans on: refusals, words, files, and the record of a roll.
 
-    raise Refusal(f"That is over {count(20, 'character')}.")
+A `Refusal` ends a command, in the game or at the shell, and its user is shown just its words:
 
-ends a command, in the game or at the shell, and shows its user "That is over 20 characters."
+>>> from mushbridge.basics.errors import Refusal, suggestion
+>>> print(Refusal("There is no stat called dexx." + suggestion("dexx", ["Dex", "Wits"])))
+There is no stat called dexx. Did you mean Dex?
 """

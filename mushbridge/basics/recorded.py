@@ -1,4 +1,4 @@
-"""The types that are sealed into the chain, as the JSON of a `Roll`.
+"""A roll and its parts, as the ledger records them in JSON.
 
 Their fields are a stored format. Never rename or remove one, or change what it means: give a new
 field a default, so that every earlier record still reads. tests/test_releases.py checks that.
@@ -86,18 +86,20 @@ class Handful(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         if self.scale:
             return f"({written_out(self.inner, self.added)}){self.scale[0]}{self.scale[1]}"
-        reroll = "" if self.reroll is None else f"r{'o' * self.once}{self.reroll}"
-        explode = "!" * self.explode + (
-            "" if self.explode_from is None else f">={self.explode_from}"
-        )
-        keep = "" if self.keep is None else f"k{'l' if self.keep < 0 else 'h'}{abs(self.keep)}"
+        said = f"{self.count}d{'F' if self.fate else self.sides}"
+        if self.reroll is not None:
+            said += f"ro{self.reroll}" if self.once else f"r{self.reroll}"
+        if self.explode_from is not None:
+            said += f"!>={self.explode_from}"
+        elif self.explode:
+            # Before a count, a bare ! would make that read as the faces that explode.
+            said += f"!>={self.sides}" if self.passing else "!"
         if self.passing:
-            # A bare ! before it would read as the faces that explode.
-            explode += f">={self.sides}" * (explode == "!")
-            keep = "".join(map(str, self.passing)) + (
-                "" if self.fails is None else f"f{self.fails}"
-            )
-        return f"{self.count}d{'F' if self.fate else self.sides}{reroll}{explode}{keep}"
+            said += f"{self.passing[0]}{self.passing[1]}"
+            return said if self.fails is None else f"{said}f{self.fails}"
+        if self.keep is not None:
+            said += f"kl{-self.keep}" if self.keep < 0 else f"kh{self.keep}"
+        return said
 
 
 def written_out(handfuls: tuple[Handful, ...], added: int) -> str:
@@ -160,11 +162,9 @@ class Term(Struct, frozen=True, omit_defaults=True):
     @property
     def stats(self) -> tuple[str, ...]:
         """The stats that it names, in any brackets too."""
-        return (
-            (self.stat,)
-            if self.stat
-            else tuple(s for term in self.inner + self.by for s in term.stats)
-        )
+        if self.stat:
+            return (self.stat,)
+        return tuple(stat for term in self.inner + self.by for stat in term.stats)
 
 
 Sum = tuple[Term, ...]

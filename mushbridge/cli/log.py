@@ -20,15 +20,12 @@ from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.export import export
 from mushbridge.protocol.messages import plain
 
-_COLUMNS = (
-    "game", "id", "time", "player", "by", "audience", "ruleset", "table", "size", "difficulty",
-    "score", "category", "d1000", "faces", "reason", "line",
-    "dice", "options", "kind", "counted", "total", "stopped", "winner", "margin", "tags",
-    "caller", "offline", "asked_by", "follows", "rank",
-)  # fmt: skip
-_OUTCOME_KEYS = (
-    "kind", "asker", "terms", "most", "target", "total", "stopped", "winner", "margin", "tags",
-)  # fmt: skip
+_CSV_HEADER = (
+    "game,id,time,player,by,audience,ruleset,table,size,difficulty,score,category,d1000,faces,"
+    "reason,line,dice,options,kind,counted,total,stopped,winner,margin,tags,caller,offline,"
+    "asked_by,follows,rank"
+)
+_OUTCOME_KEYS = "kind asker terms most target total stopped winner margin tags"
 
 
 @click.command()
@@ -121,10 +118,10 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
 
 def _outcome_data(roll: Roll) -> dict[str, Any]:
     """For a record with no outcome, each of these is null."""
-    data: dict[str, Any] = dict.fromkeys(_OUTCOME_KEYS)
+    data: dict[str, Any] = dict.fromkeys(_OUTCOME_KEYS.split())
     if outcome := roll.outcome:
         names = {place: throw.name for place, throw in enumerate(roll.throws)}
-        data = {key: getattr(outcome, key) for key in _OUTCOME_KEYS}
+        data = {key: getattr(outcome, key) for key in data}
         data["asker"] = outcome.asker.name
         data["winner"] = None if outcome.winner is None else names.get(outcome.winner)
         data["terms"] = msgspec.to_builtins(outcome.terms)
@@ -132,7 +129,7 @@ def _outcome_data(roll: Roll) -> dict[str, Any]:
 
 
 def _csv_lines(rolls: Iterator[Roll]) -> Iterator[str]:
-    yield ",".join(_COLUMNS)
+    yield _CSV_HEADER
     for roll in rolls:
         data = _as_data(roll)
         for throw in data["throws"]:
@@ -141,6 +138,6 @@ def _csv_lines(rolls: Iterator[Roll]) -> Iterator[str]:
             line = io.StringIO()
             csv.writer(line, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerow(
                 inert(row[column]) if isinstance(row[column], str) else row[column]
-                for column in _COLUMNS
+                for column in _CSV_HEADER.split(",")
             )
             yield line.getvalue().removesuffix("\n")

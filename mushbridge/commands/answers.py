@@ -34,7 +34,9 @@ def answer_invitation(context: Context, typed: Typed) -> Reply:
             (meant,) = invitations.pick(context, [each], "")
             return asks.roll_as_asked(context, meant, replace(typed, body=f"{added} # {reason}"))
     (meant,) = _meant(context, waiting, typed, text)
-    return (asks.roll_as_asked if meant.asked else challenges.accept)(context, meant, typed)
+    if meant.asked:
+        return asks.roll_as_asked(context, meant, typed)
+    return challenges.accept(context, meant, typed)
 
 
 def _before_name(text: str, asker: str) -> str | None:
@@ -48,10 +50,10 @@ def _before_name(text: str, asker: str) -> str | None:
 def _meant(
     context: Context, waiting: list[Invitation], typed: Typed, text: str
 ) -> list[Invitation]:
-    asked, challenged = [e for e in waiting if e.asked], [e for e in waiting if e.side]
-    is_asked, is_challenged = (
-        any(invitations.is_live(context, each) for each in some) for some in (asked, challenged)
-    )
+    asked = [each for each in waiting if each.asked]
+    challenged = [each for each in waiting if each.side]
+    is_asked = any(invitations.is_live(context, each) for each in asked)
+    is_challenged = any(invitations.is_live(context, each) for each in challenged)
     if not text and is_challenged and not is_asked:
         raise Refusal("To answer a challenge, give your pool.")
     if not text and not waiting:

@@ -9,7 +9,7 @@ from mushbridge.basics.recorded import Player, Roll, Span, join
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import check_reason, occasion_of
+from mushbridge.commands.drawing import check_reason, circumstances_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
@@ -49,11 +49,13 @@ def ask(context: Context, typed: Typed) -> Reply:
     if isinstance(order, Challenge):
         raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
     players, left_out = _players(context, who, blind=order.audience == "blind")
-    occasion = occasion_of(context, order)
-    hooks.check_destination(context, occasion.destination, context.player)
+    circumstances = circumstances_of(context, order)
+    hooks.check_destination(context, circumstances.destination, context.player)
     switches = {name: value for name, value in typed.switches.items() if name not in AUDIENCES}
     text = tidy(split_reason(roll, context.game.limits.reason)[0])
-    ended = invitations.send(context, players, occasion, AskedRoll(spelled_out(switches), text))
+    ended = invitations.send(
+        context, players, circumstances, AskedRoll(spelled_out(switches), text)
+    )
     absence = context.absence(players, "has not seen this" if len(players) == 1 else "missed this")
     notes = [plain(absence.text)] if absence else []
     notes += [invitations.leave_be(context, left_out)] if left_out else []
@@ -130,9 +132,9 @@ def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Rep
         raise Refusal(f"{refusal} To pass: {context.game.command}/decline") from None
     check_reason(context, order.reason, f"{asker.name} has set who sees this roll. Reword it.")
     side = structs.replace(order.side, switches=(*order.side.switches, *_how(invitation)))
-    occasion = invitations.occasion_of(context, invitation, order.ruleset, order.reason)
-    occasion = replace(occasion, asked_by=asker, gm=asker)
-    reply = carry_out(context, order, replace(own(context, order), side=side), occasion)
+    circumstances = invitations.circumstances_of(context, invitation, order.ruleset, order.reason)
+    circumstances = replace(circumstances, asked_by=asker, gm=asker)
+    reply = carry_out(context, order, replace(own(context, order), side=side), circumstances)
     rolled = _with_result(context, invitation, reply.roll)
     return structs.replace(reply, closing=invitations.close(context, [rolled], "rolled"))
 

@@ -9,7 +9,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Outcome, Term
 from mushbridge.commands import drawing, hooks
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Occasion, Roller, occasion_of
+from mushbridge.commands.drawing import Circumstances, Roller, circumstances_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.config import Game
 from mushbridge.grammar.orders import Challenge, Side
@@ -34,8 +34,8 @@ def call(context: Context) -> Reply:
     order = reader.read(reader.typed(text))
     if isinstance(order, Challenge):
         raise Refusal("Code cannot challenge a player. Make a call for each side.")
-    occasion = replace(occasion_of(context, order), by=context.caller)
-    return carry_out(context, order, own(context, order), occasion)
+    circumstances = replace(circumstances_of(context, order), by=context.caller)
+    return carry_out(context, order, own(context, order), circumstances)
 
 
 def record_offline(
@@ -46,10 +46,12 @@ def record_offline(
     ruleset = known or Ruleset(drawn.ruleset, ANY_POOL)
     side = Side(drawn.attempt, (Term(drawn.attempt.size),))
     roller = Roller(drawn.player.name, drawn.player, side)
-    occasion = Occasion(ruleset, "room", (), drawn.room, drawn.place, clean_reason(drawn.reason))
+    circumstances = Circumstances(
+        ruleset, "room", (), drawn.room, drawn.place, clean_reason(drawn.reason)
+    )
     asked = Outcome(kind=kinds.SINGLE, asker=drawn.player, terms=(side.terms,))
     time = min(max(drawn.drawn_at, 0), now)
-    roll = drawing.undrawn(records, occasion, asked, [roller], drawn.nonce, time)
+    roll = drawing.undrawn(records, circumstances, asked, [roller], drawn.nonce, time)
     throw = roller.throw(ruleset, drawn.result)
     if not known:
         # A server may have re-encoded its word on the way here, so that is a last resort.

@@ -24,7 +24,7 @@ _NAMES_THEN_ROLL = re.compile(r"([^#]*?)(?<![<>])=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Named:
     """A name in the list. With no `pool` of its own, it makes the roll that follows the =.
 
     A player who was found by `here` is looked up by `identity`, whatever they call themselves.
@@ -37,7 +37,7 @@ class _Entry:
 
 @dataclass(frozen=True)
 class _Part:
-    entry: _Entry
+    who: _Named
     roller: Roller
     order: Order
 
@@ -78,44 +78,46 @@ def read(context: Context, typed: Typed) -> Cast:
     reason = ""
     if not roll:
         text, reason = split_reason(text, context.game.limits.reason)
-    entries = _entries(context, text, bool(roll))
+    listed = _named_in(context, text, bool(roll))
     shared = replace(typed, body=roll)
     # Those with a pool of their own still take the difficulty from the shared roll.
-    outline = context.reader().outline(shared) if roll and any(e.pool for e in entries) else None
+    outline = context.reader().outline(shared) if roll and any(e.pool for e in listed) else None
     difficulty = outline.side.attempt.difficulty if outline else None
-    alone = len(entries) == 1
+    alone = len(listed) == 1
 
-    def part_of(entry: _Entry) -> _Part | Refusal:
+    def part_of(who: _Named) -> _Part | Refusal:
         try:
-            with about("" if alone else excerpt(entry.name)):
-                if entry.pool:
-                    return _own_pool(context, entry, replace(typed, body=entry.pool), difficulty)
-                return _from_sheet(context, entry, shared, alone)
+            with about("" if alone else excerpt(who.name)):
+                if who.pool:
+                    return _own_pool(context, who, replace(typed, body=who.pool), difficulty)
+                return _from_sheet(context, who, shared, alone)
         except Refusal as refusal:
             # Anyone can stand in a room, with or without a sheet.
-            if entry.identity:
+            if who.identity:
                 return refusal
             raise
 
-    tried = together(part_of, entries)
+    tried = together(part_of, listed)
     refusals = [each for each in tried if isinstance(each, Refusal)]
-    if len(refusals) == sum(bool(entry.identity) for entry in entries) > 0:
+    if refusals and len(refusals) == sum(bool(who.identity) for who in listed):
+        # Nobody who is here can make the roll, so the fault is likely in the roll.
         raise refusals[0]
     parts = _once_each([each for each in tried if isinstance(each, _Part)])
-    sharing = [part.order for part in parts if not part.entry.pool]
+    sharing = [part.order for part in parts if not part.who.pool]
     if outline and any(order.side.attempt.difficulty != difficulty for order in sharing):
         raise Refusal("With an NPC's pool in the list, give the difficulty as a number.")
     if not sharing and isinstance(outline, Opposed | Challenge):
         raise Refusal("Nobody would make the roll after the =. Put the vs after the NPC's pool.")
+    shared_order = sharing[0] if sharing else outline or replace(parts[0].order, reason=reason)
     return Cast(
-        [part.roller for part in parts],
-        [part.order for part in parts],
-        (*sharing, outline or replace(parts[0].order, reason=reason))[0],
-        [str(refusal) for refusal in refusals],
+        rollers=[part.roller for part in parts],
+        orders=[part.order for part in parts],
+        shared=shared_order,
+        left_out=[str(refusal) for refusal in refusals],
     )
 
 
-def _entries(context: Context, text: str, has_roll: bool) -> list[_Entry]:
+def _named_in(context: Context, text: str, has_roll: bool) -> list[_Named]:
     pieces = [piece for part in names.by_commas(text) for piece in names.by_and(part)]
     check_size(len(pieces))
     if not pieces or not (has_roll or all("/" in piece for piece in pieces)):
@@ -127,59 +129,59 @@ def _entries(context: Context, text: str, has_roll: bool) -> list[_Entry]:
     except Refusal:
         # One name may itself hold a comma, or the word "and".
         if len(pieces) > 1 and "/" not in text and gm.character(context, text):
-            return [_Entry(text)]
+            return [_Named(text)]
         raise
-    entries = [entry for some in each for entry in some]
-    check_size(len(entries))
-    return entries
+    listed = [who for some in each for who in some]
+    check_size(len(listed))
+    return listed
 
 
-def _expanded(context: Context, piece: str) -> list[_Entry]:
+def _expanded(context: Context, piece: str) -> list[_Named]:
     """What stands between two commas."""
     name, slash, pool = piece.partition("/")
     if slash:
         if not pool.strip():
             raise Refusal(f"After '{excerpt(piece)}', give a pool, as in Guard/4.")
-        return [_Entry(unquoted(tidy(name)), pool)]
+        return [_Named(unquoted(tidy(name)), pool)]
     if piece.lower() == HERE:
-        return [_Entry(player.name, identity=player.id) for player in everyone_here(context)]
+        return [_Named(player.name, identity=player.id) for player in everyone_here(context)]
     if " " in piece and not gm.character(context, piece):
         with suppress(Refusal):
-            return [_Entry(player.name) for player in context.recipients(piece)]
+            return [_Named(player.name) for player in context.recipients(piece)]
     gm.required(context, piece)
-    return [_Entry(piece)]
+    return [_Named(piece)]
 
 
-def _own_pool(context: Context, entry: _Entry, typed: Typed, difficulty: int | None) -> _Part:
-    order = gm.reader(context).read_for(entry.name, typed, difficulty)
-    if SIGN.match(entry.pool.strip()) and order.ruleset.system.pool:
-        raise Refusal(f"To add to one character's roll, give all of it: {entry.name}/wits+2.")
-    return _Part(entry, gm.roller(context, entry.name, order.side), order)
+def _own_pool(context: Context, who: _Named, typed: Typed, difficulty: int | None) -> _Part:
+    order = gm.reader(context).read_for(who.name, typed, difficulty)
+    if SIGN.match(who.pool.strip()) and order.ruleset.system.pool:
+        raise Refusal(f"To add to one character's roll, give all of it: {who.name}/wits+2.")
+    return _Part(who, gm.roller(context, who.name, order.side), order)
 
 
-def _from_sheet(context: Context, entry: _Entry, typed: Typed, alone: bool) -> _Part:
-    character = gm.required(context, entry.identity or entry.name)
+def _from_sheet(context: Context, who: _Named, typed: Typed, alone: bool) -> _Part:
+    character = gm.required(context, who.identity or who.name)
     # A saved roll is its owner's secret, and may name an audience of its own.
     uses_saved = alone and context.request.staff
     reader = replace(
         gm.reader(context),
-        sheet=gm.sheet_of(context, entry.identity or entry.name),
+        sheet=gm.sheet_of(context, who.identity or who.name),
         saved=lambda: context.records.saved(character.player.id) if uses_saved else {},
     )
     order = reader.read(typed)
     if order.character:
         raise Refusal(f"Name {order.character} before the =, with the others who roll.")
-    return _Part(entry, character.rolling(order.side), order)
+    return _Part(who, character.rolling(order.side), order)
 
 
 def _once_each(parts: list[_Part]) -> list[_Part]:
     """`here` gives way to the same player by name. Anyone else who is named twice is refused."""
-    named = [part.roller.player for part in parts if not part.entry.identity]
-    kept = [part for part in parts if not (part.entry.identity and part.roller.player in named)]
+    named = [part.roller.player for part in parts if not part.who.identity]
+    kept = [part for part in parts if not (part.who.identity and part.roller.player in named)]
     seen = set()
     for roller in (part.roller for part in kept):
-        if (who := roller.player or roller.name.casefold()) in seen:
-            hint = " Give each NPC its own name, as in Wolf1/4, Wolf2/4." * roller.npc
+        if (key := roller.player or roller.name.casefold()) in seen:
+            hint = " Give each NPC its own name, as in Wolf1/4, Wolf2/4." if roller.npc else ""
             raise Refusal(f"{roller.name} is named twice.{hint}")
-        seen.add(who)
+        seen.add(key)
     return kept

@@ -9,15 +9,15 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, pay
+from mushbridge.commands.drawing import Circumstances, Roller, check_reason, make_roll, pay
 from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
-from mushbridge.ledger.invitations import Invitation, Pledge
+from mushbridge.ledger.invitations import ChallengerSide, Invitation
 from mushbridge.protocol.messages import Message, Reply
 
 
-def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion) -> Reply:
+def send(context: Context, order: Challenge, roller: Roller, circumstances: Circumstances) -> Reply:
     """`roller` is the asker, or an NPC of theirs."""
     try:
         opponent = context.find(order.opponent)
@@ -25,20 +25,20 @@ def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion)
         raise Refusal(f"{nobody} Against an NPC, add their pool: vs Guard/4.") from None
     if opponent.id == context.player.id:
         raise Refusal("You cannot challenge yourself.")
-    if occasion.gm:
+    if circumstances.gm:
         gm.check_near(context, opponent)
-    hooks.check_destination(context, occasion.destination, context.player)
+    hooks.check_destination(context, circumstances.destination, context.player)
     ruleset, side, attempt = order.ruleset, order.side, order.side.attempt
-    pledge = Pledge(attempt, side.terms, switches=side.switches, stats=side.stats)
+    kept = ChallengerSide(attempt, side.terms, switches=side.switches, stats=side.stats)
     name, command = roller.name, context.game.command
     if roller.npc:
-        pledge = structs.replace(pledge, npc=name, thing=roller.player, sees=bool(occasion.gm))
+        kept = structs.replace(kept, npc=name, thing=roller.player, sees=bool(circumstances.gm))
         name += f" (rolled by {context.player.name})"
-    ended = invitations.send(context, [opponent], occasion, pledge)
+    ended = invitations.send(context, [opponent], circumstances, kept)
     terms = wording.conditions(ruleset, attempt, context.is_other_ruleset(ruleset))
     kind = "roll of plain dice" if attempt.handfuls else "roll"
     ending = f" - {order.reason}" if order.reason else "."
-    label = wording.audience_label(order.audience, occasion.named, occasion.destination)
+    label = wording.audience_label(order.audience, circumstances.named, circumstances.destination)
     said = (
         f"{label}{name} challenges {opponent.name} to an opposed {kind}{terms}. "
         f"{opponent.name} has {invitations.time_to_answer(context)} to "
@@ -52,27 +52,27 @@ def send(context: Context, order: Challenge, roller: Roller, occasion: Occasion)
 
 
 def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
-    pledge, asker = challenge.side, challenge.asker
-    assert pledge
-    # Release 1 kept no switches but those that change the dice.
-    switches = pledge.switches or pledge.attempt.options
-    theirs = Side(pledge.attempt, pledge.added_up(), switches, pledge.stats)
+    kept, asker = challenge.side, challenge.asker
+    assert kept
+    # A stored challenge may lack `switches`. Its options are those that change the dice.
+    switches = kept.switches or kept.attempt.options
+    theirs = Side(kept.attempt, kept.added_up(), switches, kept.stats)
     order = _own_side(context, challenge, theirs, typed)
-    occasion = invitations.occasion_of(context, challenge, order.ruleset, order.reason)
+    circumstances = invitations.circumstances_of(context, challenge, order.ruleset, order.reason)
     challenger = Roller(asker.name, asker, theirs)
-    if pledge.npc:
-        challenger = Roller(pledge.npc, pledge.thing, theirs, npc=True)
-        occasion = replace(occasion, by=asker, gm=asker if pledge.sees else None)
+    if kept.npc:
+        challenger = Roller(kept.npc, kept.thing, theirs, npc=True)
+        circumstances = replace(circumstances, by=asker, gm=asker if kept.sees else None)
     answerer = Roller(context.player.name, context.player, order.side)
     # The answerer pays first, or one who cannot could have the other charged again and again.
-    pay(context, occasion, answerer)
+    pay(context, circumstances, answerer)
     try:
         hooks.check_destination(context, challenge.destination, asker)
-        pay(context, occasion, challenger)
+        pay(context, circumstances, challenger)
     except Forbidden as why:
         return _called_off(context, challenge, str(why))
     invitations.close(context, [challenge], "rolled")
-    return make_roll(context, occasion, kinds.OPPOSED, [challenger, answerer])
+    return make_roll(context, circumstances, kinds.OPPOSED, [challenger, answerer])
 
 
 def _own_side(

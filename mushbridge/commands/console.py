@@ -11,9 +11,16 @@ from mushbridge.rulebook.live import LiveRules
 
 SAMPLE_NAME = "Ann"
 SAMPLE_STATS = {
-    "Strength": 2, "Dexterity": 3, "Coordination": 3, "Perception": 3, "Persuasion": 1,
-    "Athletics": 2, "Brawl": 1, "Glassmaking": 2, "Animal Ken": 2,
-}  # fmt: skip
+    "Strength": 2,
+    "Dexterity": 3,
+    "Coordination": 3,
+    "Perception": 3,
+    "Persuasion": 1,
+    "Athletics": 2,
+    "Brawl": 1,
+    "Glassmaking": 2,
+    "Animal Ken": 2,
+}
 
 
 class Console:

@@ -58,7 +58,7 @@ class Roller:
 
 
 @dataclass(frozen=True)
-class Occasion:
+class Circumstances:
     """Under what rules a roll is made, where, for whom and why.
 
     `by` is the GM or the object that rolls on someone's behalf, and `asked_by` is who asked
@@ -78,7 +78,7 @@ class Occasion:
     follows: int | None = None
 
 
-def occasion_of(context: Context, order: Order) -> Occasion:
+def circumstances_of(context: Context, order: Order) -> Circumstances:
     """Here and now, for the audience that the order names."""
     if order.audience == "room":
         check_reason(
@@ -88,7 +88,7 @@ def occasion_of(context: Context, order: Order) -> Occasion:
         )
     to, request = hooks.destination(context, order.names), context.request
     named = () if to else tuple(context.recipients(order.names))
-    return Occasion(
+    return Circumstances(
         ruleset=order.ruleset,
         audience=order.audience,
         named=named,
@@ -120,23 +120,23 @@ def check_reason(context: Context, reason: str, but: str) -> None:
         raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
-def pay(context: Context, occasion: Occasion, roller: Roller) -> None:
+def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
     if roller.player:
-        for_them = bool(occasion.by) and roller.player.id != context.player.id
+        for_them = bool(circumstances.by) and roller.player.id != context.player.id
         with about(roller.name if for_them else ""):
-            hooks.pay(context, roller.player, roller.side, occasion.ruleset.name, for_them)
+            hooks.pay(context, roller.player, roller.side, circumstances.ruleset.name, for_them)
 
 
 def make_roll(
     context: Context,
-    occasion: Occasion,
+    circumstances: Circumstances,
     kind: KindName,
     rollers: Sequence[Roller],
     most: int = 1,
     target: int | None = None,
 ) -> Reply:
     """The one place where dice are drawn. `most` is how many throws each roller may make."""
-    ruleset, request = occasion.ruleset, context.request
+    ruleset, request = circumstances.ruleset, context.request
     asked = Outcome(
         kind=kind,
         asker=context.caller or context.player,
@@ -144,14 +144,14 @@ def make_roll(
         most=most,
         target=target,
         called=bool(context.caller),
-        asked_by=occasion.asked_by,
-        follows=occasion.follows,
+        asked_by=circumstances.asked_by,
+        follows=circumstances.follows,
     )
-    roll = undrawn(context.records, occasion, asked, rollers, request.nonce, context.now)
+    roll = undrawn(context.records, circumstances, asked, rollers, request.nonce, context.now)
     # A GM who is not staff can send a roll only where they could send their own.
-    sender = roll.player if request.staff or context.caller else occasion.by or roll.player
-    hooks.check_destination(context, occasion.destination, sender)
-    together(lambda roller: pay(context, occasion, roller), rollers)
+    sender = roll.player if request.staff or context.caller else circumstances.by or roll.player
+    hooks.check_destination(context, circumstances.destination, sender)
+    together(lambda roller: pay(context, circumstances, roller), rollers)
     draw = context.records.draw(roll)
 
     def throw(side: int) -> Throw:
@@ -162,13 +162,13 @@ def make_roll(
     if roll.audience == "code":
         reply = Reply(NOBODY, roll=roll.id)
     else:
-        reply = _addressed(context, made, _present(occasion, asked, rollers))
+        reply = _addressed(context, made, _present(circumstances, asked, rollers))
     return replace(reply, answer=("ok", *hooks.callback_fields(made))) if context.caller else reply
 
 
 def undrawn(
     records: Records,
-    occasion: Occasion,
+    circumstances: Circumstances,
     asked: Outcome,
     rollers: Sequence[Roller],
     nonce: str,
@@ -178,13 +178,15 @@ def undrawn(
 
     It is the first roller's. An NPC's or a group's is that of whoever rolls it.
     """
-    ruleset, public = occasion.ruleset, occasion.audience == "room"
-    owner = occasion.by if rollers[0].npc or KINDS[asked.kind].for_several else rollers[0].player
+    ruleset, public = circumstances.ruleset, circumstances.audience == "room"
+    owner = (
+        circumstances.by if rollers[0].npc or KINDS[asked.kind].for_several else rollers[0].player
+    )
     assert owner
-    if occasion.audience in ("blind", "code"):
-        readers = [occasion.gm] if occasion.gm else []
+    if circumstances.audience in ("blind", "code"):
+        readers = [circumstances.gm] if circumstances.gm else []
     else:
-        readers = [*_present(occasion, asked, rollers), *occasion.named]
+        readers = [*_present(circumstances, asked, rollers), *circumstances.named]
     return Roll(
         id=records.head()[0] + 1,
         game=records.game,
@@ -195,16 +197,16 @@ def undrawn(
         rules=ruleset.digest,
         table=ruleset.table.digest if ruleset.table else None,
         player=owner,
-        by=occasion.by,
-        audience=occasion.audience,
+        by=circumstances.by,
+        audience=circumstances.audience,
         readers=tuple(dict.fromkeys(reader.id for reader in readers)),
-        named=occasion.named,
-        destination=occasion.destination,
-        room=occasion.room if public else "",
-        place=occasion.place if public else None,
+        named=circumstances.named,
+        destination=circumstances.destination,
+        room=circumstances.room if public else "",
+        place=circumstances.place if public else None,
         throws=(),
         outcome=asked,
-        reason=occasion.reason,
+        reason=circumstances.reason,
         line=(),
     )
 
@@ -216,11 +218,13 @@ def record(records: Records, game: Game, roll: Roll, ruleset: Ruleset) -> Kind:
     return kind_of(roll, ruleset)
 
 
-def _present(occasion: Occasion, asked: Outcome, rollers: Sequence[Roller]) -> list[Player]:
+def _present(
+    circumstances: Circumstances, asked: Outcome, rollers: Sequence[Roller]
+) -> list[Player]:
     """The players who have a part in a roll. An object that calls for one is no player."""
-    by = None if asked.called else occasion.by
+    by = None if asked.called else circumstances.by
     rolling = (roller.player for roller in rollers if not roller.npc)
-    return [player for player in (by, *rolling, occasion.asked_by) if player]
+    return [player for player in (by, *rolling, circumstances.asked_by) if player]
 
 
 def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:

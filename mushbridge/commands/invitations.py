@@ -15,10 +15,10 @@ from mushbridge.basics.recorded import Player, Text, join
 from mushbridge.basics.words import count, listed
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Occasion, place_now
+from mushbridge.commands.drawing import Circumstances, place_now
 from mushbridge.config import Game
 from mushbridge.kinds import wording
-from mushbridge.ledger.invitations import AskedRoll, Invitation, Pledge, State
+from mushbridge.ledger.invitations import AskedRoll, ChallengerSide, Invitation, State
 from mushbridge.protocol.messages import Message
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -50,7 +50,10 @@ def time_to_answer(context: Context) -> str:
 
 
 def send(
-    context: Context, players: Sequence[Player], occasion: Occasion, what: Pledge | AskedRoll
+    context: Context,
+    players: Sequence[Player],
+    circumstances: Circumstances,
+    what: ChallengerSide | AskedRoll,
 ) -> Message | None:
     """Keep an invitation for each. Returns the summary of any earlier ask that this has ended."""
     if pestered := [player for player in players if is_pestering(context, player)]:
@@ -64,15 +67,15 @@ def send(
         invitation = Invitation(
             asker=context.player,
             invited=player,
-            ruleset=occasion.ruleset.name,
-            audience=occasion.audience,
-            named=occasion.named,
-            room=occasion.room,
-            reason=occasion.reason,
+            ruleset=circumstances.ruleset.name,
+            audience=circumstances.audience,
+            named=circumstances.named,
+            room=circumstances.room,
+            reason=circumstances.reason,
             expires=context.now + context.game.limits.challenge_seconds,
-            place=occasion.place,
-            destination=occasion.destination,
-            side=what if isinstance(what, Pledge) else None,
+            place=circumstances.place,
+            destination=circumstances.destination,
+            side=what if isinstance(what, ChallengerSide) else None,
             asked=what if isinstance(what, AskedRoll) else None,
             sending=context.request.nonce,
             not_before=context.now + _READING_SECONDS if swapped else 0,
@@ -126,15 +129,17 @@ def pick(context: Context, invitations: Sequence[Invitation], form: str) -> list
     raise Refusal(f"{cause} To make a challenge: {context.game.command} POOL vs NAME")
 
 
-def occasion_of(context: Context, invitation: Invitation, ruleset: Ruleset, why: str) -> Occasion:
+def circumstances_of(
+    context: Context, invitation: Invitation, ruleset: Ruleset, why: str
+) -> Circumstances:
     """The roll is shown where the invitation was sent from. `why` is the answer's own reason."""
-    return Occasion(
-        ruleset,
-        invitation.audience,
-        invitation.named,
-        invitation.room,
-        place_now(context, invitation.room, invitation.place),
-        " / ".join(filter(None, (invitation.reason, why))),
+    return Circumstances(
+        ruleset=ruleset,
+        audience=invitation.audience,
+        named=invitation.named,
+        room=invitation.room,
+        place=place_now(context, invitation.room, invitation.place),
+        reason=" / ".join(filter(None, (invitation.reason, why))),
         destination=invitation.destination,
     )
 

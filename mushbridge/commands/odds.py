@@ -28,7 +28,8 @@ def _chart(analysis: Analysis) -> Text:
     width = max(len(label.text) for label, _ in rows + tags)
     pieces: list[str | Text] = [f"Odds for {analysis.title}:"]
     for place, (label, chance) in enumerate(rows + tags):
-        pieces += ["\nAlong with one of those:"] * (place == len(rows))
+        if place == len(rows):
+            pieces.append("\nAlong with one of those:")
         bar = f"{' ' * (width - len(label.text))} {percent(chance):>6} {'#' * round(chance * _BAR)}"
         pieces += ["\n  ", (label,), bar.rstrip()]
     return join([*pieces, f"\n{analysis.summary()}"])

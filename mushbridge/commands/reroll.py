@@ -4,7 +4,7 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Outcome, Roll
 from mushbridge.commands import asks
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import Occasion, Roller, check_reason, make_roll, place_now
+from mushbridge.commands.drawing import Circumstances, Roller, check_reason, make_roll, place_now
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.sums import stats_of
 from mushbridge.grammar.typed import Typed, split_reason
@@ -31,21 +31,21 @@ def reroll(context: Context, typed: Typed) -> Reply:
         attempt = ruleset.settle(throw.attempt, context.game.limits.dice)
         side = Side(attempt, terms, (*attempt.options, *_how(first, outcome)), stats_of(terms))
         player = context.player if throw.player else None
-        rollers.append(Roller(player.name if player else throw.name, player, side, not player))
-    occasion = Occasion(
-        ruleset,
-        first.audience,
-        first.named,
-        first.room,
-        place_now(context, first.room, first.place),
-        " / ".join(filter(None, (first.reason, reason))),
+        rollers.append(Roller(player.name if player else throw.name, player, side, npc=not player))
+    circumstances = Circumstances(
+        ruleset=ruleset,
+        audience=first.audience,
+        named=first.named,
+        room=first.room,
+        place=place_now(context, first.room, first.place),
+        reason=" / ".join(filter(None, (first.reason, reason))),
         by=context.player if is_npc else None,
         destination=first.destination,
         # Whoever made the first roll for the player is shown this one too.
         asked_by=None if is_npc else first.asked_by or first.by,
         follows=first.id,
     )
-    reply = make_roll(context, occasion, outcome.kind, rollers, outcome.most, outcome.target)
+    reply = make_roll(context, circumstances, outcome.kind, rollers, outcome.most, outcome.target)
     asks.note_reroll(context, first, reply.roll)
     return reply
 

@@ -7,7 +7,7 @@ from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import Occasion, Roller, make_roll, occasion_of
+from mushbridge.commands.drawing import Circumstances, Roller, circumstances_of, make_roll
 from mushbridge.dice.system import EXPLOSION_DEPTH
 from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
 from mushbridge.grammar.typed import Typed
@@ -70,40 +70,46 @@ def roll(context: Context, typed: Typed) -> Reply:
         roller = gm.roller(context, order.character, order.side)
         return carry_out(context, order, roller, on_behalf(context, order))
     from_their_sheet = isinstance(order, Opposed) and order.opposing.stats
-    occasion = on_behalf(context, order) if from_their_sheet else occasion_of(context, order)
-    return carry_out(context, order, own(context, order), occasion)
+    circumstances = (
+        on_behalf(context, order) if from_their_sheet else circumstances_of(context, order)
+    )
+    return carry_out(context, order, own(context, order), circumstances)
 
 
 def own(context: Context, order: Order) -> Roller:
     return Roller(context.player.name, context.player, order.side)
 
 
-def on_behalf(context: Context, order: Order) -> Occasion:
-    """The occasion of a roll that the asker makes for an NPC, or for other players."""
-    occasion = replace(occasion_of(context, order), by=context.player)
+def on_behalf(context: Context, order: Order) -> Circumstances:
+    """The circumstances of a roll that the asker makes for an NPC, or for other players."""
+    circumstances = replace(circumstances_of(context, order), by=context.player)
     sees = order.audience == "blind" and not context.request.staff and gm.is_gm(context)
-    return replace(occasion, gm=context.player) if sees else occasion
+    return replace(circumstances, gm=context.player) if sees else circumstances
 
 
-def carry_out(context: Context, order: Order, roller: Roller, occasion: Occasion) -> Reply:
+def carry_out(
+    context: Context, order: Order, roller: Roller, circumstances: Circumstances
+) -> Reply:
     match order:
         case Single():
-            return make_roll(context, occasion, kinds.SINGLE, [roller])
+            return make_roll(context, circumstances, kinds.SINGLE, [roller])
         case Repeated():
-            return make_roll(context, occasion, kinds.REPEATED, [roller], order.times)
+            return make_roll(context, circumstances, kinds.REPEATED, [roller], order.times)
         case Extended():
-            return make_roll(context, occasion, kinds.EXTENDED, [roller], order.most, order.target)
+            return make_roll(
+                context, circumstances, kinds.EXTENDED, [roller], order.most, order.target
+            )
         case Opposed():
             opponent = gm.roller(context, order.opponent, order.opposing)
             if opponent.player and opponent.player == roller.player:
                 raise Refusal(f"{roller.name} cannot be on both sides.")
-            return make_roll(context, occasion, kinds.OPPOSED, [roller, opponent])
+            return make_roll(context, circumstances, kinds.OPPOSED, [roller, opponent])
         case Challenge():
-            if occasion.by and not roller.npc:
+            if circumstances.by and not roller.npc:
                 raise Refusal(
                     "A challenge needs both players' consent, so it cannot be made for someone. "
                     "To roll both sides, give the other's pool too, as in vs Bob/dex."
                 )
-            return challenges.send(context, order, roller, occasion)
+            return challenges.send(context, order, roller, circumstances)
         case _:
             assert_never(order)

@@ -44,7 +44,7 @@ def sheet(context: Context, typed: Typed) -> Reply:
 
 def _entry(stat: Stat, unread: str, sign: str = "") -> str:
     value = unread if stat.number is None else f"{stat.number:{sign}}"
-    return f"{stat.name} {'(untrained) ' * stat.untrained}{value}"
+    return f"{stat.name} (untrained) {value}" if stat.untrained else f"{stat.name} {value}"
 
 
 @command(

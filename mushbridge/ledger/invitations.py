@@ -28,8 +28,8 @@ _KEPT_FOR_A_PAIR = 20
 _WORDED_TERM = re.compile(r"([+-]) (?:(\d+d\S+)|(?:(.+?) )??(-?\d+))(?= [+-] |$)")
 
 
-class Pledge(Struct, frozen=True, omit_defaults=True):
-    """What the challenger will roll. Release 1 kept its terms only as the words in `working`.
+class ChallengerSide(Struct, frozen=True, omit_defaults=True):
+    """What the challenger will roll. With no `terms`, they are read from `working`.
 
     Where the challenge is an NPC's, `npc` is its name, and `thing` is whose sheet it has, if any.
     A GM who sent that `sees` the roll even if it is blind.
@@ -45,18 +45,17 @@ class Pledge(Struct, frozen=True, omit_defaults=True):
     sees: bool = False
 
     def added_up(self) -> Sum:
+        """The terms. `working` has them in words, such as 'Art 3 - Wounds 1 = 2 dice'."""
         if self.terms:
             return self.terms
         attempt = self.attempt
         said, equals, _ = self.working.partition(" = ")
         if not equals and not attempt.handfuls:
             return (Term(attempt.size),)
-        handfuls = iter(attempt.handfuls)
+        handfuls, signed = iter(attempt.handfuls), said if said.startswith("- ") else f"+ {said}"
         return tuple(
-            Term(int(value or 0), stat, next(handfuls) if dice else None, sign == "-")
-            for sign, dice, stat, value in _WORDED_TERM.findall(
-                said if said.startswith("- ") else f"+ {said}"
-            )
+            Term(int(value or 0), stat, next(handfuls) if dice else None, minus=sign == "-")
+            for sign, dice, stat, value in _WORDED_TERM.findall(signed)
         )
 
 
@@ -84,7 +83,7 @@ class Invitation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     expires: int
     place: Place | None = None
     destination: Destination | None = None
-    side: Pledge | None = None
+    side: ChallengerSide | None = None
     asked: AskedRoll | None = None
     sending: str = ""
     not_before: int = 0

@@ -26,20 +26,26 @@ def call(room, text, *faces):
     [
         ("dexterity+3@6", [1000], "-2", "BOTCH", "6", "6", ""),
         ("/repeat=2 6", [1, 918], "7 1", "BONUS|SUCCESS", "6", "6", ""),
-        ("/extended=5/target=8 6", [1, 918], "7 1", "BONUS|SUCCESS", "6", "6",
-         "stopped by target|total 8"),
+        (
+            "/extended=5/target=8 6",
+            [1, 918],
+            "7 1",
+            "BONUS|SUCCESS",
+            "6",
+            "6",
+            "stopped by target|total 8",
+        ),
         ("6 vs Guard/6", [918, 13], "1 6", "SUCCESS|BONUS", "6", "6", "beaten|margin 5"),
         ("6 vs Guard/6", [2, 13], "6 6", "BONUS|BONUS", "6", "6", "tied|margin 0"),
         ("/d20 0 vs Guard/9", [2, 1], "2 10", "", "0", "", "natural 1|won"),
         ("2d6+3 vs 9", [1, 2], "6", "FAILURE", "3", "9", ""),
     ],
-)  # fmt: skip
+)
 def test_a_callbacks_fields(text, faces, scores, categories, size, target, tags):
     reply = call(Room(), text, *faces)
     status, *fields, line, pool, difficulty, tagged = reply.answer
-    assert (status, *fields, pool, difficulty, tagged) == (
-        "ok", scores, categories, "1", size, target, tags,
-    )  # fmt: skip
+    assert (status, *fields) == ("ok", scores, categories, "1")
+    assert (pool, difficulty, tagged) == (size, target, tags)
     assert line.startswith("Ann (rolled by Forge) rolls")
     assert (reply.message, reply.aside, reply.hook) == (NOBODY, None, ())
 

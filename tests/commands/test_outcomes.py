@@ -11,7 +11,7 @@ from mushbridge.basics.recorded import Attempt, Handful, Term
 from mushbridge.commands.context import Command, Context
 from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.kinds.kind import kind_of
-from mushbridge.ledger.invitations import Pledge
+from mushbridge.ledger.invitations import ChallengerSide
 from mushbridge.protocol.messages import Find, plain
 from tests.support import Room, ruleset
 
@@ -145,4 +145,4 @@ def test_the_log_shows_a_templates_line_break_as_a_space():
     ],
 )
 def test_a_challenge_from_release_1_gives_its_terms(attempt, working, terms):
-    assert list(Pledge(attempt, working=working).added_up()) == terms
+    assert list(ChallengerSide(attempt, working=working).added_up()) == terms
