@@ -1,6 +1,7 @@
 """Reading files as people really save them, and writing files so that a crash loses nothing."""
 
-import codecs
+import json
+import logging
 import os
 import re
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import msgspec
+from bs4 import UnicodeDammit
 from msgspec.inspect import type_info
 
 from mushbridge.basics.errors import Refusal, suggestion
@@ -20,6 +22,9 @@ from mushbridge.basics.errors import Refusal, suggestion
 TOML_BYTES = 256 * 1024
 
 T = TypeVar("T")
+
+# It warns that characters were lost from any file that is empty.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 _PLAIN_TYPES = {
     "int": "a whole number",
@@ -49,7 +54,10 @@ def read_text(path: Path, most_bytes: int) -> str:
         raw = file.read(most_bytes + 1)
     if len(raw) > most_bytes:
         raise Refusal(f"the file is larger than the limit of {most_bytes // 1024:,} KB.")
-    text = raw.decode(encoding_of(raw), errors="replace")
+    # The first of these that fits is taken. Latin-1 fits anything, so nothing is left to
+    # statistics, which misjudge a short file.
+    encodings = [json.detect_encoding(raw), "windows-1252", "latin-1"]
+    text = UnicodeDammit(raw, user_encodings=encodings).unicode_markup or ""
     if raw.startswith(b"PK\x03\x04") or "\0" in text:
         raise Refusal("this is not a text file. Save it as plain text, or a spreadsheet as CSV.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
@@ -65,22 +73,6 @@ def bounded_lines(file: TextIO, most: int) -> Iterator[str]:
 
 def is_private(path: Path) -> bool:
     return not path.stat().st_mode & 0o077
-
-
-def encoding_of(raw: bytes) -> str:
-    """The encoding of a file that begins with these bytes."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a mark, UTF-16 shows in the zero half of each ASCII character.
-    if raw[1:4:2] == b"\0\0":
-        return "utf-16-le"
-    if raw[0:4:2] == b"\0\0":
-        return "utf-16-be"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(raw)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """`mushbridge verify`."""
 
 import io
+import json
 import re
 import sys
 from pathlib import Path
 
 import click
 
-from mushbridge.basics.files import bounded_lines, encoding_of, naming
+from mushbridge.basics.files import bounded_lines, naming
 from mushbridge.basics.words import count
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.selection import chains
@@ -34,7 +35,9 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
     if file:
         with naming(file), sys.stdin.buffer if str(file) == "-" else file.open("rb") as raw:
             buffered = io.BufferedReader(raw)  # type: ignore[type-var]
-            lines = io.TextIOWrapper(buffered, encoding_of(buffered.peek(4)), errors="replace")
+            # An export is written in ASCII, but a shell or an editor may save it as UTF-16.
+            encoding = json.detect_encoding(buffered.peek(4))
+            lines = io.TextIOWrapper(buffered, encoding, errors="replace")
             verdicts = {
                 str(file): proofs.verify(bounded_lines(lines, proofs.LINE_CHARACTERS), noted)
             }
