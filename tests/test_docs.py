@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -105,6 +106,14 @@ def test_the_house_rule_is_in_the_file_that_the_guide_copies():
 def test_the_python_example():
     example = doctest.DocTestParser().get_doctest(blocks("reference", "python")[0], {}, "", "", 0)
     assert doctest.DocTestRunner().run(example) == (0, 5)
+
+
+def test_the_examples_in_the_code_are_true():
+    sources = [path for path in (ROOT / "mushbridge").rglob("*.py") if ">>> " in path.read_text()]
+    assert sources
+    for path in sources:
+        name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        assert doctest.testmod(import_module(name)).failed == 0, name
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
