@@ -36,7 +36,9 @@ def headed(name):
 
 @pytest.mark.parametrize("dialect", DIALECTS.values())
 def test_each_attribute_says_what_it_takes_reads_and_sets(dialect):
-    comments = dict(each for part in (*softcode.PARTS, dialect.key) for each in headed(part))
+    comments = dict(
+        each for part in (*softcode.PARTS.split(), dialect.key) for each in headed(part)
+    )
     table = (SOURCE / "bridge.mush").read_text().split("# REGISTERS")[1].split("# WHAT THE")[0]
     for name, text in softcode.attributes(dialect, "+roll", prove=True).items():
         comment = comments[name]
