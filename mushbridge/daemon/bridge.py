@@ -116,16 +116,16 @@ class Bridge:
 
     def _heard(self, line: str, session: Session) -> None:
         if event := wire.read(line, self.settings.credentials.secret, session.dialect):
-            tagged = self.delivery.tagged
+            abilities = self.delivery.abilities
             self._feed(event)
-            if tagged != self.delivery.tagged:
+            if abilities != self.delivery.abilities:
                 self._sieve()
 
     def _sieve(self) -> None:
         """Any player can send the bot any amount of text, so skip all that cannot be ours."""
         if self._session:
             tag = wire.tag(self.settings.credentials.secret)
-            self._session.hear_only(tag, *(() if self.delivery.tagged else (wire.UNTAGGED,)))
+            self._session.hear_only(tag, *self.delivery.abilities.untagged)
 
     def _feed(self, event: events.Event) -> None:
         now = self._reactor.seconds()

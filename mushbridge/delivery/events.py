@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from mushbridge.config import Game
-from mushbridge.game import wire
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.protocol.messages import Questions, Reply, Request
+from mushbridge.protocol.messages import Line, Questions, Reply, Request
 
 # A reply that was recorded and never acknowledged, after its ticket and the game's time.
 Unshown = tuple[str, int, Reply]
@@ -65,7 +64,7 @@ class Answered:
 
 
 Event = (
-    wire.Line
+    Line
     | Connected
     | Disconnected
     | Tick

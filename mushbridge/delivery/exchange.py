@@ -15,6 +15,7 @@ from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
 from mushbridge.delivery.tickets import Tickets
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
+from mushbridge.protocol import version1
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
     NOBODY,
@@ -24,12 +25,14 @@ from mushbridge.protocol.messages import (
     CommandRequest,
     Find,
     HookCall,
+    LookedUp,
     Message,
     OfflineRoll,
     Question,
     Questions,
     Reply,
     Request,
+    Said,
     TypedRequest,
 )
 
@@ -64,8 +67,8 @@ class Exchange:
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
-        # Release 1's softcode reads a sheet within the batch.
-        self.puts_off_sheets = False
+        # Until a game has said otherwise, it is taken to have the least able softcode.
+        self.abilities = version1.ABILITIES
         self._inquiries = Inquiries()
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
@@ -75,8 +78,8 @@ class Exchange:
         self._counts["requests"] += 1
         player = request.player.id
         has_room = self.outbox.report_bytes(player) < _MOST_REPORT_BYTES
-        if isinstance(request, TypedRequest) and wire.is_probe(request, self.game.bot):
-            self.answered(request, wire.echo(request), now)
+        if echo := wire.probe_reply(request, self.game.bot):
+            self.answered(request, echo, now)
         elif self.tickets.is_settled(request.time):
             self.answered(request, request.turned_down(TOO_SLOW, "lost"), now)
         elif not isinstance(request, TypedRequest):
@@ -106,33 +109,30 @@ class Exchange:
         if content is None:
             self.tickets.close(request.ticket)
             return
-        asked = request.hook_calls if isinstance(request, CommandRequest) else []
-        if isinstance(content, Reply) and any(call.hook == Hook.BEFORE for call in asked):
-            content = replace(content, charges="ok" if content.roll else "refund")
-        share, contents = _share(request), content if isinstance(content, tuple) else (content,)
-        parcels = [self._parcel(request.ticket, request.time, share, c, late) for c in contents]
-        # Each trip for stats that the game works out takes a batch, as a whole request does.
-        for_stats = any(isinstance(each, HookCall) and each.hook == Hook.STAT for each in contents)
-        size = max(parcel.item.size for parcel in parcels)
-        self.throttle.charge(share, size + BYTES_A_REQUEST * for_stats, now)
-        if isinstance(content, tuple):
+        share, for_stats = _share(request), False
+        if isinstance(content, Reply):
+            calls = request.hook_calls if isinstance(request, CommandRequest) else []
+            if any(call.hook == Hook.BEFORE for call in calls):
+                content = replace(content, charges="ok" if content.roll else "refund")
+            self._counts["rolls"] += bool(content.roll)
+            parcels = [self._parcel(request.ticket, request.time, share, content, late)]
+        else:
             assert isinstance(request, CommandRequest)
-            self._inquiries.open(request, dict(zip(content, parcels, strict=True)))
-        elif content.roll:
-            self._counts["rolls"] += 1
+            questions = self._inquiries.open(request, content)
+            parcels = [self._question(request, *each) for each in questions.items()]
+            for_stats = any(isinstance(q, HookCall) and q.hook == Hook.STAT for q in content)
+        # Each trip for stats that the game works out takes a batch, as a whole request does.
+        size = max(parcel.item.size for parcel in parcels) + (BYTES_A_REQUEST if for_stats else 0)
+        self.throttle.charge(share, size, now)
         # A request of many trips would go stale if each of them waited.
         is_overdue = isinstance(content, tuple) and now > self._fresh_until(request.time) - _URGENT
         for parcel in parcels:
-            parcel.request = request
             parcel.unhurried = self.throttle.is_heavy(share, now) and not is_overdue
             self.outbox.put(parcel)
 
-    def looked_up(self, people: wire.People) -> None:
-        if request := self._inquiries.looked_up(people):
-            self._ask_ledger(request)
-
-    def hook_said(self, said: wire.Said) -> None:
-        if request := self._inquiries.hook_said(said):
+    def hear(self, line: LookedUp | Said) -> None:
+        """The game has answered a question."""
+        if request := self._inquiries.hear(line):
             self._ask_ledger(request)
 
     def restore(self, unshown: list[Unshown], game_time: int) -> None:
@@ -158,8 +158,8 @@ class Exchange:
         self.outbox.put_back(parcels)
 
     def _make_late(self, parcel: Parcel) -> None:
-        if not parcel.late and not isinstance(parcel.content, batch.Piece):
-            parcel.late, parcel.item = True, self._item(parcel.ticket, parcel.content, late=True)
+        if not parcel.late and isinstance(parcel.content, Reply):
+            parcel.late, parcel.item = True, self._shown(parcel.ticket, parcel.content, late=True)
 
     def take(self, now: float) -> list[Parcel]:
         """The parcels of the next batch."""
@@ -172,7 +172,7 @@ class Exchange:
 
         parcels = self.outbox.take(board)
         for parcel in parcels:
-            # Version 1 never acknowledges a look-up that it cannot finish, so blank a stale one.
+            # A stale question can lead to no roll, and may be why its batch is never finished.
             if isinstance(parcel.content, Question) and now > self._fresh_until(parcel.time):
                 parcel.item = batch.Item("", 0)
         return parcels
@@ -237,15 +237,20 @@ class Exchange:
             self.outbox.put(stand_in)
 
     def _parcel(
-        self, ticket: str, time: int, queue: str, content: Reply | Question, late: bool = False
+        self, ticket: str, time: int, queue: str, reply: Reply, late: bool = False
     ) -> Parcel:
-        return Parcel(ticket, time, queue, content, self._item(ticket, content, late), late=late)
+        return Parcel(ticket, time, queue, reply, self._shown(ticket, reply, late), late=late)
 
-    def _item(self, ticket: str, content: Reply | Question, late: bool) -> batch.Item:
-        if isinstance(content, Find):
-            return batch.find(ticket, content, self.dialect, self.puts_off_sheets)
-        if isinstance(content, HookCall):
-            return batch.hook_call(ticket, content, self.dialect)
+    def _question(self, request: Request, question: str, asked: Question) -> Parcel:
+        ticket = request.ticket
+        if isinstance(asked, Find):
+            puts_off = self.abilities.puts_off_sheets
+            item = batch.find(ticket, question, asked, self.dialect, puts_off)
+        else:
+            item = batch.hook_call(ticket, question, asked, self.dialect)
+        return Parcel(ticket, request.time, _share(request), asked, item, question)
+
+    def _shown(self, ticket: str, content: Reply, late: bool) -> batch.Item:
         text, more = content.message.text, content.more
         if late and text:
             message = replace(content.message, text=(Span("(late) "), *text))

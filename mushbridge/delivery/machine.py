@@ -13,7 +13,8 @@ from mushbridge.delivery.pacing import Pace
 from mushbridge.delivery.states import ONLINE, TRANSITIONS, Cause, State
 from mushbridge.delivery.throttle import Throttle
 from mushbridge.game import batch, wire
-from mushbridge.protocol.messages import Request
+from mushbridge.protocol import version1
+from mushbridge.protocol.messages import Abilities, Ack, LookedUp, Quota, Request, Said, Unreadable
 
 ACK_SECONDS = 4.0
 # A lagging game needs longer, but the object calls the dice offline after OFFLINE_SECONDS.
@@ -23,6 +24,19 @@ OFFLINE_SECONDS = 30
 _CLOCK_SAMPLE_SECONDS = 2.0
 # More of another's acknowledgements than a run of doctor causes.
 _RIVAL_ACKS = 3
+
+SILENT_OBJECT = (
+    "The bridge object does not answer. It may be set HALT, or missing from the master room. "
+    "Run: mushbridge doctor"
+)
+RIVAL_HEEDED = (
+    "The game heeds another daemon, on another ledger or under another name. If that one has died, "
+    "this one takes over within 30 seconds."
+)
+RIVAL_RUNNING = (
+    "Another daemon is serving this game, so this one has left it. If this is the right one, stop "
+    "the other, then reload."
+)
 
 
 @dataclass
@@ -49,7 +63,7 @@ class _Connection:
     flight: _Flight | None = None
     # Longer than ACK_SECONDS only while the last batch has gone unacknowledged.
     patience: float = ACK_SECONDS
-    ack: wire.Ack | None = None
+    ack: Ack | None = None
     acked_at: float = -math.inf
     rival_acks: int = 0
     # What the game has acknowledged being told.
@@ -77,9 +91,9 @@ class Delivery:
         return len(self._exchange.tickets)
 
     @property
-    def tagged(self) -> bool:
-        """Whether the object is known to tag its lines."""
-        return bool(self._link and self._link.ack and self._link.ack.tagged)
+    def abilities(self) -> Abilities:
+        """What the object can do. Until it has spoken on this connection, assume the least."""
+        return self._link.ack.abilities if self._link and self._link.ack else version1.ABILITIES
 
     def serving(self, now: float) -> bool:
         """Whether a player's roll would be answered."""
@@ -94,10 +108,8 @@ class Delivery:
                 self._requested(event, now)
             case events.Answered():
                 exchange.answered(event.request, event.content, now, late=self._link is None)
-            case wire.People():
-                exchange.looked_up(event)
-            case wire.Said():
-                exchange.hook_said(event)
+            case LookedUp() | Said():
+                exchange.hear(event)
             case events.Connected():
                 exchange.dialect = event.dialect
                 self._link = _Connection(event.mark, Pace(self._quota(None), now))
@@ -121,20 +133,20 @@ class Delivery:
 
     def _on_link(self, event: Event, link: _Connection, now: float) -> None:
         match event:
-            case wire.Ack() if link.flight and event.batch == link.flight.name:
+            case Ack() if link.flight and event.batch == link.flight.name:
                 self._acknowledged(event, link, link.flight, now)
-            case wire.Ack():
+            case Ack():
                 link.rival_acks = link.rival_acks + 1 if self._is_rival(event) else 0
                 if link.rival_acks == _RIVAL_ACKS:
                     # Trying again would take the game from the right daemon at its next restart.
-                    self._actions.append(HangUp(wire.RIVAL_RUNNING, for_good=True))
-            case wire.Unreadable():
+                    self._actions.append(HangUp(RIVAL_RUNNING, for_good=True))
+            case Unreadable():
                 self.counts["unsigned"] += 1
                 # Only the object can know a batch's name, so such a line is no player's forgery.
                 if link.flight and link.flight.name in event.header:
                     self._complain(wire.mismatch(event))
             case events.Ponged() if link.flight and link.flight.pinged:
-                self._complain(self.trouble or wire.SILENT_OBJECT)
+                self._complain(self.trouble or SILENT_OBJECT)
                 self._move(Cause.IGNORED)
                 self._exchange.outbox.put_back(link.flight.parcels)
                 link.flight = None
@@ -183,27 +195,26 @@ class Delivery:
         if self._link:
             self._link.pace.set_quota(self._quota(self._link.ack), now)
 
-    def _quota(self, ack: wire.Ack | None) -> wire.Quota:
+    def _quota(self, ack: Ack | None) -> Quota:
         """The config's if it gives one, then the game's own, then a stock game's."""
-        game, read = self._exchange.game, (ack and ack.quota) or wire.Quota()
+        game, read = self._exchange.game, (ack and ack.quota) or Quota()
         burst, rate = game.command_burst, game.commands_per_second
-        return wire.Quota(burst or read.burst, rate or read.per_second)
+        return Quota(burst or read.burst, rate or read.per_second)
 
-    def _is_rival(self, ack: wire.Ack) -> bool:
+    def _is_rival(self, ack: Ack) -> bool:
         return ack.daemon not in (self._daemon, wire.NO_DAEMON)
 
-    def _acknowledged(self, ack: wire.Ack, link: _Connection, flight: _Flight, now: float) -> None:
+    def _acknowledged(self, ack: Ack, link: _Connection, flight: _Flight, now: float) -> None:
         self.counts["batches"] += 1
         self._learn(ack, link, flight, now)
         if flight.online == "yes" and link.online == "same" and not self._is_rival(ack):
             self._actions.append(Log("ready for rolls."))
         link.ack, link.acked_at, link.online = ack, now, flight.online
         link.flight, link.patience = None, ACK_SECONDS
-        done = len(flight.parcels) if ack.done is None else ack.done
-        self._exchange.delivered(flight.parcels, done, now)
+        self._exchange.delivered(flight.parcels, ack.done, now)
         if self._is_rival(ack):
             self._move(Cause.PASSED_OVER)
-            self._complain(wire.RIVAL_HEEDED)
+            self._complain(RIVAL_HEEDED)
             return
         if flight.settled:
             self._exchange.tickets.confirm(flight.settled, ack.time)
@@ -213,17 +224,17 @@ class Delivery:
         if self._move(Cause.HEEDED):
             self._actions.append(Resume(ack.highest))
 
-    def _learn(self, ack: wire.Ack, link: _Connection, flight: _Flight, now: float) -> None:
+    def _learn(self, ack: Ack, link: _Connection, flight: _Flight, now: float) -> None:
         """Take in the game's clock and limits."""
         exchange, before = self._exchange, link.ack
         if not before or now - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
             exchange.clock_offset = ack.time + 0.5 - flight.sent_at
-        exchange.calls_allowed, exchange.puts_off_sheets = batch.calls_allowed(ack), ack.tagged
+        exchange.calls_allowed, exchange.abilities = batch.calls_allowed(ack), ack.abilities
         link.pace.set_quota(self._quota(ack), now)
         link.players_pace = flight.pace or link.players_pace
         # Being told the pace also clears the object's debts, which a clock set back would prolong.
-        if not ack.tagged or (before and ack.time < before.time):
+        if not ack.abilities.keeps_pace or (before and ack.time < before.time):
             link.players_pace = None
         if not flight.parcels:
             exchange.throttle.forget_idle(now)
@@ -254,7 +265,9 @@ class Delivery:
 
     def _untold_pace(self, link: _Connection) -> batch.Item | None:
         pace = self._exchange.throttle.pace
-        due = self.state is State.SERVING and self.tagged and pace != link.players_pace
+        due = (
+            self.state is State.SERVING and self.abilities.keeps_pace and pace != link.players_pace
+        )
         return pace if due else None
 
     def _watch(self, link: _Connection, flight: _Flight, now: float) -> float:

@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.protocol.messages import Find, HookCall, Question, Reply, Request
+from mushbridge.protocol.messages import Find, HookCall, Question, Reply
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3
@@ -26,8 +26,8 @@ _HOOK_CALL_BYTES = 500
 class Parcel:
     """One item on its way to the game. `time` is when its request was made, by the game's clock.
 
-    `queue` is whose turn it waits for. `request` is None for a reply from before a restart, and
-    for a piece of the table, which has no ticket either.
+    `queue` is whose turn it waits for, and `question` is the id of a question. A piece of the table
+    has no ticket.
     """
 
     ticket: str
@@ -35,7 +35,7 @@ class Parcel:
     queue: str
     content: Reply | Question | Piece
     item: Item
-    request: Request | None = None
+    question: str = ""
     late: bool = False
     # Its asker is using more than their share, so it does not call for a batch at once.
     unhurried: bool = False

@@ -1,7 +1,7 @@
 """When to send the next batch."""
 
 from mushbridge.delivery.allowance import Allowance
-from mushbridge.game.wire import Quota
+from mushbridge.protocol.messages import Quota
 
 # About as many results as a stock game's command holds.
 FULL_BATCH = 50

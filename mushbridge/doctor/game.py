@@ -19,7 +19,7 @@ from mushbridge.game.dialect import Need
 from mushbridge.game.plan import FUNCTION_LIMIT, Plan
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger import lock
-from mushbridge.protocol.messages import TypedRequest
+from mushbridge.protocol.messages import Ack, Health, Line, Reply, TypedRequest, Unreadable
 
 _ANSWER_SECONDS = 5
 _RELOAD = "Run mushbridge reload, then read the daemon's log."
@@ -80,7 +80,7 @@ class _Visit:
             for check in lacking:
                 yield check
             return
-        heard: list[wire.Line | None] = []
+        heard: list[Line | None] = []
         session.listener = lambda line: heard.append(self._read(line))
         session.send(batch.line(name, [batch.HEALTH]))
         try:
@@ -88,11 +88,11 @@ class _Visit:
         except Unreachable:
             yield await self._why_silent()
             return
-        report = next((line for line in heard if isinstance(line, wire.Health)), None)
-        if isinstance(last, wire.Ack) and last.function_limit < wire.LEAST_FUNCTION_LIMIT:
+        report = next((line for line in heard if isinstance(line, Health)), None)
+        if isinstance(last, Ack) and last.function_limit < wire.LEAST_FUNCTION_LIMIT:
             yield _failed(FUNCTION_LIMIT)
             return
-        if isinstance(last, wire.Unreadable):
+        if isinstance(last, Unreadable):
             yield Check("softcode", wire.mismatch(last), self._reinstall)
             return
         same = report is not None and report.code == self._plan.code_digest()
@@ -101,9 +101,9 @@ class _Visit:
         )
         for check in self._health(report) if report else ():
             yield check
-        if same and report and isinstance(last, wire.Ack) and self._plan.table:
+        if same and report and isinstance(last, Ack) and self._plan.table:
             yield await self._table_copy(self._plan.table, last.table, report.rows, running)
-        serving = last.daemon if isinstance(last, wire.Ack) else wire.NO_DAEMON
+        serving = last.daemon if isinstance(last, Ack) else wire.NO_DAEMON
         if serving not in (ours, wire.NO_DAEMON):
             found = "The game is served by a daemon on another ledger, or under another name."
             yield Check("daemon", found, "Stop that daemon, or run doctor with its config.")
@@ -112,7 +112,7 @@ class _Visit:
         else:
             yield await self._round_trip(running)
 
-    def _health(self, report: wire.Health) -> Iterator[Check]:
+    def _health(self, report: Health) -> Iterator[Check]:
         yield self._judge(
             "flags",
             report.can_reach,
@@ -175,7 +175,7 @@ class _Visit:
         answers = (await self._session.think(asked, _ANSWER_SECONDS)).split("|")
         return [_failed(need) for need, got in zip(needs, answers, strict=False) if got == "0"]
 
-    def _read(self, line: str) -> wire.Line | None:
+    def _read(self, line: str) -> Line | None:
         return wire.read(line, self._secret, self._session.dialect)
 
     def _judge(self, subject: str, well: bool, good: str, bad: str) -> Check:
@@ -206,7 +206,9 @@ class _Visit:
                 "round trip", f"{self._game.command} does not reach the object.", self._reinstall
             )
         if not daemon:
-            item = batch.show(request.ticket, wire.echo(request), "", session.dialect)
+            item = batch.show(
+                request.ticket, Reply.to(request.player, request.text or ""), "", session.dialect
+            )
             session.send(batch.line(secrets.token_hex(6), [item]))
         try:
             shown = await session.expect(lambda line: token in line, 2 * _ANSWER_SECONDS)

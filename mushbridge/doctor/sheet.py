@@ -14,7 +14,8 @@ from mushbridge.grammar.layout import Layout
 from mushbridge.grammar.listing import Stat, key, whole_number
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.protocol.messages import SheetText
+from mushbridge.protocol.layouts import NO_TICKET
+from mushbridge.protocol.messages import Line, LookedUp, SheetText
 
 _ANSWER_SECONDS = 5
 # A modifier with one of these in its name was probably meant to take dice away.
@@ -25,7 +26,7 @@ async def fetch(reactor: Any, config: Config, game: str, player: str) -> tuple[s
     """A player's full name and their sheet, just as a roll would bring it."""
     settings, credentials = config.games[game], config.credentials(game)
     session = await connect(reactor, settings, settings.bot, credentials.password)
-    heard: list[wire.Line | None] = []
+    heard: list[Line | None] = []
     session.listener = lambda line: heard.append(
         wire.read(line, credentials.secret, session.dialect)
     )
@@ -37,7 +38,7 @@ async def fetch(reactor: Any, config: Config, game: str, player: str) -> tuple[s
         raise Refusal("The bridge object does not answer. Run doctor without --sheet.") from None
     finally:
         session.close()
-    found = next((p for p in heard if isinstance(p, wire.People) and p.ticket == "0.0"), None)
+    found = next((p for p in heard if isinstance(p, LookedUp) and p.ticket == NO_TICKET), None)
     if not found:
         raise Refusal(
             "The game sent no sheet. SHEET or MODIFIER may have run out of function calls, or the "

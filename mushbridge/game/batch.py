@@ -8,13 +8,14 @@ from hashlib import sha1
 from mushbridge.basics.recorded import Span, Text
 from mushbridge.dice.system import COLOURS
 from mushbridge.game.dialect import Dialect
-from mushbridge.game.wire import CODES, NO_DAEMON, Ack
-from mushbridge.protocol.messages import NOBODY, STAFF, Find, HookCall, Message, Reply
+from mushbridge.game.wire import CODES, NO_DAEMON
+from mushbridge.protocol import layouts
+from mushbridge.protocol.layouts import NO_TICKET, Layout
+from mushbridge.protocol.messages import NOBODY, STAFF, Ack, Find, HookCall, Message, Reply
 
 COMMAND = "mushbridge-reply"
 
 _HEADER_BYTES = 80
-_HOOK_FIELDS = 7
 _PUT_OFF_CALLS = 40
 _LEAST_FOR_HOOKS = 200
 _CODES = str.maketrans(CODES)
@@ -45,13 +46,25 @@ class Item:
 
 @dataclass(frozen=True)
 class Piece:
-    """Part of a new copy of the table. `calls` is as for an item."""
+    """Part of a new copy of the table, as in `layouts.COPY`. `calls` is as for an item."""
 
-    fields: tuple[str, ...]
+    name: str
     calls: int
+    rows: str = ""
+    words: str = ""
 
 
-HEALTH = Item("r^0.0", 1500)
+def record(layout: Layout, **fields: object) -> str:
+    """These fields in their places. Any that is not given is empty, or at the end is left off."""
+    values = [""] * len(layout.fields)
+    if layout.kind:
+        fields["kind"] = layout.kind
+    for name, value in fields.items():
+        values[layout.fields.index(name)] = str(value)
+    return layout.separator.join(values).rstrip(layout.separator)
+
+
+HEALTH = Item(record(layouts.ASK_REPORT, ticket=NO_TICKET), 1500)
 
 
 def line(
@@ -69,7 +82,16 @@ def line(
     """
     # The object starts an item only if the costliest would still fit.
     spare = max(calls - max((item.calls for item in items), default=0), 0) + 50
-    header = f"{name}^{highest}^{settled}^{online}^{daemon}^{min(spare, _ANY_CALLS)}"
+    spare = min(spare, _ANY_CALLS)
+    header = record(
+        layouts.BATCH,
+        name=name,
+        highest=highest,
+        settled=settled,
+        online=online,
+        daemon=daemon,
+        spare=spare,
+    )
     return f"{COMMAND} {header}|{'|'.join(item.text for item in items)}"
 
 
@@ -105,11 +127,15 @@ class Load:
 def pace(burst: int, per_second: float) -> Item:
     """Tells the object how fast one player may ask. Its clock shows only whole seconds."""
     cost = math.floor(1000 / per_second) / 1000
-    return Item(f"p^0.0^{cost:.3f} {cost * (max(burst, per_second) - 0.5):.3f}", 30)
+    ahead = cost * (max(burst, per_second) - 0.5)
+    return Item(record(layouts.PACE, ticket=NO_TICKET, seconds=f"{cost:.3f} {ahead:.3f}"), 30)
 
 
 def copy(piece: Piece, dialect: Dialect) -> Item:
-    return Item(dialect.escape("^".join(("t", "0.0", *piece.fields))), piece.calls)
+    text = record(
+        layouts.COPY, ticket=NO_TICKET, piece=piece.name, rows=piece.rows, words=piece.words
+    )
+    return Item(dialect.escape(text), piece.calls)
 
 
 def colour(name: str) -> str:
@@ -122,26 +148,42 @@ def as_word(text: str) -> str:
     return _encode(text).replace(" ", "~s")
 
 
-def find(ticket: str, wanted: Find, dialect: Dialect, puts_off_sheets: bool = True) -> Item:
+def find(
+    ticket: str, question: str, wanted: Find, dialect: Dialect, puts_off_sheets: bool = True
+) -> Item:
+    """A look-up whose id is `question`: a number, no less than how many names it has.
+
+    The object does not always send the id back, but it always sends a player or a dash for each
+    name. So dashes are added as names until there are as many as the id.
+    """
     if not wanted.names:
-        return Item(f"h^{ticket}", 2000)
-    names = "^".join(_encode(name) for name in wanted.names)
-    text = dialect.escape(f"f^{ticket}^{wanted.mark}^{names}")
+        return Item(record(layouts.FIND_HERE, ticket=ticket), 2000)
+    names = [_encode(name) for name in wanted.names]
+    names += ["-"] * (int(question) - len(names))
+    sheet = question if wanted.sheet else 0
+    text = dialect.escape(record(layouts.FIND, ticket=ticket, sheet=sheet, names="^".join(names)))
     if wanted.sheet and puts_off_sheets:
         return Item(text, _PUT_OFF_CALLS + 10, queued=True)
-    return Item(text, 100 + 60 * len(wanted.names) + 6000 * wanted.sheet)
+    return Item(text, 100 + 60 * len(names) + (6000 if wanted.sheet else 0))
 
 
 def sheet(name: str, secret: str, dialect: Dialect) -> Item:
     """Asks for any player's sheet, for doctor."""
     proof = sha1(f"sheet {secret}".encode()).hexdigest()
-    return Item(dialect.escape(f"c^0.0^{proof}^{_encode(name)}"), 6200)
+    text = record(layouts.ASK_SHEET, ticket=NO_TICKET, proof=proof, name=_encode(name))
+    return Item(dialect.escape(text), 6200)
 
 
-def hook_call(ticket: str, call: HookCall, dialect: Dialect) -> Item:
-    arguments = "`".join(map(_encode, call.arguments))
-    text = dialect.escape(f"q^{ticket}^{call.mark}^{call.hook}^{call.player}^{arguments}")
-    return Item(text, _PUT_OFF_CALLS, queued=True)
+def hook_call(ticket: str, question: str, call: HookCall, dialect: Dialect) -> Item:
+    text = record(
+        layouts.ASK_HOOK,
+        ticket=ticket,
+        question=question,
+        hook=call.hook,
+        player=call.player,
+        arguments="`".join(map(_encode, call.arguments)),
+    )
+    return Item(dialect.escape(text), _PUT_OFF_CALLS, queued=True)
 
 
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
@@ -151,9 +193,9 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
     """
     keep = for_hooks = None
     while True:
-        text = dialect.escape(f"s^{ticket}^{_fields(reply, prefix, keep, for_hooks)}".rstrip("^"))
+        text = dialect.escape(_reply(ticket, reply, prefix, keep, for_hooks))
         if len(text.encode()) + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
-            # Version 1 knows only AFTER, and shows even that reply within the batch.
+            # A reply with no hook but AFTER is counted in full, so that any softcode can show it.
             put_off = reply.more.to or reply.more.facts or reply.charges
             calls = _PUT_OFF_CALLS if put_off else calls_to_show(reply)
             return Item(text, calls, bool(reply.hook or reply.charges))
@@ -165,39 +207,42 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
             for_hooks = min(keep, for_hooks or keep)
 
 
-def _fields(reply: Reply, prefix: str, keep: int | None, for_hooks: int | None) -> str:
+def _reply(ticket: str, reply: Reply, prefix: str, keep: int | None, for_hooks: int | None) -> str:
+    """`keep` and `for_hooks` are the most characters in a message, and in a field for a hook."""
+
     def cut(field: str) -> str:
         is_long = for_hooks is not None and len(field) > for_hooks
         return _encode(f"{field[:for_hooks]}..." if is_long else field)
 
-    more = reply.more
-    fields = [reply.message.room, *_message(reply.message, prefix, keep)]
-    fields += _message(reply.aside or NOBODY, prefix, keep)
-    fields += map(cut, reply.hook or [""] * _HOOK_FIELDS)
-    fields += ["`".join(map(cut, reply.answer))]
-    fields += [reply.charges, *map(_encode, (*(more.to or ("", "")), more.label))]
-    fields += ["`".join(map(cut, more.facts))]
-    fields += _message(reply.closing or NOBODY, prefix, keep)
-    return "^".join(fields)
+    fields = dict(zip(layouts.ROLL_FIELDS.fields, map(cut, reply.hook), strict=False))
+    fields["people"], fields["text"] = _message(reply.message, prefix, keep)
+    fields["others"], fields["aside"] = _message(reply.aside or NOBODY, prefix, keep)
+    fields["closers"], fields["closing"] = _message(reply.closing or NOBODY, prefix, keep)
+    fields["to"], fields["detail"] = map(_encode, reply.more.to or ("", ""))
+    fields["label"] = _encode(reply.more.label)
+    fields["facts"] = layouts.FACTS.separator.join(map(cut, reply.more.facts))
+    fields["answer"] = layouts.ANSWER.separator.join(map(cut, reply.answer))
+    room = reply.message.room
+    return record(layouts.SHOW, ticket=ticket, room=room, charges=reply.charges, **fields)
 
 
 def calls_to_show(reply: Reply) -> int:
     """How many functions the object calls for a reply, not counting the hooks' own."""
-    messages = filter(None, (reply.message, reply.aside, reply.closing))
-    return sum(map(_calls, messages)) + 70 * bool(reply.answer) + 150 * bool(reply.charges)
+    calls = (70 if reply.answer else 0) + (150 if reply.charges else 0)
+    for message in filter(None, (reply.message, reply.aside, reply.closing)):
+        colours = sum(span.colour in _COLOURS for span in message.text)
+        calls += 150 + 40 * colours + 25 * len(message.people)
+        calls += 900 if STAFF in message.people else 0
+    return calls
 
 
-def _calls(message: Message) -> int:
-    colours = sum(span.colour in _COLOURS for span in message.text)
-    return 150 + 40 * colours + 25 * len(message.people) + 900 * (STAFF in message.people)
-
-
-def _message(message: Message, prefix: str, keep: int | None) -> list[str]:
+def _message(message: Message, prefix: str, keep: int | None) -> tuple[str, str]:
+    """Who is told, and what."""
     if not message.text:
-        return ["", ""]
+        return "", ""
     text = message.text if keep is None else _shortened(message.text, keep)
     painted = "".join(map(_paint, (Span(f"{prefix} " if prefix else ""), *text)))
-    return [" ".join(message.people), _SQUEEZED_SPACE.sub("~s", painted)]
+    return " ".join(message.people), _SQUEEZED_SPACE.sub("~s", painted)
 
 
 def _paint(span: Span) -> str:

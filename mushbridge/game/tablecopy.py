@@ -1,6 +1,6 @@
 """Packing a game's live table for the copy that the game holds.
 
-conf/softcode/table.mush is the other end, and describes the layout.
+conf/softcode/table.mush is the other end, and says how a row is packed.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, Category
 from mushbridge.dice.systems.newdice import Row
 from mushbridge.game import batch
 from mushbridge.game.softcode import digest
+from mushbridge.protocol import layouts
 from mushbridge.rulebook.ruleset import Ruleset
 
 # One pool's rows travel in one command, and PennMUSH's are the shortest.
@@ -52,17 +53,29 @@ class TableCopy:
         if max(map(len, pools.values())) > _MOST_POOL_BYTES:
             return cls._none("the table has too many bands for the game to hold")
         offline = min(sizes[-1], game.limits.dice)
-        words = (
-            sizes[0], sizes[-1], tabled, _categories(ruleset.definition.categories[::-1]),
-            offline if game.offline_rolls and offline >= sizes[0] else 0,
-            ruleset.definition.default_difficulty, game.limits.reason,
-            ruleset.name, table.digest[:12], ruleset.digest[:12],
-        )  # fmt: skip
-        return cls(pools, " ".join(map(str, words)), source=table.digest[:12])
+        tops, words, colours = _categories(ruleset.definition.categories[::-1])
+        rules = batch.record(
+            layouts.TABLE_RULES,
+            smallest=sizes[0],
+            largest=sizes[-1],
+            tabled=tabled,
+            tops=tops,
+            words=words,
+            colours=colours,
+            most_offline=offline if game.offline_rolls and offline >= sizes[0] else 0,
+            difficulty=ruleset.definition.default_difficulty,
+            longest_reason=game.limits.reason,
+            ruleset=ruleset.name,
+            table=table.digest[:12],
+            rules=ruleset.digest[:12],
+        )
+        return cls(pools, rules, source=table.digest[:12])
 
     @classmethod
     def _none(cls, why: str) -> Self:
-        return cls({}, f"0 {batch.as_word(why.upper())}", why)
+        return cls(
+            {}, batch.record(layouts.NO_RULES, smallest=0, why=batch.as_word(why.upper())), why
+        )
 
     @property
     def checksum(self) -> str:
@@ -77,9 +90,9 @@ class TableCopy:
 
     def pieces(self) -> list[batch.Piece]:
         """What to send, in order. Only the last changes what the game's code sees."""
-        rows = (batch.Piece((str(pool), text), 30) for pool, text in self.pools.items())
-        live = batch.Piece(("live", self.checksum, f"{self.mark} {self.words}"), 450)
-        return [batch.Piece(("clear",), 250), *rows, live]
+        rows = (batch.Piece(str(pool), 30, text) for pool, text in self.pools.items())
+        live = batch.Piece("live", 450, self.checksum, f"{self.mark} {self.words}")
+        return [batch.Piece("clear", 250), *rows, live]
 
 
 def _packed(row: Row) -> str:
@@ -90,9 +103,9 @@ def _packed(row: Row) -> str:
     return "/".join(map(str, [row[0].successes + 1, *bounds, row[-1].last]))
 
 
-def _categories(worst_first: tuple[Category, ...]) -> str:
+def _categories(worst_first: tuple[Category, ...]) -> tuple[str, str, str]:
     tops = [(category.at_least or 0) - 1 for category in worst_first[1:]]
     bounded = (max(min(top, _ABOVE_ANY_SCORE), -_ABOVE_ANY_SCORE) for top in tops)
     words = "`".join(batch.as_word(category.word) for category in worst_first)
     colours = "/".join(batch.colour(category.colour) for category in worst_first)
-    return f"{'/'.join(map(str, [*bounded, _ABOVE_ANY_SCORE]))} {words} {colours}"
+    return "/".join(map(str, [*bounded, _ABOVE_ANY_SCORE])), words, colours

@@ -1,5 +1,4 @@
-"""The lines that the bridge object sends. `batch` writes the bot's, and
-conf/softcode/bridge.mush is the other end of both.
+"""Reading the lines that the bridge object sends. `batch` writes the bot's.
 
 Only a line's header is signed. Its text is framed by the signature instead, because servers
 re-encode text on the way out, and a signature over it would lose rolls to a stray accent.
@@ -7,10 +6,8 @@ re-encode text on the way out, and a signature over it would lose rolls to a str
 
 import hmac
 import re
-from dataclasses import dataclass
 from hashlib import sha1
-
-from msgspec.structs import asdict, replace
+from typing import Any
 
 from mushbridge.basics.recorded import (
     CALL_NONCE,
@@ -23,37 +20,14 @@ from mushbridge.basics.recorded import (
 )
 from mushbridge.basics.words import excerpt
 from mushbridge.game.dialect import Dialect
+from mushbridge.protocol import layouts, messages, version1
 from mushbridge.protocol.hooks import ANNOUNCED
-from mushbridge.protocol.messages import (
-    Call,
-    ChargeQuery,
-    HookSaid,
-    OfflineRoll,
-    Reply,
-    Request,
-    SheetText,
-    TypedRequest,
-)
+from mushbridge.protocol.layouts import VERSION, Layout
 
-VERSION = 2
-# Version 1's lines carry no tag, so only this marks them out.
-UNTAGGED = "mushbridge 1 "
 NO_DAEMON = "0"
 PROBE = "/probe"
 # The smallest that a server ships with. The costliest reply fits within it.
 LEAST_FUNCTION_LIMIT = 2500
-SILENT_OBJECT = (
-    "The bridge object does not answer. It may be set HALT, or missing from the master room. "
-    "Run: mushbridge doctor"
-)
-RIVAL_HEEDED = (
-    "The game heeds another daemon, on another ledger or under another name. If that one has died, "
-    "this one takes over within 30 seconds."
-)
-RIVAL_RUNNING = (
-    "Another daemon is serving this game, so this one has left it. If this is the right one, stop "
-    "the other, then reload."
-)
 
 # A NOSPOOF player sees the sender's name in brackets first.
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
@@ -65,87 +39,9 @@ _CODE = re.compile("|".join(_CODED))
 # What a preset, or a server that runs out of function calls, leaves in place of part of a sheet.
 _INCOMPLETE = ("!TOO BIG", "#-1 FUNCTION INVOCATION LIMIT")
 
-
-@dataclass(frozen=True)
-class Quota:
-    """How many commands a connection may send at once, and then each second."""
-
-    burst: int = 100
-    per_second: float = 1
-
-
-@dataclass(frozen=True)
-class Ack:
-    """The object has dealt with a batch, and says how the game stands.
-
-    `highest` is the highest roll number that it has seen, and `daemon` the one that it heeds.
-    `done` counts the items that it got through, and `table` is the mark of its copy of the table.
-    Version 1 gives neither of those, nor `quota`.
-    """
-
-    batch: str
-    time: int
-    highest: int
-    daemon: str
-    connected: int = 0
-    function_limit: int = LEAST_FUNCTION_LIMIT
-    done: int | None = None
-    quota: Quota | None = None
-    table: str | None = None
-
-    @property
-    def tagged(self) -> bool:
-        return self.done is not None
-
-
-@dataclass(frozen=True)
-class People:
-    """The object's answer to a look-up, with the sets of a `Found`. Version 1 gives no `mark`."""
-
-    ticket: str
-    players: tuple[Player | None, ...]
-    sheet: SheetText
-    mark: str | None = None
-    away: frozenset[str] = frozenset()
-    near: frozenset[str] = frozenset()
-    things: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
-class Said:
-    """The object's answer to the question for a hook that bore this `mark`."""
-
-    ticket: str
-    mark: str
-    answer: HookSaid
-
-
-@dataclass(frozen=True)
-class Health:
-    """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
-    of its copy of the table. `kept` counts the offline rolls that it holds."""
-
-    code: str
-    can_reach: bool
-    can_queue: bool
-    notes: int
-    can_act: bool = True
-    private: bool = True
-    rows: str | None = None
-    can_call_back: bool = True
-    kept: int = 0
-    bot_is_staff: bool = False
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    """A line that claims to be the object's but cannot be trusted. Any player can send one."""
-
-    version: int
-    header: str
-
-
-Line = Request | Ack | People | Said | Health | Unreadable
+# A header's fields, and a line's pieces of text, by their names in `layouts`.
+_Fields = dict[str, Any]
+_Pieces = dict[str, str]
 
 
 def tag(secret: str) -> str:
@@ -153,144 +49,152 @@ def tag(secret: str) -> str:
     return sha1(f"tag {secret}".encode()).hexdigest()[:10]
 
 
-def read(line: str, secret: str, dialect: Dialect) -> Line | None:
+def read(line: str, secret: str, dialect: Dialect) -> messages.Line | None:
+    """What a line says, or None if it does not even claim to be the object's."""
     if not (opening := _OPENING.match(line)):
         return None
     version, signature = int(opening[1]), opening[2]
-    header, *pieces = line[opening.end() :].split(signature[:_FRAME_LENGTH])
+    header, *framed = line[opening.end() :].split(signature[:_FRAME_LENGTH])
     expected = sha1(f"{secret}{header}{secret}".encode(errors="replace")).hexdigest()
     if not 1 <= version <= VERSION or not hmac.compare_digest(expected, signature.lower()):
-        return Unreadable(version, header)
+        return messages.Unreadable(version, header)
     # A piece counts only if its closing frame arrived.
-    whole = [dialect.unescape(piece) for piece in pieces[:-1]]
-    names, text, modifiers, stats = [*whole, None, None, None, None][:4]
-    cut = stats is None or any(mark in stats for mark in _INCOMPLETE)
-    sheet = SheetText("" if cut else stats or "", modifiers or "", cut)
-    words = header.split()[version > 1 :]
+    pieces = dict(zip(layouts.PIECES, map(dialect.unescape, framed[:-1]), strict=False))
     try:
-        return _event(words, names or "", text, sheet) or Unreadable(version, header)
-    except ValueError:
-        return Unreadable(version, header)
+        words, implied = version1.translate(header) if version == 1 else (header.split()[1:], {})
+        return _message(words, implied, pieces)
+    except (LookupError, TypeError, ValueError):
+        # A field is missing, or is not the number that it should be.
+        return messages.Unreadable(version, header)
 
 
-def _event(header: list[str], names: str, text: str | None, sheet: SheetText) -> Line | None:
-    match header:
-        case ["roll", ticket, nonce, time, who, room, staff, hooks, daemon, *where]:
-            return TypedRequest(
-                ticket=ticket,
-                nonce=f"{ticket}.{nonce}",
-                time=int(time),
-                player=Player(who, names),
-                room=room,
-                text=text,
-                staff=staff == "1",
-                sheet=sheet,
-                hooks=_hooks(hooks),
-                daemon=daemon,
-                place=_place(where),
-                sees_rooms=bool(where),
-            )
-        case ["call", *request, is_player, caller]:
-            roller, _, calling = names.partition("|")
-            # A thing's owner can give it any name, so it must not pass for a player.
-            roller = roller if is_player == "1" else f"{excerpt(roller)} (NPC)"
-            asked = _event(["roll", *request], roller, text, sheet)
-            if isinstance(asked, TypedRequest):
-                by = Player(caller, excerpt(calling))
-                return Call(**asdict(replace(asked, nonce=CALL_NONCE + asked.nonce)), caller=by)
-        case [
-            "offline",
-            ticket,
-            time,
-            hooks,
-            daemon,
-            name,
-            then,
-            who,
-            room,
-            indoors,
-            others,
-            *dice,
-        ]:
-            category, _, roller = names.partition("|")
-            pool, difficulty, d1000, faces, score, ruleset, table, rules = dice
-            return OfflineRoll(
-                ticket=ticket,
-                nonce=OFFLINE_NONCE + name,
-                time=int(time),
-                player=Player(who, roller),
-                room=room,
-                reason=text or "",
-                hooks=_hooks(hooks),
-                daemon=daemon,
-                place=_place([indoors, others]),
-                drawn_at=int(then),
-                attempt=Attempt(int(pool), int(difficulty)),
-                result=Result(
-                    int(score), tuple(int(face) for face in faces.split("/") if face), int(d1000)
-                ),
-                category=_CODE.sub(lambda code: _CODED[code[0]], category),
-                ruleset=ruleset,
-                table=table,
-                rules=rules,
-            )
-        case ["ack", batch, time, highest, daemon, connected, limit, *more]:
-            return Ack(
-                batch, int(time), int(highest), daemon, int(connected),
-                int(limit) if limit.isdecimal() else LEAST_FUNCTION_LIMIT,
-                int(more[0]) if more else None, _quota(more[1:]),
-                names.removeprefix("table:") if names else None,
-            )  # fmt: skip
-        case ["people", ticket, *ids]:
-            return People(ticket, _players(ids, names), sheet)
-        case ["found", ticket, mark, *ids]:
-            signed = (text or "").split()
-            away, near, things = (frozenset(w[1:] for w in signed if w[0] == s) for s in "-+*")
-            return People(ticket, _players(ids, names), sheet, mark, away, near, things)
-        case ["said", ticket, mark, went]:
-            return Said(ticket, mark, HookSaid(went, (text or "").strip()))
-        case ["paid", ticket, time, daemon, who, earlier]:
-            payer = Player(who, "")
-            return ChargeQuery(
-                ticket=ticket, time=int(time), player=payer, daemon=daemon, paid_ticket=earlier
-            )
-        case ["report", code, reach, queue, notes, *more]:
-            usual = ("1", "1", "", "1", "0", "0")
-            act, private, rows, calls_back, kept, staff = [*more, *usual[len(more) :]][:6]
-            return Health(
-                code.lower(), reach == "1", queue == "1", int(notes), act == "1", private == "1",
-                rows or None, calls_back == "1", int(kept), staff == "1",
-            )  # fmt: skip
-    return None
+def _message(words: list[str], implied: _Fields, pieces: _Pieces) -> messages.Line:
+    names = pieces.get("names", "")
+    match words[0]:
+        case layouts.ROLL.kind:
+            said = _named(layouts.ROLL, words) | implied
+            return messages.TypedRequest(**_for_command(said, names, pieces))
+        case layouts.CALL.kind:
+            return _call(words, names, pieces)
+        case layouts.OFFLINE.kind:
+            return _offline_roll(_named(layouts.OFFLINE, words), names, pieces.get("text", ""))
+        case layouts.PAID.kind:
+            said = _named(layouts.PAID, words)
+            return messages.ChargeQuery(player=Player(said.pop("player"), ""), **said)
+        case layouts.ACK.kind:
+            return _ack(_named(layouts.ACK, words) | implied, names)
+        case layouts.FOUND.kind:
+            return _looked_up(_named(layouts.FOUND, words), names, pieces)
+        case layouts.SAID.kind:
+            said = _named(layouts.SAID, words)
+            answer = messages.HookSaid(said.pop("went"), pieces.get("text", "").strip())
+            return messages.Said(answer=answer, **said)
+        case layouts.REPORT.kind:
+            said = _named(layouts.REPORT, words)
+            return messages.Health(code=said.pop("code").lower(), **said)
+    raise ValueError(words[0])
 
 
-def _players(ids: list[str], names: str) -> tuple[Player | None, ...]:
+def _named(layout: Layout, words: list[str]) -> _Fields:
+    """A record's fields, as far as its words go. The last field takes all that are left."""
+    values = " ".join(words).split(maxsplit=len(layout.fields) - 1)
+    said: _Fields = dict(zip(layout.fields, values, strict=False))
+    said.pop("kind", None)
+    said |= {name: int(said[name]) for name in layout.numbers & said.keys()}
+    return said | {name: said[name] == "1" for name in layout.flags & said.keys()}
+
+
+def _for_command(said: _Fields, name: str, pieces: _Pieces, nonce_prefix: str = "") -> _Fields:
+    """The fields that a typed request and a call share."""
+    return said | {
+        "nonce": f"{nonce_prefix}{said['ticket']}.{said['nonce']}",
+        "player": Player(said["player"], name),
+        "hooks": _hooks(said["hooks"]),
+        "place": _place(_named(layouts.PLACE, [said.get("place", "")])),
+        "text": pieces.get("text"),
+        "sheet": _sheet(pieces),
+    }
+
+
+def _call(words: list[str], names: str, pieces: _Pieces) -> messages.Call:
+    ending = -len(layouts.CALLER.fields)
+    said, calling = _named(layouts.CALL, words[:ending]), _named(layouts.CALLER, words[ending:])
+    roller, _, caller = names.partition("|")
+    if not calling["is_player"]:
+        # A thing's owner can give it any name, so it must not pass for a player.
+        roller = f"{excerpt(roller)} (NPC)"
+    by = Player(calling["caller"], excerpt(caller))
+    return messages.Call(caller=by, **_for_command(said, roller, pieces, CALL_NONCE))
+
+
+def _offline_roll(said: _Fields, names: str, reason: str) -> messages.OfflineRoll:
+    category, _, roller = names.partition("|")
+    faces = tuple(int(face) for face in said.pop("faces").split("/") if face)
+    return messages.OfflineRoll(
+        nonce=OFFLINE_NONCE + said.pop("nonce"),
+        player=Player(said.pop("player"), roller),
+        hooks=_hooks(said.pop("hooks")),
+        place=_place({name: said.pop(name) for name in layouts.PLACE.fields}),
+        attempt=Attempt(said.pop("pool"), said.pop("difficulty")),
+        result=Result(said.pop("score"), faces, said.pop("d1000")),
+        category=_CODE.sub(lambda code: _CODED[code[0]], category),
+        reason=reason,
+        **said,
+    )
+
+
+def _ack(said: _Fields, table: str) -> messages.Ack:
+    limit = said.pop("limit")
+    return messages.Ack(
+        function_limit=int(limit) if limit.isdecimal() else LEAST_FUNCTION_LIMIT,
+        quota=_quota(said.pop("quota", "").split()),
+        table=table.removeprefix("table:") if table else None,
+        **said,
+    )
+
+
+def _looked_up(said: _Fields, names: str, pieces: _Pieces) -> messages.LookedUp:
+    ids, signed = said.get("players", "").split(), pieces.get("text", "").split()
     pairs = zip(ids, names.split("|") if ids else (), strict=True)
-    return tuple(None if who == "-" else Player(who, name) for who, name in pairs)
+    players = tuple(None if who == "-" else Player(who, name) for who, name in pairs)
+    sets = {
+        name: frozenset(word[1:] for word in signed if word[0] == sign)
+        for name, sign in layouts.SIGNS.items()
+    }
+    # An answer that does not give its question's id has that many players. See `batch.find`.
+    question = str(len(players)) if said["question"] == "0" else said["question"]
+    return messages.LookedUp(said["ticket"], question, players, _sheet(pieces), **sets)
+
+
+def _sheet(pieces: _Pieces) -> messages.SheetText:
+    stats, modifiers = pieces.get("stats"), pieces.get("modifiers", "")
+    if stats is None or any(mark in stats for mark in _INCOMPLETE):
+        return messages.SheetText("", modifiers, cut=True)
+    return messages.SheetText(stats, modifiers)
 
 
 def _hooks(word: str) -> frozenset[str]:
-    """A 1 or 0 for each of the fixed hooks, then the name of each TO hook after a slash."""
     digits, *destinations = word.upper().split("/")
     fixed = (hook for hook, digit in zip(ANNOUNCED, digits, strict=False) if digit == "1")
     return frozenset((*fixed, *filter(None, destinations)))
 
 
-def _place(words: list[str]) -> Place | None:
-    """Version 1 does not say."""
-    if len(words) != 2 or not words[1].isdecimal():
+def _place(said: _Fields) -> Place | None:
+    if not said.get("others", "").isdecimal():
         return None
-    return Place(in_object=words[0] == "0", others=min(int(words[1]), MOST_COUNTED))
+    return Place(in_object=said["in_room"] == "0", others=min(int(said["others"]), MOST_COUNTED))
 
 
-def _quota(words: list[str]) -> Quota | None:
-    if len(words) != 3 or not all(word.isdecimal() and int(word) for word in words):
+def _quota(words: list[str]) -> messages.Quota | None:
+    """None where the object is not allowed to read it, and so sends the server's complaint."""
+    if len(words) != len(layouts.QUOTA.fields) or not all(w.isdecimal() and int(w) for w in words):
         return None
-    burst, refill, milliseconds = map(int, words)
-    return Quota(burst, min(refill, burst) * 1000 / milliseconds)
+    said = _named(layouts.QUOTA, words)
+    refill = min(said["refill"], said["burst"])
+    return messages.Quota(said["burst"], refill * 1000 / said["milliseconds"])
 
 
-def mismatch(line: Unreadable) -> str:
+def mismatch(line: messages.Unreadable) -> str:
     """Why a line that is known to be the object's could not be read."""
     if line.version > VERSION:
         return (
@@ -303,10 +207,9 @@ def mismatch(line: Unreadable) -> str:
     )
 
 
-def is_probe(request: TypedRequest, bot: str) -> bool:
-    """Doctor's round trip, which only the bot can type."""
-    return request.player.name.lower() == bot.lower() and (request.text or "").startswith(PROBE)
-
-
-def echo(probe: TypedRequest) -> Reply:
-    return Reply.to(probe.player, probe.text or "")
+def probe_reply(request: messages.Request, bot: str) -> messages.Reply | None:
+    """The echo of doctor's round trip, if this is that. Only the bot can type it."""
+    if isinstance(request, messages.TypedRequest) and request.player.name.lower() == bot.lower():
+        text = request.text or ""
+        return messages.Reply.to(request.player, text) if text.startswith(PROBE) else None
+    return None

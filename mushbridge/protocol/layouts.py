@@ -38,11 +38,14 @@ SHELVED_NOTE = Layout("!", v2="ticket shelf")
 # the worst up, and `words` and `colours` go with those. `most_offline` is the largest offline pool,
 # or 0 for no offline rolls. `table` and `rules` are the starts of digests.
 POOLS = Layout(" ", v2="smallest largest tabled")
-SCORING = Layout(" ", v2=f"{POOLS.v2} tops words colours")
-OFFLINE_RULES = Layout(" ", v2="most_offline difficulty longest_reason ruleset table rules")
-TABLE = Layout(" ", v2=f"side mark {SCORING.v2} {OFFLINE_RULES.v2}")
-# What stands in its place where there is none. `smallest` is then 0.
-NO_TABLE = Layout(" ", v2="side mark smallest why")
+TABLE_RULES = Layout(
+    " ",
+    v2=f"{POOLS.v2} tops words colours most_offline difficulty longest_reason ruleset table rules",
+)
+TABLE = Layout(" ", v2=f"side mark {TABLE_RULES.v2}")
+# Where there is no table, `smallest` is 0.
+NO_RULES = Layout(" ", v2="smallest why")
+NO_TABLE = Layout(" ", v2=f"side mark {NO_RULES.v2}")
 
 # Whether a roller is in a room and not an object, and how many others are there.
 PLACE = Layout(" ", v2="in_room others")
@@ -111,8 +114,8 @@ ANSWER = Layout("`", v2="status scores categories number line pool difficulty ta
 # Its `facts`, for FORMAT.
 FACTS = Layout("`", v2="sort rolled pool difficulty dice ending tags faces")
 
-# Look-ups: of names, each a field of its own, and of whoever is in the asker's room. A `sheet`
-# that is not 0 asks for the sheet of the first name, and comes back as the answer's `question`.
+# Look-ups: of names, each a field of its own, and of whoever is in the asker's room. `sheet` is 0,
+# or to ask for the first name's sheet it is the question's id. It comes back as FOUND's `question`.
 FIND = Layout("^", "f", v1="ticket sheet names")
 FIND_HERE = Layout("^", "h", v2="ticket")
 

@@ -1,6 +1,9 @@
-"""What a game asks and what it is told, in terms that suit any server."""
+"""What a game asks and what it is told, in terms that suit any server.
 
-from hashlib import sha1
+In order: a command's questions and their answers, the four kinds of request, the object's other
+lines, and the reply. `layouts` says where each field stands on the wire.
+"""
+
 from typing import Literal, Self
 
 from msgspec import Struct
@@ -31,13 +34,6 @@ class Find(Struct, frozen=True):
     names: tuple[str, ...]
     sheet: bool = False
 
-    @property
-    def mark(self) -> str:
-        """Its answer bears this. The object also reads it as whether a sheet is wanted."""
-        if not self.names:
-            return "here"
-        return str(int(_digest(self), 16) % 999_999 + 1) if self.sheet else "0"
-
 
 class Found(Struct, frozen=True):
     """The answer to a `Find`: a player or None for each name.
@@ -65,18 +61,9 @@ class HookCall(Struct, frozen=True):
         """The hook as staff know it, such as STAT or TO.JOB.OK."""
         return self.hook.attribute(*self.arguments[:1])
 
-    @property
-    def mark(self) -> str:
-        """Its answer bears this, so that a repeat of an earlier answer is not taken for it."""
-        return _digest(self)
-
-
-def _digest(question: Struct) -> str:
-    return sha1(repr(question).encode()).hexdigest()[:8]
-
 
 class HookSaid(Struct, frozen=True):
-    """The answer to a `HookCall`. `went` is "nothing", "text", "failed" or "busy"."""
+    """The answer to a `HookCall`. `went` is "nothing", "text", "failed", or "busy" if not run."""
 
     went: str
     text: str = ""
@@ -179,6 +166,92 @@ class ChargeQuery(_Ticketed, frozen=True, kw_only=True):
 # The requests that a command carries out, and all that the game can ask.
 CommandRequest = TypedRequest | Call
 Request = TypedRequest | Call | OfflineRoll | ChargeQuery
+
+
+class Quota(Struct, frozen=True):
+    """How many commands a connection may send at once, and then each second."""
+
+    burst: int = 100
+    per_second: float = 1
+
+
+class Abilities(Struct, frozen=True):
+    """What a game's softcode can do. The defaults are today's.
+
+    If it does not tag its lines, `untagged` has the text that marks them out. It may hold each
+    player to a pace, and it may put off reading a sheet to a command of its own.
+    """
+
+    untagged: tuple[str, ...] = ()
+    keeps_pace: bool = True
+    puts_off_sheets: bool = True
+
+
+class Ack(Struct, frozen=True):
+    """The object has dealt with a batch, and says how the game stands.
+
+    `highest` is the highest roll number that it has seen, and `daemon` the one that it heeds.
+    `done` counts the items that it got through. `quota` is None if it could not read that. `table`
+    is the mark of its copy of the table, or None if it can keep no copy.
+    """
+
+    batch: str
+    time: int
+    highest: int
+    daemon: str
+    connected: int
+    function_limit: int
+    done: int
+    quota: Quota | None = None
+    table: str | None = None
+    abilities: Abilities = Abilities()
+
+
+class LookedUp(Struct, frozen=True):
+    """The object's answer to the look-up whose id is `question`, with the sets of a `Found`."""
+
+    ticket: str
+    question: str
+    players: tuple[Player | None, ...]
+    sheet: SheetText = SheetText()
+    away: frozenset[str] = frozenset()
+    near: frozenset[str] = frozenset()
+    things: frozenset[str] = frozenset()
+
+
+class Said(Struct, frozen=True):
+    """What came of the question whose id is `question`, which ran one of the game's hooks."""
+
+    ticket: str
+    question: str
+    answer: HookSaid
+
+
+class Health(Struct, frozen=True):
+    """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
+    of its copy of the table. `kept` counts the offline rolls that it holds."""
+
+    code: str
+    can_reach: bool
+    can_queue: bool
+    notes: int
+    can_act: bool = True
+    private: bool = True
+    rows: str | None = None
+    can_call_back: bool = True
+    kept: int = 0
+    bot_is_staff: bool = False
+
+
+class Unreadable(Struct, frozen=True):
+    """A line that claims to be the object's but cannot be trusted. Any player can send one."""
+
+    version: int
+    header: str
+
+
+# Everything that the object can say.
+Line = Request | Ack | LookedUp | Said | Health | Unreadable
 
 
 def plain(text: Text) -> str:

@@ -3,15 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from mushbridge.basics.recorded import Player
 from mushbridge.config import Game, Limits
-from mushbridge.delivery import events
-from mushbridge.delivery.inquiries import Inquiries
+from mushbridge.delivery import events, machine
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.states import TRANSITIONS, Cause, State
-from mushbridge.game import batch, wire
+from mushbridge.game import batch
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.protocol.messages import NOBODY, Find, HookCall, Reply, SheetText
+from mushbridge.protocol.messages import NOBODY, Ack, HookCall, Reply
 from tests.delivery.world import World
 from tests.support import ruleset
 
@@ -54,7 +52,7 @@ def test_an_ignored_batch_is_sent_again_and_the_trouble_logged_once(world):
     asked = world.game.ask("Ann", "6")
     world.game.halted = True
     world.run(60)
-    assert world.log.count(wire.SILENT_OBJECT) == 1
+    assert world.log.count(machine.SILENT_OBJECT) == 1
     assert not world.delivery.serving(world.now)
     world.game.halted = False
     world.run(17)
@@ -126,8 +124,8 @@ def test_it_stands_by_while_another_daemon_is_heeded_then_takes_over():
 
 def test_it_leaves_for_good_a_game_that_another_daemon_is_serving(world):
     for _ in range(3):
-        world.feed(wire.Ack("theirs", 0, 0, "other"))
-    assert world.hang_ups == [events.HangUp(wire.RIVAL_RUNNING, for_good=True)]
+        world.feed(Ack("theirs", 0, 0, "other", 1, 2500, done=0))
+    assert world.hang_ups == [events.HangUp(machine.RIVAL_RUNNING, for_good=True)]
 
 
 def test_leaving_answers_what_was_asked_before_the_game_knew(world):
@@ -219,10 +217,10 @@ def test_the_object_is_told_the_limits_and_told_again_when_its_clock_goes_back(w
 @pytest.mark.parametrize(
     ("quota", "configured", "waits"),
     [
-        (None, {}, True),
-        (wire.Quota(5000, 5000), {}, False),
-        (wire.Quota(5000, 5000), {"command_burst": 100, "commands_per_second": 1}, True),
-        (None, {"command_burst": 5000, "commands_per_second": 5000}, False),
+        ("", {}, True),
+        ("5000 5000 1000", {}, False),
+        ("5000 5000 1000", {"command_burst": 100, "commands_per_second": 1}, True),
+        ("", {"command_burst": 5000, "commands_per_second": 5000}, False),
     ],
 )
 def test_the_quota_is_the_configs_or_else_the_games(quota, configured, waits):
@@ -278,20 +276,6 @@ def test_the_sheets_of_a_whole_room_share_a_batch(world):
     world.settle()
     assert [throw.name for throw in world.rolls()[0].throws] == list("ABCDEFGH")
     assert (len(world.game.batches) - before, len(asked.said)) == (2, 1)
-
-
-def test_an_answer_finds_its_question_by_its_mark_however_it_is_repeated(world):
-    request = world.game.ask("Wiz", "", staff=True).request
-    questions = [Find((name,), sheet=True) for name in "AB"]
-    inquiries = Inquiries()
-    inquiries.open(request, dict.fromkeys(questions))
-    a, b = (
-        wire.People(request.ticket, (Player("#5", find.names[0]),), SheetText(), find.mark)
-        for find in questions
-    )
-    assert [inquiries.looked_up(b), inquiries.looked_up(b)] == [None, None]
-    answers = dict(inquiries.looked_up(a).answers)
-    assert [answers[find].players[find.names[0]].name for find in questions] == ["A", "B"]
 
 
 def test_one_player_within_their_limit_cannot_use_up_the_games_quota(world):

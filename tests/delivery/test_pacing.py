@@ -1,7 +1,7 @@
 import pytest
 
 from mushbridge.delivery.pacing import Pace
-from mushbridge.game.wire import Quota
+from mushbridge.protocol.messages import Quota
 
 
 def test_a_quiet_game_waits_for_nothing_and_a_busy_one_stays_in_its_quota():

@@ -1,7 +1,7 @@
 """A daemon and a game with no I/O between them, on a clock that the test moves.
 
 The daemon is the real state machine, commands and ledger. The game is a model of the bridge object,
-written from docs/architecture.md.
+written from docs/protocol.md.
 """
 
 import itertools
@@ -21,6 +21,7 @@ from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import SheetText, TypedRequest
+from tests.game.lines import SECRET, signed
 from tests.support import shipped_rules
 
 US = "daemon1"
@@ -49,12 +50,12 @@ class ModelGame:
         self.world, self.clock_error = world, 1_800_000_000
         self.notes, self.asked = {}, {}
         self.settled = self.highest = self.beat = 0
-        self.heeded, self.halted, self.quota, self.pace = US, False, None, None
+        self.heeded, self.halted, self.quota, self.pace = US, False, "", None
         # The most items that it gets through in one batch.
         self.stamina = math.inf
         # The mark of its copy of the table, and the pieces of the next.
         self.table, self.pieces, self.takes_copies = None, [], True
-        self.batches = []
+        self.batches, self.version = [], 2
 
     def secs(self):
         return int(self.world.now + self.clock_error)
@@ -108,10 +109,23 @@ class ModelGame:
             if online != "same":
                 self.beat, self.heeded = (self.secs() if online == "yes" else 0), daemon
         heeded = self.heeded if self.secs() - self.beat < 30 else "0"
-        ack = wire.Ack(
-            name, self.secs(), self.highest, heeded, 10, 25_000, done, self.quota, self.table
-        )
-        self.world.down.append(ack)
+        ack = f"ack {name} {self.secs()} {self.highest} {heeded} 10 25000"
+        if self.version == 1:
+            self._send(ack)
+        else:
+            table = "" if self.table is None else f"table:{self.table}"
+            self._send(f"{ack} {done} {self.quota}", table)
+
+    def _send(self, header, *pieces):
+        line = signed(header, *pieces, version=self.version)
+        self.world.down.append(wire.read(line, SECRET, DIALECTS["tinymux"]))
+
+    def _look_up(self, ticket, sheet, *names):
+        """Every name but a dash is a player's. Only a look-up with a sheet gets its id back."""
+        names = names[:1] if sheet != "0" and self.version == 2 else names
+        ids = " ".join(name if name == "-" else f"#{name}:1" for name in names)
+        opening = f"people {ticket}" if self.version == 1 else f"found {ticket} {sheet}"
+        self._send(f"{opening} {ids}", "|".join(names), "", "", "")
 
     def _item(self, kind, ticket, *fields):
         if kind == "p":
@@ -121,8 +135,7 @@ class ModelGame:
             if fields[0] == "live" and self.takes_copies:
                 self.table = fields[2].split()[0]
         elif kind == "f" and ticket in self.notes:
-            found = tuple(Player(f"#{name}:1", name) for name in fields[1:])
-            self.world.down.append(wire.People(ticket, found, SheetText()))
+            self._look_up(ticket, *fields)
         elif kind == "s" and ticket in self.notes:
             del self.notes[ticket]
             self._tell(ticket, "".join(fields[2:3]).replace("\\", ""))

@@ -1,5 +1,3 @@
-import hashlib
-
 import pytest
 
 from mushbridge.basics.errors import Refusal
@@ -7,18 +5,15 @@ from mushbridge.basics.recorded import Player
 from mushbridge.game import batch, wire
 from mushbridge.game.install import claims
 from mushbridge.game.servers import DIALECTS, detect
-from mushbridge.protocol.messages import Reply, SheetText
+from mushbridge.protocol.messages import Ack, Quota, Reply, SheetText, Unreadable
+from tests.game.lines import SECRET, signed
 
-SECRET = "s" * 20
 MUX, PENN, RHOST = DIALECTS.values()
 ANN = Player("#5:abc", "Ann")
 
 
 def line(*pieces, header="roll 7.1 99 1800000000 #5:abc #0 0 0 d1", secret=SECRET, version=1):
-    signature = hashlib.sha1(f"{secret}{header}{secret}".encode()).hexdigest().upper()
-    return f"mushbridge {version} {signature} " + "".join(
-        p + signature[:12] for p in (header, *pieces)
-    )
+    return signed(header, *pieces, version=version, secret=secret)
 
 
 def test_a_request():
@@ -40,7 +35,7 @@ def test_a_line_cut_anywhere_never_passes_part_for_the_whole():
 def test_a_wrong_signature_or_version_is_not_trusted():
     sound = line("Ann", " 6", "", "")
     for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=3)):
-        assert isinstance(wire.read(bad, SECRET, MUX), wire.Unreadable)
+        assert isinstance(wire.read(bad, SECRET, MUX), Unreadable)
     assert wire.read(f'Eve says, "{sound}"', SECRET, MUX) is None
 
 
@@ -65,17 +60,17 @@ def test_a_sheet_that_ran_out_of_function_calls_counts_as_cut():
 @pytest.mark.parametrize(
     ("words", "quota"),
     [
-        ("100 1 1000", wire.Quota(100, 1)),
-        ("100 500 2000", wire.Quota(100, 50)),
+        ("100 1 1000", Quota(100, 1)),
+        ("100 500 2000", Quota(100, 50)),
         ("#-1 PERMISSION DENIED", None),
         ("0 0 0", None),
         ("", None),
     ],
 )
 def test_an_acknowledgement_gives_the_quota_if_the_object_could_read_it(words, quota):
-    header = f"tag ack b1 1800000000 7 d1 12 25000 3 {words}"
+    header = f"ack b1 1800000000 7 d1 12 25000 3 {words}"
     ack = wire.read(line(header=header, version=2), SECRET, MUX)
-    assert ack == wire.Ack("b1", 1800000000, 7, "d1", 12, 25000, 3, quota)
+    assert ack == Ack("b1", 1800000000, 7, "d1", 12, 25000, 3, quota)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pytest_twisted import ensureDeferred
 from mushbridge.basics.recorded import Span
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.protocol.messages import STAFF, Find, HookCall, HookFields, Message, Reply
+from mushbridge.protocol.messages import STAFF, Ack, Find, HookCall, HookFields, Message, Reply
 from tests.live.harness import BRIDGE
 from tests.support import RELEASE_1
 
@@ -31,7 +31,7 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
     players = await stock.crowd(10)
     ids = (await stock.wizard.think(f"[iter(lwho(),u({BRIDGE}/ID,itext(0)))]")).split()
     here, away = await players[0].think("%l"), await stock.elsewhere()
-    ack = wire.Ack("", 0, 0, "", connected=len(ids))
+    ack = Ack("", 0, 0, "", len(ids), wire.LEAST_FUNCTION_LIMIT, done=0)
     overhead = ack.function_limit - batch.calls_allowed(ack)
 
     # Every piece holds a character that the object must decode, which is the costly case.
@@ -54,12 +54,12 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         replies += [Reply(shown, charges=how) for how in ("ok", "refund")]
     names = [player.name for player in players] * 4
     items = [batch.show("1.1", reply, "<Dice>", stock.dialect) for reply in replies]
-    items += [batch.find("1.1", Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
+    items += [batch.find("1.1", str(n), Find(tuple(names[:n])), stock.dialect) for n in (1, 40)]
     if softcode == "today's":
         clear, first, live = TableCopy({1: "2/1000"}, "1 1 1").pieces()
-        items += [batch.hook_call("1.1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
+        items += [batch.hook_call("1.1", "q1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
         looks = Find(()), Find((names[0],), sheet=True)
-        items += [batch.find("1.1", each, stock.dialect) for each in looks]
+        items += [batch.find("1.1", "1", each, stock.dialect) for each in looks]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])

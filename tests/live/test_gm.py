@@ -174,8 +174,8 @@ async def test_the_object_gives_the_bot_no_sheet_that_the_asker_may_not_use(game
         ticket = f"{len(asker)}.1"
         await game.wizard.run([f"&NOTES.1 {BRIDGE}={ticket}/{who}/2000000000/0"])
         for item in (
-            batch.hook_call(ticket, HookCall("GM", who, ()), game.dialect),
-            batch.find(ticket, Find((name,), sheet=True), game.dialect),
+            batch.hook_call(ticket, "q1", HookCall("GM", who, ()), game.dialect),
+            batch.find(ticket, "1", Find((name,), sheet=True), game.dialect),
         ):
             bot.lines.clear()
             bot.send(batch.line("x", [item]))
