@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, assert_never
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
@@ -18,8 +18,9 @@ from mushbridge.config import Credentials, Game
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.reactor import Reactor, Timer
 from mushbridge.daemon.session import Session, Unreachable
-from mushbridge.delivery import events, jobs
+from mushbridge.delivery import events
 from mushbridge.delivery.machine import Delivery
+from mushbridge.delivery.requests import reply_once
 from mushbridge.delivery.states import State
 from mushbridge.game import wire
 from mushbridge.game.tablecopy import TableCopy
@@ -34,6 +35,10 @@ T = TypeVar("T")
 _MARKING_SECONDS = 0.5
 _UNWRITABLE = "The dice cannot write their record just now, so nothing was rolled. Tell staff."
 _BROKEN = "Something went wrong in the dice service, so nothing was rolled. Tell staff."
+_GAP = (
+    "{game}: the game has seen rolls {first} to {last}, which this ledger lacks. "
+    "The gap is recorded."
+)
 _log = Logger()
 
 
@@ -153,7 +158,7 @@ class Bridge:
             case events.Send() if session:
                 session.send(action.line)
             case events.Answer():
-                _start(self._answer(action))
+                _start(self._reply_to(action))
             case events.MarkShown():
                 self._shown += action.tickets
                 if not self._marking:
@@ -168,6 +173,10 @@ class Bridge:
             case events.Log():
                 say = _log.error if action.fault else _log.info
                 say("{game}: {text}", game=self.name, text=action.text)
+            case events.Send() | events.Ping() | events.HangUp():
+                pass  # The connection has just ended.
+            case _:
+                assert_never(action)
 
     async def _ping(self, session: Session) -> None:
         with suppress(Unreachable):
@@ -176,22 +185,24 @@ class Bridge:
 
     async def _resume(self, highest: int) -> None:
         now, new_seed = int(time.time()), not self._seeded
+
+        def work(records: Records) -> tuple[str | None, range, list[events.Unshown]]:
+            # The old seed is revealed no sooner: this ledger may be a copy of one that still rolls.
+            commitment = records.rotate(now) if new_seed else None
+            return commitment, records.resume_above(highest, now), records.unshown()
+
         try:
-            done = await self._in_ledger(lambda r: jobs.resume(r, highest, new_seed, now))
+            commitment, gap, unshown = await self._in_ledger(work)
         except LedgerFault:
             self._feed(events.Resumed(highest, None))
             return
         self._seeded = True
-        self._announce(done.commitment)
-        if done.gap:
-            _log.warn(
-                "{game}: the game has seen rolls {first} to {last}, which this ledger lacks. "
-                "The gap is recorded.",
-                game=self.name, first=done.gap[0], last=done.gap[-1],
-            )  # fmt: skip
-        self._feed(events.Resumed(highest, done.unshown))
+        self._announce(commitment)
+        if gap:
+            _log.warn(_GAP, game=self.name, first=gap[0], last=gap[-1])
+        self._feed(events.Resumed(highest, unshown))
 
-    async def _answer(self, job: events.Answer) -> None:
+    async def _reply_to(self, job: events.Answer) -> None:
         # The ledger thread is given only what cannot change under it.
         request, settings, now, clock = job.request, self.settings, int(time.time()), self._reactor
         by_staff = isinstance(request, CommandRequest) and request.staff
@@ -201,7 +212,7 @@ class Bridge:
             respond = partial(
                 reply_to, request, settings.game, settings.rules, records, now, status
             )
-            return jobs.answer_once(records, job, clock.seconds(), respond)
+            return reply_once(records, job, clock.seconds(), respond)
 
         try:
             made = await self._in_ledger(work)

@@ -19,6 +19,8 @@ from mushbridge.daemon.session import TurnedAway, Unreachable, connect
 
 # A connection that lasts this long shows that the trouble before it is over.
 _STEADY_SECONDS = 10
+_LOGGED_IN = "{game}: logged in to {server} as {bot}."
+_RETRYING = "{game}: {trouble} Trying again in {seconds:.1f} seconds."
 _log = Logger()
 
 
@@ -52,10 +54,7 @@ class Link:
                     _log.error("{game}: {trouble}", game=self.bridge.name, trouble=self.trouble)
                     return
                 self.state = "waiting"
-                _log.warn(
-                    "{game}: {trouble} Trying again in {seconds:.1f} seconds.",
-                    game=self.bridge.name, trouble=self.trouble, seconds=seconds,
-                )  # fmt: skip
+                _log.warn(_RETRYING, game=self.bridge.name, trouble=self.trouble, seconds=seconds)
                 await pause(self._reactor, seconds)
 
     async def _try_once(self) -> float:
@@ -74,10 +73,7 @@ class Link:
             return self._backoff.after_refusal()
         self.state, self.trouble, since = "connected", "", self._reactor.seconds()
         self.bridge.counts["connections"] += 1
-        _log.info(
-            "{game}: logged in to {server} as {bot}.",
-            game=self.bridge.name, server=session.version, bot=game.bot,
-        )  # fmt: skip
+        _log.info(_LOGGED_IN, game=self.bridge.name, server=session.version, bot=game.bot)
         try:
             self.trouble = await self.bridge.serve(session)
         finally:

@@ -3,18 +3,31 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import assert_never
 
 from mushbridge.config import Game
 from mushbridge.delivery import events
 from mushbridge.delivery.events import Action, Event, HangUp, Log, Ping, Resume, Send
-from mushbridge.delivery.exchange import Exchange
 from mushbridge.delivery.outbox import Parcel
-from mushbridge.delivery.pacing import Pace
+from mushbridge.delivery.pacing import Pace, Throttle
+from mushbridge.delivery.requests import OpenRequests
 from mushbridge.delivery.states import ONLINE, TRANSITIONS, Cause, State
-from mushbridge.delivery.throttle import Throttle
 from mushbridge.game import batch, wire
 from mushbridge.protocol import version1
-from mushbridge.protocol.messages import Abilities, Ack, LookedUp, Quota, Request, Said, Unreadable
+from mushbridge.protocol.messages import (
+    Abilities,
+    Ack,
+    Call,
+    ChargeQuery,
+    Health,
+    LookedUp,
+    OfflineRoll,
+    Quota,
+    Request,
+    Said,
+    TypedRequest,
+    Unreadable,
+)
 
 ACK_SECONDS = 4.0
 # A lagging game needs longer, but the object calls the dice offline after OFFLINE_SECONDS.
@@ -24,9 +37,17 @@ OFFLINE_SECONDS = 30
 _CLOCK_SAMPLE_SECONDS = 2.0
 # More of another's acknowledgements than a run of doctor causes.
 _RIVAL_ACKS = 3
+# A copy of the table may fail once because the game crashed. Any other cause is likely to last.
+_FREE_COPIES, _COPY_AGAIN_SECONDS = 2, 60
+# The queue in which its pieces wait their turn.
+_TABLE = "the table"
 
 SILENT_OBJECT = (
     "The bridge object does not answer. It may be set HALT, or missing from the master room. "
+    "Run: mushbridge doctor"
+)
+_NOT_COPIED = (
+    "the game would not take a new copy of the table, so its code may be rolling on an old one. "
     "Run: mushbridge doctor"
 )
 RIVAL_HEEDED = (
@@ -71,6 +92,16 @@ class _Connection:
     players_pace: batch.Item | None = None
 
 
+@dataclass
+class _WantedTable:
+    """The copy of the table that the game should hold, and how often it has been sent in vain."""
+
+    mark: str
+    pieces: list[batch.Piece]
+    tries: int = 0
+    tried_at: float = -math.inf
+
+
 class Delivery:
     """Call `handle` with each event and the steady clock, and carry out the actions in order.
 
@@ -82,13 +113,14 @@ class Delivery:
         self.state, self.trouble, self.wake_at = State.DOWN, "", math.inf
         self.counts: Counter[str] = Counter()
         self._actions: list[Action] = []
-        self._exchange = Exchange(game, self.counts, self._actions)
+        self._requests = OpenRequests(game, self.counts, self._actions)
         self._link: _Connection | None = None
         self._held: list[Request] = []
+        self._table: _WantedTable | None = None
 
     @property
     def open_requests(self) -> int:
-        return len(self._exchange.tickets)
+        return len(self._requests.tickets)
 
     @property
     def abilities(self) -> Abilities:
@@ -102,16 +134,16 @@ class Delivery:
         return told and self.state is State.SERVING and not self.trouble
 
     def handle(self, event: Event, now: float) -> list[Action]:
-        exchange = self._exchange
+        requests = self._requests
         match event:
-            case _ if isinstance(event, Request):
+            case TypedRequest() | Call() | OfflineRoll() | ChargeQuery():
                 self._requested(event, now)
             case events.Answered():
-                exchange.answered(event.request, event.content, now, late=self._link is None)
+                requests.answered(event.request, event.content, now, late=self._link is None)
             case LookedUp() | Said():
-                exchange.hear(event)
+                requests.hear(event)
             case events.Connected():
-                exchange.dialect = event.dialect
+                requests.dialect = event.dialect
                 self._link = _Connection(event.mark, Pace(self._quota(None), now))
                 self._move(Cause.CONNECTED)
             case events.Disconnected():
@@ -119,13 +151,19 @@ class Delivery:
             case events.Reconfigured():
                 self._reconfigured(event.game, now)
             case events.TableChanged():
-                exchange.copier.want(event.copy)
+                if not self._table or self._table.mark != event.copy.mark:
+                    self._table = _WantedTable(event.copy.mark, event.copy.pieces())
             case events.Leave():
                 self._move(Cause.TOLD_TO_LEAVE)
                 if self.trouble:
                     self._move(Cause.IGNORED)
-            case _ if self._link:
-                self._on_link(event, self._link, now)
+            case Ack() | Unreadable() | events.Ponged() | events.Resumed():
+                if self._link:
+                    self._on_link(event, self._link, now)
+            case events.Tick() | Health():
+                pass
+            case _:
+                assert_never(event)
         self.wake_at = self._advance(self._link, now) if self._link else math.inf
         actions = self._actions.copy()
         self._actions.clear()
@@ -148,7 +186,7 @@ class Delivery:
             case events.Ponged() if link.flight and link.flight.pinged:
                 self._complain(self.trouble or SILENT_OBJECT)
                 self._move(Cause.IGNORED)
-                self._exchange.outbox.put_back(link.flight.parcels)
+                self._requests.outbox.put_back(link.flight.parcels)
                 link.flight = None
                 link.patience = min(2 * link.patience, _MOST_ACK_SECONDS)
             case events.Resumed() if link.ack and event.highest == link.ack.highest:
@@ -162,10 +200,10 @@ class Delivery:
         return self.state is not before
 
     def _requested(self, request: Request, now: float) -> None:
-        tickets = self._exchange.tickets
+        tickets = self._requests.tickets
         if request.daemon == self._daemon and tickets.open(request.ticket, request.time):
             if self.state in ONLINE:
-                self._exchange.accept(request, now)
+                self._requests.accept(request, now)
             else:
                 self._held.append(request)
 
@@ -173,31 +211,31 @@ class Delivery:
         if unshown is None:
             self._move(Cause.LEDGER_FAILED)
         elif self._move(Cause.LEDGER_READY):
-            self._exchange.restore(unshown, game_time)
+            self._requests.restore(unshown, game_time)
             held, self._held = self._held, []
             for request in held:
-                self._exchange.accept(request, now)
+                self._requests.accept(request, now)
 
     def _disconnected(self) -> None:
         if self._link and self._link.flight:
-            self._exchange.outbox.put_back(self._link.flight.parcels)
-        self._exchange.mark_late()
+            self._requests.outbox.put_back(self._link.flight.parcels)
+        self._requests.mark_late()
         for request in self._held:
-            self._exchange.tickets.close(request.ticket)
+            self._requests.tickets.close(request.ticket)
         self._link, self._held, self.trouble = None, [], ""
         self._move(Cause.DISCONNECTED)
 
     def _reconfigured(self, game: Game, now: float) -> None:
-        exchange = self._exchange
-        if game.limits != exchange.game.limits:
-            exchange.throttle = Throttle(game.limits)
-        exchange.game = game
+        requests = self._requests
+        if game.limits != requests.game.limits:
+            requests.throttle = Throttle(game.limits)
+        requests.game = game
         if self._link:
             self._link.pace.set_quota(self._quota(self._link.ack), now)
 
     def _quota(self, ack: Ack | None) -> Quota:
         """The config's if it gives one, then the game's own, then a stock game's."""
-        game, read = self._exchange.game, (ack and ack.quota) or Quota()
+        game, read = self._requests.game, (ack and ack.quota) or Quota()
         burst, rate = game.command_burst, game.commands_per_second
         return Quota(burst or read.burst, rate or read.per_second)
 
@@ -211,13 +249,13 @@ class Delivery:
             self._actions.append(Log("ready for rolls."))
         link.ack, link.acked_at, link.online = ack, now, flight.online
         link.flight, link.patience = None, ACK_SECONDS
-        self._exchange.delivered(flight.parcels, ack.done, now)
+        self._requests.delivered(flight.parcels, ack.done, now)
         if self._is_rival(ack):
             self._move(Cause.PASSED_OVER)
             self._complain(RIVAL_HEEDED)
             return
         if flight.settled:
-            self._exchange.tickets.confirm(flight.settled, ack.time)
+            self._requests.tickets.confirm(flight.settled, ack.time)
         if self.trouble:
             self.trouble = ""
             self._actions.append(Log("the bridge object answers again."))
@@ -226,18 +264,18 @@ class Delivery:
 
     def _learn(self, ack: Ack, link: _Connection, flight: _Flight, now: float) -> None:
         """Take in the game's clock and limits."""
-        exchange, before = self._exchange, link.ack
+        requests, before = self._requests, link.ack
         if not before or now - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
-            exchange.clock_offset = ack.time + 0.5 - flight.sent_at
-        exchange.calls_allowed, exchange.abilities = batch.calls_allowed(ack), ack.abilities
+            requests.clock_offset = ack.time + 0.5 - flight.sent_at
+        requests.calls_allowed, requests.abilities = batch.calls_allowed(ack), ack.abilities
         link.pace.set_quota(self._quota(ack), now)
         link.players_pace = flight.pace or link.players_pace
         # Being told the pace also clears the object's debts, which a clock set back would prolong.
         if not ack.abilities.keeps_pace or (before and ack.time < before.time):
             link.players_pace = None
         if not flight.parcels:
-            exchange.throttle.forget_idle(now)
+            requests.throttle.forget_idle(now)
 
     def _complain(self, trouble: str) -> None:
         if trouble != self.trouble:
@@ -252,19 +290,37 @@ class Delivery:
             return math.inf
         if link.flight:
             return self._watch(link, link.flight, now)
-        online, outbox = ONLINE.get(self.state, "same"), self._exchange.outbox
+        online, outbox = ONLINE.get(self.state, "same"), self._requests.outbox
         if self.state is State.SERVING and link.ack:
-            self._exchange.copy_table(link.ack.table, now)
+            self._copy_table(link.ack.table, now)
         pace = self._untold_pace(link)
         news = online != link.online or bool(pace) or link.patience > ACK_SECONDS
-        hurried, waiting = (outbox.hurried, len(outbox)) if self.state in ONLINE else (0, 0)
-        if (delay := link.pace.delay(now, hurried + news, waiting + news)) > 0:
+        # Having something new to tell the game counts as one parcel in a hurry.
+        hurried = waiting = int(news)
+        if self.state in ONLINE:
+            hurried, waiting = hurried + outbox.hurried, waiting + len(outbox)
+        if (delay := link.pace.delay(now, hurried, waiting)) > 0:
             return now + delay
         link.flight = self._send(link, online, pace, now)
         return link.flight.overdue_at
 
+    def _copy_table(self, held: str | None, now: float) -> None:
+        """Queue a new copy if the game needs one. `held` is the mark of the copy that it has."""
+        table, requests = self._table, self._requests
+        if not table or held is None or requests.outbox.report_bytes(_TABLE):
+            return
+        if held == table.mark:
+            table.tries = 0
+        elif table.tries < _FREE_COPIES or now >= table.tried_at + _COPY_AGAIN_SECONDS:
+            table.tries, table.tried_at = table.tries + 1, now
+            if table.tries > _FREE_COPIES:
+                self._actions.append(Log(_NOT_COPIED, fault=True))
+            for piece in table.pieces:
+                item = batch.copy(piece, requests.dialect)
+                requests.outbox.put(Parcel("", 0, _TABLE, piece, item))
+
     def _untold_pace(self, link: _Connection) -> batch.Item | None:
-        pace = self._exchange.throttle.pace
+        pace = self._requests.throttle.pace
         due = (
             self.state is State.SERVING and self.abilities.keeps_pace and pace != link.players_pace
         )
@@ -284,21 +340,17 @@ class Delivery:
         return flight.overdue_at
 
     def _send(self, link: _Connection, online: str, pace: batch.Item | None, now: float) -> _Flight:
-        exchange, parcels, settled = self._exchange, [], 0
+        requests, parcels, settled = self._requests, [], 0
         if link.ack and self.state in ONLINE:
             # The pace goes alone, so that the longest reply never has to share a batch.
-            parcels = [] if pace else exchange.take(now)
-            settled = exchange.tickets.settle(link.ack.time)
+            parcels = [] if pace else requests.take(now)
+            settled = requests.tickets.settle(link.ack.time)
         link.batches += 1
         name = f"{link.mark}{link.batches % 4096:03x}"
         items = [pace] if pace else [parcel.item for parcel in parcels]
         highest = max((parcel.roll for parcel in parcels), default=0)
-        self._actions.append(
-            Send(
-                batch.line(
-                    name, items, highest, settled, online, self._daemon, exchange.calls_allowed
-                )
-            )
-        )
+        calls = requests.calls_allowed
+        line = batch.line(name, items, highest, settled, online, self._daemon, calls)
+        self._actions.append(Send(line))
         link.pace.sent(now)
         return _Flight(name, parcels, online, settled, pace, now, now + link.patience)

@@ -114,7 +114,8 @@ class Outbox:
 
     def take(self, board: Callable[[Parcel], bool]) -> list[Parcel]:
         """Those that `board` accepts, in the order that they were put in."""
-        overdue = self._reports.take(board, int(self._passed_over >= _MOST_PASSED_OVER))
+        is_overdue = self._passed_over >= _MOST_PASSED_OVER
+        overdue = self._reports.take(board, most=1) if is_overdue else []
         rolls = self._rolls.take(board)
         reports = overdue + self._reports.take(board)
         self._passed_over = 0 if reports or not self._reports.waiting else self._passed_over + 1

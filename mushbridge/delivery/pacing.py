@@ -1,6 +1,13 @@
-"""When to send the next batch."""
+"""How fast things may go: the bot's batches, and each player's requests.
 
-from mushbridge.delivery.allowance import Allowance
+Both are held to an `Allowance`. `Pace` spends the game's quota of commands, and `Throttle` gives
+each player a share of the dice, so that no one of them can use that quota up.
+"""
+
+from dataclasses import dataclass
+
+from mushbridge.config import Limits
+from mushbridge.game import batch
 from mushbridge.protocol.messages import Quota
 
 # About as many results as a stock game's command holds.
@@ -16,6 +23,38 @@ _PLENTY, _RESERVE = 0.7, 0.2
 # Answers to code that calls in a loop wait a moment for company. Those that have it may use the
 # burst until players' results are held back by a sixth of a second.
 _GATHER_SECONDS, _HALF_BATCH, _BULK_SCARCITY = 0.03, FULL_BATCH // 2, 0.4
+
+# An answer costs one more request for each this many bytes.
+BYTES_A_REQUEST = 500
+# How many batches one player may call for at once, and each second, for each request allowed. Were
+# it one a second, a single player could keep a stock game's quota from ever refilling.
+_BATCH_BURST, _BATCH_RATE = 1.5, 0.4
+
+
+@dataclass
+class Allowance:
+    """A burst that refills at a steady rate."""
+
+    burst: float
+    per_second: float
+    _used: float = 0
+    _counted_at: float = 0
+
+    def left(self, now: float) -> float:
+        self._used = max(self._used - max(now - self._counted_at, 0) * self.per_second, 0)
+        self._counted_at = now
+        return self.burst - self._used
+
+    def spend(self, now: float) -> bool:
+        """Use one, if there is one."""
+        if allowed := self.left(now) >= 1:
+            self._used += 1
+        return allowed
+
+    def charge(self, amount: float, now: float) -> None:
+        """Use this many whether or not they are there. The debt is at most one more burst."""
+        self.left(now)
+        self._used = min(self._used + amount, 2 * self.burst)
 
 
 class Pace:
@@ -44,6 +83,7 @@ class Pace:
         """Seconds until a batch should go, given how many parcels wait. With none: a heartbeat."""
         allowance = self._allowance
         left = allowance.left(now)
+        # From 0 while there is plenty of the burst, to 1 when only the reserve is left.
         scarcity = min(max((_PLENTY - left / allowance.burst) / (_PLENTY - _RESERVE), 0), 1)
         if not waiting:
             gap = HEARTBEAT_SECONDS
@@ -54,3 +94,55 @@ class Pace:
         else:
             gap = _GATHER_SECONDS if scarcity < _BULK_SCARCITY / 2 else UNHURRIED_SECONDS
         return max(self._sent_at + gap - now, (1 - left) / allowance.per_second, 0)
+
+
+@dataclass
+class _Account:
+    allowance: Allowance
+    batches: Allowance
+    told_at: float = float("-inf")
+
+
+class Throttle:
+    """Each player's share of the dice. The object turns a flood away; this also counts bytes."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._rate = limits.burst, limits.per_second
+        # The same limits, as the object is told them.
+        self.pace = batch.pace(*self._rate)
+        self._accounts: dict[str, _Account] = {}
+
+    def admit(self, player: str, now: float) -> bool:
+        return self._account(player).allowance.spend(now)
+
+    def charge(self, player: str, answer_bytes: int, now: float) -> None:
+        """For a reply, or for one trip to the game on the way to it."""
+        account = self._account(player)
+        account.allowance.charge(answer_bytes // BYTES_A_REQUEST, now)
+        account.batches.charge(1, now)
+
+    def is_heavy(self, player: str, now: float) -> bool:
+        account = self._account(player)
+        is_low = account.allowance.left(now) < account.allowance.burst / 2
+        return is_low or account.batches.left(now) < 0
+
+    def should_tell(self, player: str, now: float) -> bool:
+        """One notice a second covers all of a player's refused requests."""
+        account = self._account(player)
+        if due := now - account.told_at >= 1:
+            account.told_at = now
+        return due
+
+    def forget_idle(self, now: float) -> None:
+        self._accounts = {
+            player: account
+            for player, account in self._accounts.items()
+            if any(each.left(now) < each.burst for each in (account.allowance, account.batches))
+        }
+
+    def _account(self, player: str) -> _Account:
+        if player not in self._accounts:
+            burst, rate = self._rate
+            batches = Allowance(burst * _BATCH_BURST, rate * _BATCH_RATE)
+            self._accounts[player] = _Account(Allowance(burst, rate), batches)
+        return self._accounts[player]

@@ -20,11 +20,19 @@ class Walk:
         self.game = self.world.game
         self.overheard, self.committed, self.drawn, self.stepped = [], [], {}, False
         usual = {
-            self.ask: 6, self.line_to_daemon: 12, self.line_to_game: 8, self.ledger_commits: 8,
-            self.ledger_reports: 8, self.time_passes: 6, self.old_line_comes_again: 2,
-            self.all_goes_well: 1, self.game_clock_steps: 0.4, self.link_is_cut: 0.5,
-            self.daemon_is_killed: 0.5, self.world.connect: 2,
-        }  # fmt: skip
+            self.ask: 6,
+            self.line_to_daemon: 12,
+            self.line_to_game: 8,
+            self.ledger_commits: 8,
+            self.ledger_reports: 8,
+            self.time_passes: 6,
+            self.old_line_comes_again: 2,
+            self.all_goes_well: 1,
+            self.game_clock_steps: 0.4,
+            self.link_is_cut: 0.5,
+            self.daemon_is_killed: 0.5,
+            self.world.connect: 2,
+        }
         # Each walk has its own slow parts and its own rare faults.
         self.steps = {step: n * self.chance.choice([0.2, 1, 1, 3]) for step, n in usual.items()}
 

@@ -13,8 +13,9 @@ from functools import partial
 from mushbridge.basics.recorded import Player
 from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Game
-from mushbridge.delivery import events, jobs
+from mushbridge.delivery import events
 from mushbridge.delivery.machine import Delivery
+from mushbridge.delivery.requests import reply_once
 from mushbridge.game import wire
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.chain import SEES_ALL
@@ -194,11 +195,11 @@ class World:
             case events.Resume() if self.ledger_fails:
                 return events.Resumed(job.highest, None)
             case events.Resume():
-                return events.Resumed(
-                    job.highest, jobs.resume(self.records, job.highest, True, 0).unshown
-                )
+                self.records.rotate(0)
+                self.records.resume_above(job.highest, 0)
+                return events.Resumed(job.highest, self.records.unshown())
         respond = partial(reply_to, job.request, self.settings, shipped_rules(), self.records, 0)
-        content = jobs.answer_once(self.records, job, self.now, respond)
+        content = reply_once(self.records, job, self.now, respond)
         return events.Answered(job.request, content() if callable(content) else content)
 
     def settle(self):

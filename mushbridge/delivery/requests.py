@@ -1,20 +1,25 @@
-"""A request's way from the wire to the ledger, and its reply's way back. `machine` drives this."""
+"""A request's way from the wire to the ledger, and its reply's way back. `machine` drives this.
+
+`OpenRequests.accept` opens the way, and asks the ledger for a reply, which `reply_once` makes.
+`answered` puts that reply, or a command's questions, in the outbox. `take` fills a batch from
+there, and `delivered` closes the tickets whose replies the game has acknowledged.
+"""
 
 from collections import Counter
-from typing import assert_never
+from collections.abc import Callable
+from typing import TypeVar, assert_never
 
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Span
 from mushbridge.config import Game
-from mushbridge.delivery.copier import Copier
-from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
+from mushbridge.delivery.events import Action, Answer, MarkShown, Unshown
 from mushbridge.delivery.inquiries import Inquiries
 from mushbridge.delivery.outbox import Outbox, Parcel
-from mushbridge.delivery.throttle import BYTES_A_REQUEST, Throttle
-from mushbridge.delivery.tickets import Tickets
+from mushbridge.delivery.pacing import BYTES_A_REQUEST, Throttle
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
+from mushbridge.ledger.records import Records
 from mushbridge.protocol import version1
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
@@ -36,10 +41,14 @@ from mushbridge.protocol.messages import (
     TypedRequest,
 )
 
+T = TypeVar("T")
+
 STALE_SECONDS = 10
 TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."
 TOO_MANY = "Too many requests at once. Nothing was rolled for the extra ones; wait a moment."
 
+# More than the object can hold notes for.
+_MOST_OPEN = 6000
 # With this many seconds left, a request's questions go at once, whoever asked.
 _URGENT = 6
 # The object keeps its notes no longer.
@@ -49,21 +58,61 @@ _MOST_REPORT_BYTES = 16_000
 # Clears a request's note, and shows nothing.
 _SILENCE = Reply(NOBODY)
 _OUT_OF_CALLS = "The game ran out of function calls"
-_NOT_COPIED = (
-    "the game would not take a new copy of the table, so its code may be rolling on an old one. "
-    "Run: mushbridge doctor"
-)
 
 
-class Exchange:
-    """Keeps the open requests and the waiting replies. What it needs done goes into `actions`."""
+class Tickets:
+    """A ticket is open from when its request arrives until the game acknowledges its reply.
+
+    All times are the game's.
+    """
+
+    def __init__(self) -> None:
+        self._open: dict[str, int] = {}
+        # Kept until they are settled, so that a line that comes twice is answered once.
+        self._closed: dict[str, int] = {}
+        # The latest settled time that the game may be acting on.
+        self._promised = 0
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def open(self, ticket: str, time: int) -> bool:
+        """False if this ticket has come before, or too many are open."""
+        if ticket in self._open or ticket in self._closed or len(self._open) >= _MOST_OPEN:
+            return False
+        self._open[ticket] = time
+        return True
+
+    def close(self, ticket: str) -> None:
+        if ticket in self._open:
+            self._closed[ticket] = self._open.pop(ticket)
+
+    def is_settled(self, time: int) -> bool:
+        """Whether the player may already have been told that a request this old was lost."""
+        return time < self._promised
+
+    def settle(self, acknowledged_at: int) -> int:
+        """The time to give the game. Any request from before an acknowledgement came before it."""
+        settled = min(acknowledged_at, min(self._open.values(), default=acknowledged_at))
+        if settled > self._promised:
+            self._promised = settled
+            self._closed = {t: time for t, time in self._closed.items() if time >= settled}
+        return settled
+
+    def confirm(self, settled: int, game_time: int) -> None:
+        """The game now goes by this settled time. Only a clock set back takes a promise back."""
+        if game_time < self._promised:
+            self._promised = settled
+
+
+class OpenRequests:
+    """The requests that are under way in one game. What it needs done goes into `actions`."""
 
     dialect: Dialect
 
     def __init__(self, game: Game, counts: Counter[str], actions: list[Action]) -> None:
         self.game, self._counts, self._actions = game, counts, actions
         self.tickets, self.outbox, self.throttle = Tickets(), Outbox(), Throttle(game.limits)
-        self.copier = Copier()
         # The game's clock less the steady one, erring towards making a request look older.
         self.clock_offset = 0.0
         self.calls_allowed = 0
@@ -143,14 +192,6 @@ class Exchange:
             elif self.tickets.open(ticket, time):
                 self.outbox.put(self._parcel(ticket, time, "", reply, late=True))
 
-    def copy_table(self, held: str | None, now: float) -> None:
-        """Start on a new copy of the table, if one is needed. `held` is the game's own mark."""
-        pieces = self.copier.due(held, now)
-        if pieces and self.copier.failing:
-            self._actions.append(Log(_NOT_COPIED, fault=True))
-        for piece in pieces:
-            self.outbox.put(Parcel("", 0, "the table", piece, batch.copy(piece, self.dialect)))
-
     def mark_late(self) -> None:
         """The connection has ended, so all that is waiting will be late."""
         for parcel in (parcels := self.outbox.take(lambda parcel: True)):
@@ -201,8 +242,6 @@ class Exchange:
             if isinstance(parcel.content, Reply):
                 self.tickets.close(parcel.ticket)
                 shown.append(parcel.ticket)
-            elif isinstance(parcel.content, batch.Piece):
-                self.copier.on_the_way -= 1
             elif parcel.item.queued or isinstance(parcel.content, HookCall):
                 self._with_hooks.append(parcel)
             elif self._inquiries.awaits(parcel):
@@ -262,6 +301,30 @@ class Exchange:
             closing = content.closing and _uncoloured(content.closing)
             content = replace(content, message=_uncoloured(content.message), closing=closing)
         return batch.show(ticket, content, self.game.prefix, self.dialect)
+
+
+def reply_once(
+    records: Records, job: Answer, now: float, respond: Callable[[], T]
+) -> T | Reply | None:
+    """Respond to a request unless it is stale, or None if it was drawn already.
+
+    This runs in a transaction that the caller commits. A reply that changed the ledger is kept
+    with that change until the game has shown it.
+    """
+    request = job.request
+    if isinstance(request, OfflineRoll):
+        # It is never stale, and the game sends it again under a new ticket until it hears "ok".
+        if records.has_drawn(request.nonce):
+            return Reply(NOBODY, answer=("ok",))
+    elif isinstance(request, CommandRequest) and records.has_drawn(request.nonce):
+        return None
+    elif now > job.fresh_until:
+        return request.turned_down(TOO_SLOW, "lost")
+    changes = records.database.total_changes
+    content = respond()
+    if isinstance(content, Reply) and records.database.total_changes > changes:
+        records.keep_unshown(request.ticket, request.time, content)
+    return content
 
 
 def _share(request: Request) -> str:
