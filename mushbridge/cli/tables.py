@@ -24,7 +24,6 @@ from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.journal import Author
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import Change, TableStore
-from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv, row_name, span
 
@@ -199,13 +198,12 @@ def export(subject: str | None, config_path: Path | None, game: str | None) -> N
 def check(subject: str | None, config_path: Path | None, game: str | None) -> None:
     """Prove or refute each property of a sound table."""
     ruleset = _find(subject, config_path, game)
-    findings, reviewed = checks.check(ruleset), review(ruleset)
-    click.echo("\n".join([*reviewed.lines, *map(str, findings), *checks.extent(ruleset)]))
-    broken = len(reviewed.faults) + sum(bool(finding.faults) for finding in findings)
-    click.echo(f"{ruleset.name} {f'fails {broken} of these' if broken else 'is sound'}.")
-    if broken and ruleset.tableable:
-        click.echo(checks.repair_advice(ruleset.name))
-    raise SystemExit(1 if broken else 0)
+    report = checks.check_report(ruleset)
+    verdict = f"fails {report.broken} of these" if report.broken else "is sound"
+    click.echo("\n".join([*report.lines, f"{ruleset.name} {verdict}."]))
+    if report.advice:
+        click.echo(report.advice)
+    raise SystemExit(1 if report.broken else 0)
 
 
 @tables.command()

@@ -5,9 +5,8 @@ from mushbridge.basics.words import excerpt, listed, when
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.protocol.messages import Reply
-from mushbridge.rulebook.checks import check, extent, repair_advice
+from mushbridge.rulebook.checks import check_report
 from mushbridge.rulebook.journal import NOTE_CHARACTERS, Author
-from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 
 _HISTORY_SHOWN = 12
@@ -61,16 +60,9 @@ def tables(context: Context, typed: Typed) -> Reply | SlowWork:
 
 
 def _checked(ruleset: Ruleset) -> list[str]:
-    findings = check(ruleset)
-    mendable = ruleset.tableable and any(finding.faults for finding in findings)
-    advice = [f"{repair_advice(ruleset.name)} (at the shell)"] if mendable else []
-    return [
-        f"Checks on {ruleset.name}:",
-        *review(ruleset).lines,
-        *map(str, findings),
-        *extent(ruleset),
-        *advice,
-    ]
+    report = check_report(ruleset)
+    advice = [f"{report.advice} (at the shell)"] if report.advice else []
+    return [f"Checks on {ruleset.name}:", *report.lines, *advice]
 
 
 def _described(ruleset: Ruleset) -> str:

@@ -15,7 +15,7 @@ from mushbridge.basics.words import listed
 from mushbridge.design.goals import Goal, Reached
 from mushbridge.dice.distribution import Budget
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook.checks import PropertyCheck, check
+from mushbridge.rulebook.checks import PropertyCheck, check, failures
 from mushbridge.rulebook.definition import plain_data
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
@@ -127,8 +127,8 @@ def _judge(start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budg
     if missed := next((each for each in reached if not each.met), None):
         return f" For '{missed.goal}', the nearest gives {missed.after}."
     findings = check(fitted)
-    if broken := next((finding for finding in findings if finding.faults), None):
-        return f" The nearest fails {broken.name}: {broken.worst}"
+    if broken := failures(findings):
+        return f" The nearest fails {broken[0].name}: {broken[0].worst}"
     return Fit(fitted, reached, findings)
 
 

@@ -7,7 +7,7 @@ from mushbridge.basics.recorded import Attempt
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import make_row
-from mushbridge.rulebook.checks import PropertyCheck, check
+from mushbridge.rulebook.checks import PropertyCheck, check, failures
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import RANGES, Table
@@ -43,7 +43,7 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
     # A formula can fail the checks by less than its rounded table shows.
     for candidate in (table, replace(table, parameters=None)):
         findings = check(ruleset := _judged_whole(source, candidate))
-        if _sound(findings) and (worst_botch is None or lowest >= worst_botch):
+        if not failures(findings) and (worst_botch is None or lowest >= worst_botch):
             return Repair(ruleset, findings, needed=False, deepest=lowest)
     with needing_extra("design"):
         from mushbridge.design.nearest import Lift, nearest
@@ -51,14 +51,10 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
         worst = USUAL_WORST_BOTCH if worst_botch is None else worst_botch
         rows = nearest(odds, worst, source.botch_below, Lift(*lift))
         findings = check(ruleset := _judged_whole(source, Table(rows)))
-        if _sound(findings):
+        if not failures(findings):
             return Repair(ruleset, findings, needed=True, deepest=lowest)
-    broken = next(finding for finding in findings if finding.faults)
+    broken = failures(findings)[0]
     raise Refusal(f"No sound table was found near {source.name}. The nearest:\n{broken}")
-
-
-def _sound(findings: list[PropertyCheck]) -> bool:
-    return not any(finding.faults for finding in findings)
 
 
 def _judged_whole(source: Ruleset, table: Table) -> Ruleset:

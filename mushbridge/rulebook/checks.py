@@ -12,6 +12,7 @@ from mushbridge.basics.words import listed, percent
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.systems.newdice import D1000
+from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.rulebook.table import check_coverage
 
@@ -44,6 +45,8 @@ _PLACES_NAMED = 10
 
 @dataclass(frozen=True)
 class PropertyCheck:
+    """One property, the rolls that break it, and the worst of those in words."""
+
     name: str
     claim: str
     faults: tuple[Attempt, ...] = ()
@@ -192,6 +195,10 @@ def check(ruleset: Ruleset) -> list[PropertyCheck]:
     return [coverage, *(_find(name, *FAIRNESS[name], grids) for name in FAIRNESS)]
 
 
+def failures(properties: Iterable[PropertyCheck]) -> list[PropertyCheck]:
+    return [each for each in properties if each.faults]
+
+
 def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> PropertyCheck:
     # The rolled odds come last and are told first: they are what players would meet.
     for grid in reversed(grids):
@@ -200,8 +207,8 @@ def _find(name: str, claim: str, search: _Search, grids: list[_Grid]) -> Propert
     return PropertyCheck(name, claim)
 
 
-def extent(ruleset: Ruleset) -> list[str]:
-    """For a custom system, a line that says which of its rolls the checks and `diff` look at."""
+def _extent(ruleset: Ruleset) -> list[str]:
+    """For a custom system, a line that says which of its rolls the checks look at."""
     if not isinstance(ruleset.system, Custom):
         return []
     survey = ruleset.survey()
@@ -214,7 +221,7 @@ def extent(ruleset: Ruleset) -> list[str]:
     ]
 
 
-def repair_advice(source: str) -> str:
+def _repair_advice(source: str) -> str:
     """`source` is the ruleset's name or the file, as it would be typed."""
     command = f"mushbridge tables repair {shlex.quote(source)} --output repaired.table"
     return f"For the nearest sound table, run: {command}"
@@ -225,13 +232,33 @@ def require_sound(ruleset: Ruleset, waived: Iterable[str], source: str = "") -> 
 
     `source` is where the table came from, if staff could repair that.
     """
-    broken = [finding for finding in check(ruleset) if finding.faults]
+    broken = failures(check(ruleset))
     if unwaived := [finding for finding in broken if finding.name not in waived]:
         flags = " ".join(f"--waive {finding.name}" for finding in broken)
         lines = "\n".join(map(str, unwaived))
         raise Refusal(
             f"The {ruleset.name} table fails its checks, so it cannot go live.\n{lines}\n"
-            + (f"{repair_advice(source)}\n" if source else "")
+            + (f"{_repair_advice(source)}\n" if source else "")
             + f"If you want it as it is, build or import it at the shell with {flags}"
         )
     return tuple(finding.name for finding in broken)
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """What `tables check` says, at the shell and in the game.
+
+    `broken` counts what fails. `advice` says how to repair that, if the table can be repaired.
+    """
+
+    lines: list[str]
+    broken: int
+    advice: str
+
+
+def check_report(ruleset: Ruleset) -> CheckReport:
+    properties, reviewed = check(ruleset), review(ruleset)
+    lines = [*reviewed.lines, *map(str, properties), *_extent(ruleset)]
+    broken = len(reviewed.faults) + len(failures(properties))
+    advice = _repair_advice(ruleset.name) if broken and ruleset.tableable else ""
+    return CheckReport(lines, broken, advice)

@@ -10,7 +10,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import listed
 from mushbridge.design.fit import pools_to_build
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook.checks import PropertyCheck, check
+from mushbridge.rulebook.checks import PropertyCheck, check, failures
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.web import parameters, proposal, sizes
@@ -78,7 +78,7 @@ def _report(query: Query) -> Report:
 
 def _verdict(findings: Sequence[PropertyCheck], tabled: bool) -> list[Notice]:
     """Each failure comes with its worst case, which would otherwise be far down the page."""
-    if not (broken := [finding for finding in findings if finding.faults]):
+    if not (broken := failures(findings)):
         return [Notice("This proposal passes every check.", "good")]
     then = " It cannot go live unless staff waive what fails." if tabled else ""
     cases = " ".join(f"{found.claim} Here, {found.worst}" for found in broken)
