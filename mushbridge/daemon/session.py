@@ -177,7 +177,7 @@ class Session(GameTelnet):
                 raise LoginRefused(f"The game has no player {name} with that password.") from None
         self.version = answer.partition(token)[2]
         self.dialect = detect(self.version)
-        self.encoding = self.dialect.encoding
+        self.own_encoding = self.dialect.encoding
 
 
 async def connect(reactor: Reactor, address: Address, name: str, password: str) -> Session:

@@ -27,13 +27,18 @@ class GameTelnet(Telnet):
     def __init__(self, on_line: Callable[[str], None]) -> None:
         super().__init__()
         self.negotiationMap[_CHARSET] = self._charset
-        self.encoding = "utf-8"
-        self.agreed_utf8 = False
+        # What the server speaks unless it agrees to UTF-8. That is known only after logging in.
+        self.own_encoding = "utf-8"
+        self._agreed_utf8 = False
         self._on_line = on_line
         self._partial = b""
         self._discarding = False
         self._socket: Any = None
         self._marks: tuple[bytes, ...] = ()
+
+    @property
+    def encoding(self) -> str:
+        return "utf-8" if self._agreed_utf8 else self.own_encoding
 
     def sieve(self, *marks: str) -> None:
         """From now on skip, unread, each line that holds none of these."""
@@ -62,7 +67,7 @@ class GameTelnet(Telnet):
         if offer[:1] == _REQUEST:
             names = offer[2:].split(offer[1:2] or b" ")
             utf8 = next((name for name in names if name.upper() == b"UTF-8"), None)
-            self.agreed_utf8 = utf8 is not None
+            self._agreed_utf8 = utf8 is not None
             self.requestNegotiation(_CHARSET, _ACCEPTED + utf8 if utf8 else _REJECTED)
 
     def dataReceived(self, data: bytes) -> None:
@@ -97,12 +102,12 @@ class GameTelnet(Telnet):
 
     def applicationDataReceived(self, data: bytes) -> None:
         whole, ending, self._partial = (self._partial + data).rpartition(b"\n")
-        if ending:
-            if self._discarding:
-                self._discarding, (_, ending, whole) = False, whole.partition(b"\n")
-            for line in self._lines(whole) if ending else ():
-                if len(line) <= LINE_BYTES:
-                    self._on_line(_decode(line))
+        if ending and self._discarding:
+            self._discarding = False
+            _, ending, whole = whole.partition(b"\n")
+        for line in self._lines(whole) if ending else ():
+            if len(line) <= LINE_BYTES:
+                self._on_line(line.strip(b"\r\0").decode(self.encoding, errors="replace"))
         if len(self._partial) > LINE_BYTES:
             # The tail of an endless line must not pass for a line of its own.
             self._partial, self._discarding = b"", True
@@ -122,13 +127,5 @@ class GameTelnet(Telnet):
     def send(self, line: str) -> None:
         transport: Any = self.transport
         one_line = line.replace("\r", " ").replace("\n", " ")
-        data = one_line.encode("utf-8" if self.agreed_utf8 else self.encoding, errors="replace")
+        data = one_line.encode(self.encoding, errors="replace")
         transport.write(data.replace(IAC, IAC * 2) + b"\r\n")
-
-
-def _decode(line: bytes) -> str:
-    line = line.strip(b"\r\0")
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("latin-1")

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from twisted.internet.testing import StringTransport
@@ -21,18 +22,35 @@ def test_it_agrees_to_utf8_and_refuses_the_rest():
 
 def test_latin1_is_sent_with_iac_doubled_and_a_line_stays_one_line():
     telnet, _, transport = connected()
-    telnet.encoding = "latin-1"
+    telnet.own_encoding = "latin-1"
     telnet.send("ÿ日\nQUIT")
     assert transport.value() == b"\xff\xff? QUIT\r\n"
 
 
+@pytest.mark.parametrize(
+    ("own", "offer", "data", "text"),
+    [
+        ("latin-1", b"US-ASCII", b"Ren\xe9e \xff\xff", "Renée ÿ"),
+        ("latin-1", b"US-ASCII", b"\xc3\xa9", "Ã©"),
+        ("latin-1", b"UTF-8", b"Ren\xc3\xa9e", "Renée"),
+        # A server may cut a long line in the middle of a letter.
+        ("utf-8", b"US-ASCII", b"Ren\xc3\xa9e \xe6\x97", "Renée \ufffd"),
+    ],
+)
+def test_a_line_is_read_in_the_encoding_agreed_or_else_the_servers_own(own, offer, data, text):
+    telnet, lines, _ = connected()
+    telnet.own_encoding = own
+    telnet.dataReceived(b"\xff\xfb\x2a\xff\xfa\x2a\x01;" + offer + b"\xff\xf0" + data + b"\r\n")
+    assert lines == [text]
+
+
 @given(st.integers(1, 12))
 def test_text_survives_any_split_and_any_strange_command(size):
-    data = "é日".encode() + b"\xff\x01a\xff\xfa\xff\xf0b\xff\xf1\r\n\xe9\xff\xff\r\n"
+    data = "é日".encode() + b"\xff\x01a\xff\xfa\xff\xf0b\xff\xf1\r\n"
     telnet, lines, _ = connected()
     for start in range(0, len(data), size):
         telnet.dataReceived(data[start : start + size])
-    assert lines == ["é日ab", "éÿ"]
+    assert lines == ["é日ab"]
 
 
 def test_endless_lines_and_subnegotiations_cost_bounded_memory():
@@ -59,6 +77,7 @@ def test_a_sieve_passes_only_whole_marked_lines_in_order(size):
     junk = b"\r\n" * 2000 + b"\xff\xff" * 500 + b"\r\n"
     data = junk + b"x two two\r\n" + junk + b"one \xff\xff two\r\nthree\r\n[tag] one\r\n"
     telnet, lines, _ = connected()
+    telnet.own_encoding = "latin-1"
     telnet.sieve("one", "two")
     for start in range(0, len(data), size):
         telnet.dataReceived(data[start : start + size])
