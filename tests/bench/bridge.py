@@ -32,10 +32,10 @@ async def set_quota(game, stock, limits=UNLIMITED):
     await game.wizard.run(
         [f"@admin command_quota_max={burst}", f"@admin command_quota_increment={rate}"]
     )
-    game.wizard.session.close()
     if game.daemons:
         await game.daemon.stop()
     await game.start(limits=limits)
+    game.wizard.session.close()
 
 
 def sync_time(folder):

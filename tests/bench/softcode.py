@@ -43,7 +43,7 @@ async def five_hundred(game, forge):
         start = time.perf_counter()
         for _ in range(4):
             forge.burst(125)
-        await until(lambda: len(forge.bob.lines) >= 500, 60)
+        await until(lambda: len(forge.bob.lines) >= 500)
         took.append(time.perf_counter() - start)
         assert [back["status"] for back in forge.callbacks] == ["ok"] * 500
         await game.daemon.stop()

@@ -1,26 +1,33 @@
 """A real game with the real daemon, as its users meet them: by telnet and at the shell."""
 
 import json
+import math
 import os
 import re
 import signal
+import socket
+import sqlite3
 import tempfile
 import time
 from collections import Counter
+from contextlib import closing, suppress
 from pathlib import Path
 
 import tomlkit
 from twisted.internet import reactor, task
 from twisted.internet.defer import Deferred, gatherResults
 
-from mushbridge.config import Address
-from mushbridge.daemon.session import connect
+from mushbridge.config import Address, Config
+from mushbridge.daemon.session import Unreachable, connect
 from mushbridge.game import sandbox
 from tests.live import processes
+from tests.support import PATIENCE
 
 PASSWORD = "Sample123pass"
 OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
 BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
+_SHELVES = "CALLS CALLS.ANSWERED KEPT KEPT.NEW PAID PAID.DUE"
+_HELD = f"[words(iter([lattr({BRIDGE}/NOTES.*)] {_SHELVES},get({BRIDGE}/[itext(0)])))]"
 
 # What a player must set to see colour and Unicode, and how a wizard restarts or configures.
 _TERMINAL = {
@@ -36,11 +43,19 @@ def pause(seconds):
     return task.deferLater(reactor, seconds)
 
 
-async def until(condition, seconds=30, explain=lambda: ""):
-    deadline = time.monotonic() + seconds
+def waits(explain):
+    """Yields how long it has been, each time round a loop that waits. A hang fails the test."""
+    began = time.monotonic()
+    while (waited := time.monotonic() - began) < PATIENCE:
+        yield waited
+    raise AssertionError(f"waited {PATIENCE} s in vain. {explain()}")
+
+
+async def until(condition, explain=lambda: ""):
+    waited = waits(explain)
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"waited {seconds} s in vain. {explain()}"
-        await pause(0.01)
+        # The benchmarks time this wait, so it overshoots by a hundredth at most.
+        await pause(max(0.01, next(waited) / 100))
     return result
 
 
@@ -64,7 +79,7 @@ class Client:
     async def first(self, command):
         """The first line of the answer, at the cost of just one command."""
         self.send(command)
-        return await self.session.expect(lambda line: line.startswith("<Dice>"), 30)
+        return await self.session.expect(lambda line: line.startswith("<Dice>"), PATIENCE)
 
     async def ask(self, command):
         """The whole answer. Anything unread from before is dropped."""
@@ -72,17 +87,16 @@ class Client:
         await self.first(command)
         return await self.news()
 
-    async def sees(self, text, seconds=30):
+    async def sees(self, text):
         return await until(
             lambda: next((line for line in self.lines if text in line), None),
-            seconds,
             lambda: f"{self.name} never saw {text!r}; only {self.lines[-8:]}",
         )
 
-    def roll(self):
+    def roll(self, command="+roll 6@6"):
         """Send a roll that its reason identifies, without waiting."""
         self.sent.append(f"{self.name}-{len(self.sent)}-")
-        self.send(f"+roll 6@6 # {self.sent[-1]}")
+        self.send(f"{command} # {self.sent[-1]}")
         return self.sent[-1]
 
     def results(self):
@@ -95,6 +109,17 @@ class Client:
         return len(self.sent) - len(self.results()) - refusals
 
 
+async def everyone_heard(clients):
+    """Wait until the game has run all that these clients sent, and they have heard it."""
+
+    async def heard(client):
+        # Some may have been booted, or their server killed.
+        with suppress(Unreachable):
+            await client.think("")
+
+    await gatherResults([Deferred.fromCoroutine(heard(client)) for client in clients])
+
+
 class Daemon:
     def __init__(self, process, log):
         self.process, self._log = process, log
@@ -103,12 +128,11 @@ class Daemon:
     def log(self):
         return self._log.read_text()
 
-    async def logs(self, text, times=1, seconds=40):
-        await until(lambda: self.log.count(text) >= times, seconds, lambda: self.log)
+    async def logs(self, text, times=1):
+        await until(lambda: self.log.count(text) >= times, lambda: self.log)
 
     async def ready(self, times=1):
         await self.logs("ready for rolls", times)
-        await pause(0.1)
         return self
 
     async def reload(self):
@@ -126,6 +150,14 @@ class Daemon:
         self.process.wait()
 
 
+def _keep(port):
+    """Stops the system from giving a server's port to another test while that server is down."""
+    keeper = socket.socket()
+    keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    keeper.bind(("127.0.0.1", port))
+    return keeper
+
+
 class Game:
     """A fresh TinyMUX, or the running game that MUSHBRIDGE_TEST_GAME names.
 
@@ -139,8 +171,9 @@ class Game:
             self.server = sandbox.Sandbox(
                 root, folder / "game", ("pcreate_per_hour 999", *settings)
             )
-            self.server.start()
             self.port = self.server.port
+            self._port_keeper = _keep(self.port)
+            self.server.start()
             self.wizard_name, self.wizard_password = sandbox.WIZARD, sandbox.STOCK_PASSWORD
         else:
             address = re.fullmatch(r"(.+?):(.*)@(?:127\.0\.0\.1|localhost):(\d+)", OUTSIDE_GAME)
@@ -208,6 +241,30 @@ class Game:
     async def bridge(self):
         return await self.wizard.think(BRIDGE)
 
+    async def until(self, softcode, wanted):
+        """Wait for some softcode to give what `wanted` accepts, and return that."""
+        waited = waits(lambda: f"{softcode} gives {answer}. {self._logs()}")
+        while not wanted(answer := await self.wizard.think(softcode)):
+            # Each look spends one of the wizard's commands, which come back at one a second.
+            await pause(min(0.05 + next(waited), 1))
+        return answer
+
+    def _logs(self):
+        return "".join(daemon.log for daemon in self.daemons)
+
+    async def drain(self):
+        """Wait for what the game has queued to run, and for everyone to hear what it said.
+
+        A marker goes round the queue more often than any of the object's work does. It goes as the
+        object, since a server may run players' commands first.
+        """
+        session = self.wizard.session
+        marker = f"{session.mark}-drained"
+        laps = "@force me=" * 10
+        session.send(f"@force {BRIDGE}={laps}@pemit *{self.wizard_name}={marker}")
+        await session.expect(lambda line: marker in line, PATIENCE)
+        await everyone_heard(self.clients)
+
     async def calls(self, softcode, client=None):
         """How many functions some softcode calls, by the server's own count."""
         counter = "fcount()" if self.dialect.key == "tinymux" else "first(%?)"
@@ -217,14 +274,21 @@ class Game:
 
     async def restart(self):
         """Restart the game in place, which keeps its connections."""
-        epoch = await self.wizard.think(f"[get({BRIDGE}/EPOCH)]")
-        for _ in range(25):
+        epoch = await self._epoch()
+        for _ in waits(lambda: f"The game never restarted: {self.wizard.lines[-2:]}"):
             # TinyMUX will not restart in its first fifteen seconds.
             self.wizard.send(RESTART[self.dialect.key])
             await pause(1.5)
-            if await self.wizard.think(f"[get({BRIDGE}/EPOCH)]") != epoch:
+            if await self._epoch() != epoch:
                 return
-        raise AssertionError(f"the game never restarted: {self.wizard.lines[-2:]}")
+
+    async def _epoch(self):
+        waited = waits(self._logs)
+        while True:
+            # A restart drops any command that the server had read and not yet run.
+            with suppress(Unreachable):
+                return await self.wizard.think(f"[get({BRIDGE}/EPOCH)]", 5)
+            await pause(min(next(waited), 0.1))
 
     async def crowd(self, size):
         names, clients = [f"Extra{n}" for n in range(size)], []
@@ -242,7 +306,7 @@ class Game:
         for client in self.clients:
             if client.name == name:
                 client.session.close()
-        await pause(0.1)
+        await self.until(f"[hasflag(*{name},connected)]", lambda connected: connected == "0")
         await self.wizard.run([c.format(target=f"*{name}") for c in self.dialect.destroy_player])
 
     def _command(self, arguments, environment, output, errors):
@@ -258,7 +322,7 @@ class Game:
             paths = Path(scratch, "output"), Path(scratch, "errors")
             process = self._command(arguments, environment, *paths)
             try:
-                await until(lambda: process.poll() is not None, 200, lambda: arguments)
+                await until(lambda: process.poll() is not None, lambda: arguments)
             finally:
                 process.kill()
             output, errors = (path.read_text() for path in paths)
@@ -297,30 +361,67 @@ class Game:
 
     async def start(self, **keys):
         self.configure(**keys)
-        return await self.launch().ready()
+        await self.launch().ready()
+        await self.paced()
+        return self.daemon
+
+    async def paced(self):
+        """Wait for the object to learn the config's limits, which follow the daemon's greeting."""
+        limits = Config.load(self.config).games["main"].limits
+        ahead = (limits.burst - 1) / limits.per_second
+        # Release 1's softcode has no pace.
+        await self.until(
+            f"[rest(get({BRIDGE}/PACE))]",
+            lambda pace: not pace or math.isclose(float(pace), ahead, rel_tol=0.01),
+        )
 
     async def ledger(self, *filters):
         return [
             json.loads(line) for line in (await self.shell("log", "--json", *filters)).splitlines()
         ]
 
+    async def all_marked_shown(self):
+        """Wait for the ledger to hold no reply that a daemon would show again."""
+        with closing(sqlite3.connect(self.folder / "ledger.sqlite")) as ledger:
+            await until(lambda: not ledger.execute("SELECT 1 FROM unshown").fetchall(), self._logs)
+
     async def notes(self):
         """How many requests, calls and offline rolls the object still holds."""
-        lists = f"[lattr({BRIDGE}/NOTES.*)] CALLS CALLS.ANSWERED KEPT KEPT.NEW PAID PAID.DUE"
-        return int(await self.wizard.think(f"[words(iter({lists},get({BRIDGE}/[itext(0)])))]"))
+        return int(await self.wizard.think(_HELD))
 
     async def quiet(self):
-        for seconds in [0.25] * 8 + [1] * 45:
-            if not await self.notes():
-                return await pause(0.3)
-            await pause(seconds)
-        raise AssertionError(f"{await self.notes()} are still pending. {self.daemon.log}")
+        """Wait until the object holds nothing, and all that it had to say has been heard."""
+        await self.until(_HELD, lambda held: held == "0")
+        await self.drain()
+
+    async def all_roll(self, players, command, times):
+        """Everyone sends a command several times at once, and waits for as many results.
+
+        Its reason tells each roll apart. A starved daemon rightly refuses what has gone stale, so
+        players try again after that refusal, and after no other.
+        """
+
+        def results(player):
+            return sum(f") - {player.name}-" in line for line in player.lines)
+
+        def top_up():
+            for player in players:
+                stale = sum("took too long" in line for line in player.lines)
+                while len(player.sent) < times + stale:
+                    player.roll(command)
+            return all(results(player) == times for player in players)
+
+        for _ in waits(lambda: f"{[p.lines[-1:] for p in players]} {self._logs()}"):
+            if top_up():
+                return
+            # When this many type at once, TinyMUX 2.13 leaves some input unread until more comes.
+            await everyone_heard(players)
+            await pause(1)
 
     async def audit(self, *players, flooders=()):
         """The first two promises, once the dust has settled. One notice may answer a flood."""
         await until(
             lambda: all(player.unanswered() <= 0 for player in players),
-            45,
             lambda: (
                 str([(p.name, p.unanswered(), p.lines[-3:]) for p in players]) + self.daemon.log
             ),
@@ -341,13 +442,18 @@ class Game:
             client.session.close()
         if self.server:
             self.server.kill()
+            self._port_keeper.close()
         elif self.clients:
             await self._tidy()
         for daemon in self.daemons:
             assert "Traceback" not in daemon.log, daemon.log
 
     async def _tidy(self):
-        await pause(0.3)
+        await self.enter_as_wizard()
+        # PennMUSH will not destroy a player until it has noticed them hang up.
+        ours = f"[setinter(lwho(),iter({' '.join(self.made)},num(*[itext(0)])))]"
+        await self.until(ours, lambda connected: not connected)
+        self.wizard.session.close()
         for start in range(0, len(self.made) + 1, 40):
             wizard = await self.enter_as_wizard()
             nuke = self.dialect.destroy_player

@@ -51,7 +51,7 @@ class Forge:
     async def audit(self):
         """One callback each, which is ok exactly when the ledger has the roll."""
         await self.game.quiet()
-        await until(lambda: len(self.callbacks) >= len(self.tokens), 5, lambda: self.callbacks)
+        await until(lambda: len(self.callbacks) >= len(self.tokens), lambda: self.callbacks)
         assert Counter(back["token"] for back in self.callbacks) == Counter(self.tokens)
         rolled = [
             (roll["reason"], str(roll["id"]), str(roll["throws"][0]["score"]))
@@ -73,10 +73,17 @@ async def test_a_call_is_recorded_and_shown_only_to_the_audience_that_it_names(g
     (roll,) = await game.ledger()
     (throw,) = roll["throws"]
     assert back == {
-        "token": "mine", "status": "ok", "who": await ann.think("%#"), "score": str(throw["score"]),
-        "category": throw["category"], "roll": "1", "pool": "5", "difficulty": "7", "tags": "",
+        "token": "mine",
+        "status": "ok",
+        "who": await ann.think("%#"),
+        "score": str(throw["score"]),
+        "category": throw["category"],
+        "roll": "1",
+        "pool": "5",
+        "difficulty": "7",
+        "tags": "",
         "line": roll["line"].removeprefix("(not shown) "),
-    }  # fmt: skip
+    }
     assert (roll["caller"], roll["audience"], roll["reason"]) == (forge.dbref, "code", "a test")
     assert await ann.news() == await bob.news() == ""
     assert "no roll 1 that you can see" in await ann.ask("+roll/verify 1")
@@ -113,9 +120,12 @@ async def test_a_mortal_gets_nothing_unless_the_game_says_so(game):
     forge, bridge = await Forge().set_up(game), await game.bridge()
     ann, here = forge.ann, await forge.ann.think("%l")
     toy = await game.thing(
-        "Toy", "Ann", here, "&DONE THING=@pemit *Ann=TOY %1",
+        "Toy",
+        "Ann",
+        here,
+        "&DONE THING=@pemit *Ann=TOY %1",
         f"&GO THING=u({bridge}/CALL,*Ann,6,%0,x)",
-    )  # fmt: skip
+    )
     assert await ann.think(f"[u({toy}/GO,me/DONE)]") == "#-1 PERMISSION DENIED"
     assert (await ann.think(f"[u({bridge}/CALL,me,6,{forge.dbref}/DONE,x)]")).startswith("#-1")
     relay = await game.wizard.think(f"[get({bridge}/RELAY)]")
@@ -152,7 +162,7 @@ async def test_a_forged_reply_runs_no_callback_and_the_token_stays_in_the_game(g
     await until(lambda: b" call " in proxy.game_end.passed)
     ticket = await game.wizard.think(f"[get({bridge}/EPOCH)].[get({bridge}/COUNT)]")
     await forge.ann.run([f"mushbridge-reply x^0^0^same^0^9999|s^{ticket}{'^' * 13}ok`40`BONUS"])
-    await pause(0.5)
+    await game.drain()
     assert forge.callbacks == []
     proxy.thaw()
     (back,) = await until(lambda: forge.callbacks)
@@ -197,7 +207,7 @@ async def test_each_call_gets_one_callback_under_kills_cut_links_and_a_restart(g
             fault, set()
         )
         forge.burst(30)
-        await pause(0.4 if proxy.stuck else chance.random() / 20)
+        await (game.drain() if proxy.stuck else pause(chance.random() / 20))
         if fault == "kill":
             game.daemon.kill()
             forge.burst(5)
@@ -228,8 +238,7 @@ async def test_a_caller_that_loops_starves_nobody_and_halts_nothing(game, settin
             *[f"think iter(lnum(200),u({forge.dbref}/CALL))"] * 4,
         ]
     )
-    await pause(2)
-    assert int(await game.wizard.think(f"[words(get({bridge}/CALLS))]")) > 100
+    await game.until(f"[words(get({bridge}/CALLS))]", lambda waiting: int(waiting) > 100)
     for _ in range(3):
         await carol.sees(carol.roll())
         assert (await forge.call("wits"))["status"] == "ok"

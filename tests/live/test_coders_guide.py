@@ -6,7 +6,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import until
-from tests.support import blocks, page
+from tests.support import PATIENCE, blocks, page
 
 FUNCTION, PENN_FUNCTION, SWAP, LOOKOUT, CALLERS, CRAFT, HEAL, QUEUE = blocks("coders", "mush")
 RENAME = blocks("coders", "")[0].strip()
@@ -14,7 +14,7 @@ RENAME = blocks("coders", "")[0].strip()
 
 async def told(player, command, pattern):
     player.send(command)
-    return await player.session.expect(lambda line: bool(re.search(pattern, line)), 30)
+    return await player.session.expect(lambda line: bool(re.search(pattern, line)), PATIENCE)
 
 
 @ensureDeferred

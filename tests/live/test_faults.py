@@ -35,13 +35,11 @@ async def roll_for_a_while(players, rolls, gap=0.002):
 
 async def recorded_but_unshown(game, proxy, player):
     """A roll whose result is stuck on its way to the game."""
-    await pause(0.1)
-    proxy.stuck.add("up")
     reason = player.roll()
-    for _ in range(20):
-        if any(roll["reason"] == reason for roll in await game.ledger()):
-            return reason
-    raise AssertionError("the roll was never recorded")
+    proxy.stick_at = reason.encode()
+    await until(lambda: "up" in proxy.stuck)
+    assert reason in [roll["reason"] for roll in await game.ledger()]
+    return reason
 
 
 @ensureDeferred
@@ -81,7 +79,7 @@ async def test_the_link_is_cut(game, proxy, lost):
     else:
         proxy.stuck.add("down")
         await roll_for_a_while(players, 6)
-    await pause(0.2)
+        await game.drain()
     proxy.cut()
     await game.daemon.ready(times=2)
     await roll_for_a_while(players, 6)
@@ -94,10 +92,11 @@ async def test_the_link_freezes_silently(game, proxy):
     reason = await recorded_but_unshown(game, proxy, ann)
     proxy.stuck.add("down")
     bob.roll()
-    # The promise is 15 seconds by the game's own clock, whatever this machine is busy with.
-    asked = int(await bob.think("[secs()]"))
-    await bob.sees("A result may still come")
-    assert int(await bob.think("[secs()]")) - asked <= 15
+    await bob.think("")
+    # The promise is 15 seconds. A timer in the game is held up by whatever holds up the object's.
+    game.wizard.send("@wait 15=@pemit *Bob=Time is up.")
+    warning = await bob.sees("A result may still come")
+    assert "Time is up." not in bob.lines[: bob.lines.index(warning)]
     await game.daemon.logs("The game stopped answering")
     proxy.thaw()
     await ann.sees(reason)
@@ -111,6 +110,7 @@ async def test_a_stale_request_is_never_drawn(game):
     game.daemon.process.send_signal(signal.SIGSTOP)
     players[1].roll()
     await players[1].sees("A result may still come")
+    # The game counts whole seconds, so its warning may come a little before the request is stale.
     await pause(1.5)
     game.daemon.process.send_signal(signal.SIGCONT)
     await players[1].sees("took too long")
@@ -124,7 +124,6 @@ async def test_the_game_restarts_in_place(game, proxy):
     await game.restart()
     proxy.thaw()
     await players[0].sees(reason)
-    await pause(1)
     await roll_for_a_while(players, 6)
     await game.audit(*players)
 
@@ -174,7 +173,7 @@ async def test_the_bot_reads_too_slowly(game, proxy):
     await game.wizard.run(["@set me=sidefx"])
     await game.wizard.think(flood)
     await roll_for_a_while(players, 3)
-    await pause(0.2)
+    await game.drain()
     await game.wizard.think(flood)
     transport.resumeProducing()
     await roll_for_a_while(players, 3)
@@ -346,12 +345,7 @@ async def test_the_daemons_clock_is_set_back(game):
     ann = await game.player("Ann")
     (game.folder / "offset").write_text("-90")
     beat = await game.wizard.think(f"[get({BRIDGE}/BEAT)]")
-    for _ in range(30):
-        await pause(1)
-        if int(await game.wizard.think(f"[get({BRIDGE}/BEAT)]")) > int(beat) + 1:
-            break
-    else:
-        pytest.fail("the heartbeat stopped")
+    await game.until(f"[get({BRIDGE}/BEAT)]", lambda latest: int(latest) > int(beat) + 1)
     await ann.sees(ann.roll())
     await game.audit(ann)
 

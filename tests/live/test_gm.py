@@ -6,7 +6,7 @@ from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch
 from mushbridge.protocol.messages import Find, HookCall
-from tests.live.harness import BRIDGE, pause
+from tests.live.harness import BRIDGE
 from tests.support import blocks, page, roll_number
 
 WITS = {"Ann": 2, "Bob": 3, "Cat": 4, "Dan": 5, "Eve": 6}
@@ -180,7 +180,7 @@ async def test_the_object_gives_the_bot_no_sheet_that_the_asker_may_not_use(game
             bot.lines.clear()
             bot.send(batch.line("x", [item]))
             await bot.sees(" ack x ")
-            await pause(0.2)
+            await game.drain()
         return f"{name} unseen" in await bot.sees(" found ")
 
     assert await sheet_sent("Gail", "Ann")

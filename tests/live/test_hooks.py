@@ -1,10 +1,11 @@
 """docs/hooks.md, pasted into a game; and what becomes of a roll when a hook or the link fails."""
 
 import re
+import signal
 
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, pause, until
+from tests.live.harness import BRIDGE, until
 from tests.live.hostile import hostile_texts
 from tests.support import blocks
 
@@ -118,12 +119,15 @@ async def test_a_crash_back_to_a_charge_refunds_nothing_that_was_drawn(own_serve
     await game.wizard.run(["@admin fork_dump=no", "@dump"])
     proxy.thaw()
     await ann.sees("shown before the crash")
-    await pause(1)
+    await game.all_marked_shown()
+    # Or it might settle the charge before the test has seen it.
+    game.daemon.process.send_signal(signal.SIGSTOP)
     game.server.kill()
     game.server.start()
     await game.enter_as_wizard()
     # Later versions save each change as it is made, so they have nothing to go back to.
     assert await game.notes() == (2 if "2.12" in game.wizard.session.version else 0)
+    game.daemon.process.send_signal(signal.SIGCONT)
     assert await willpower(game) == 8
 
 
@@ -168,9 +172,8 @@ async def test_a_crowd_with_every_hook_set_halts_nothing(game):
     crowd = await game.crowd(40)
     await game.enter_as_wizard()
     await hook(game, BEFORE="null(x)", FORMAT="%9!", **{"TO.JOB": "null(x)"})
-    for player in crowd * 6:
-        player.send("+roll 5=job 5")
-    await until(lambda: all(sum(x.endswith(")!") for x in p.lines) == 6 for p in crowd), 60)
+    await game.all_roll(crowd, "+roll 5=job 5", times=6)
+    assert [sum(line.endswith("-!") for line in player.lines) for player in crowd] == [6] * 40
     assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
 
 

@@ -42,7 +42,7 @@ async def test_install_from_another_folder_does_not_lock_the_daemon_out_unless_t
 
 @ensureDeferred
 async def test_what_install_made_survives_a_crash(own_server, game):
-    await pause(1)
+    await game.until("[dumping()]", lambda dumping: dumping != "1")
     game.server.kill()
     game.server.start()
     await game.enter_as_wizard()

@@ -10,7 +10,7 @@ from pytest_twisted import ensureDeferred
 
 from tests.live import processes
 from tests.live.harness import until
-from tests.support import blocks, program
+from tests.support import PATIENCE, blocks, program
 
 
 @ensureDeferred
@@ -56,7 +56,7 @@ async def test_the_cron_line_starts_one_daemon(game):
     try:
         await until(lambda: log.exists() and "ready for rolls" in log.read_text())
         before = log.read_text()
-        subprocess.run(line, timeout=20, check=False, **shell)
+        subprocess.run(line, timeout=PATIENCE, check=False, **shell)
         assert log.read_text() == before
         os.kill(int((game.folder / "ledger.sqlite.lock").read_text()), signal.SIGTERM)
         await until(lambda: first.poll() == 0)

@@ -4,10 +4,11 @@ import re
 
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, pause, until
+from tests.live.harness import BRIDGE, until
 from tests.live.hostile import hostile_texts
 from tests.live.test_rolls import BANDS
 from tests.live.test_spoilers import BURN
+from tests.live.test_table_copy import mark, switched
 from tests.support import edited_ruleset
 
 
@@ -29,11 +30,18 @@ async def test_the_room_sees_an_offline_roll_and_the_ledger_gets_it_later(game):
         assert int(shown[1]) == 7 - sum(int(shown[2]) > last for last in BANDS)
     assert await bob.news() == "\n".join(lines)
     for typed, said in {
-        " dex+brawl": "+roll 5@7 # a reason", "/private 6": "whole room", " 6=Bob": "whole room",
-        " 3d6": "+roll 5@7", "": "+roll 5@7", " 41": "1 to 40", " 6@11": "1 to 10",
-        " 6 # psst=Bob": "Reword it", " 6 # psst /private": "Reword it",
-        " 6 # psst=bob, carol.": "Reword it", f" 6 # {'x' * 201}": "200 characters",
-    }.items():  # fmt: skip
+        " dex+brawl": "+roll 5@7 # a reason",
+        "/private 6": "whole room",
+        " 6=Bob": "whole room",
+        " 3d6": "+roll 5@7",
+        "": "+roll 5@7",
+        " 41": "1 to 40",
+        " 6@11": "1 to 10",
+        " 6 # psst=Bob": "Reword it",
+        " 6 # psst /private": "Reword it",
+        " 6 # psst=bob, carol.": "Reword it",
+        f" 6 # {'x' * 201}": "200 characters",
+    }.items():
         assert said in await ann.ask(f"+roll{typed}"), typed
     assert await bob.news() == ""
 
@@ -60,8 +68,9 @@ async def test_the_room_sees_an_offline_roll_and_the_ledger_gets_it_later(game):
 @ensureDeferred
 async def test_the_line_is_the_ledgers_for_any_table_and_words(game):
     edited_ruleset(game.folder, "tinymux", '"BONUS"', '"A [b], 5%|^ é"')
+    before = await mark(game)
     await game.start(ruleset="tinymux", prefix="<Dice>")
-    await pause(1)
+    await switched(game, before)
     await game.daemon.stop()
     ann = await game.player("Ann")
     for typed in ("1@10", "1@1", "12@1", "51@2", "100@3"):
@@ -136,13 +145,17 @@ async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
     for _ in range(20):
         if not any("Nothing was rolled" in line for line in eve.lines):
             await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
-            await pause(0.3)
+            await game.drain()
     await eve.sees("The dice are offline. Nothing was rolled")
     assert 100 < len(eve.results()) < 330
     await game.thing(
-        "Trap", "Eve", await eve.think("%l"), "@listen THING=*", f"&BURN THING={BURN}",
+        "Trap",
+        "Eve",
+        await eve.think("%l"),
+        "@listen THING=*",
+        f"&BURN THING={BURN}",
         "@lock/use THING=BURN/1",
-    )  # fmt: skip
+    )
     for _ in range(5):
         await bob.sees(bob.roll())
     assert len(bob.results()) == 5
@@ -155,8 +168,9 @@ async def test_a_config_that_does_not_ask_for_them_refuses_until_it_does(game):
     ann = await game.player("Ann")
     assert "The dice are offline. Nothing was rolled" in await ann.ask("+roll 6")
     await game.start()
+    before = await mark(game)
     game.configure(offline_rolls=True)
     await game.daemon.reload()
-    await pause(1)
+    await switched(game, before)
     await game.daemon.stop()
     assert ", offline)" in await ann.ask("+roll 6")

@@ -1,14 +1,13 @@
 """The main job: a player types +roll and the room sees a result."""
 
 import re
-import signal
 from collections import Counter
 from math import sqrt
 
 import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, SET_OPTION, pause, until
+from tests.live.harness import BRIDGE, SET_OPTION, everyone_heard, until
 from tests.live.hostile import hostile_texts
 from tests.support import roll_number, ruleset
 
@@ -148,7 +147,7 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     assert game.setting("secret") not in await eve.think(secrets)
     await eve.run([f"@trigger {bridge}/ON.REPLY=x", f"&BOT {bridge}=#1", f"examine {bridge}"])
     assert game.setting("secret") not in "".join(eve.lines)
-    await pause(0.3)
+    await game.drain()
     proxy.thaw()
     await ann.sees("- pending")
     assert "FORGED" not in await ann.news()
@@ -171,17 +170,11 @@ async def test_only_players_roll(game):
 async def test_a_crowd_on_stock_quotas_is_answered_in_full(game):
     await game.start()
     players = await game.crowd(120)
-    for _ in range(10):
-        for player in players:
-            player.sent.append(f"{player.name}-{len(player.sent)}")
-            player.send(f"+roll/private 6@6 # {player.sent[-1]}")
-    # When this many type at once, TinyMUX 2.13 leaves some input unread until more comes.
-    for player in players:
-        await player.think("")
-    answered = lambda p: sum("(private)" in line for line in p.lines) == 10  # noqa: E731
-    await until(lambda: all(map(answered, players)), 60, lambda: game.daemon.log)
-    recorded = [roll["reason"] for roll in await game.ledger()]
-    assert sorted(recorded) == sorted(reason for player in players for reason in player.sent)
+    await game.all_roll(players, "+roll/private 6@6", times=10)
+    shown = [line for player in players for line in player.lines if "(private)" in line]
+    recorded = [f"<Dice> {roll['line']}" for roll in await game.ledger()]
+    assert sorted(recorded) == sorted(line.replace("(late) ", "") for line in shown)
+    assert len(recorded) == 1200
     assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
     assert await game.notes() == 0
     await players[0].first("+roll 6")
@@ -190,7 +183,7 @@ async def test_a_crowd_on_stock_quotas_is_answered_in_full(game):
 
 @pytest.mark.parametrize("function_limit", [25_000, 2_500])
 @ensureDeferred
-async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, function_limit):
+async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, proxy, function_limit):
     """Finding staff, and a room that the roller has left, each take a look at everyone."""
     await game.start()
     players, wizard = await game.crowd(120), await game.enter_as_wizard()
@@ -201,16 +194,16 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, fun
     try:
         assert await wizard.think("[config(function_invocation_limit)]") == str(function_limit)
         await watcher.ask("+roll/saved")
-        game.daemon.process.send_signal(signal.SIGSTOP)
+        # The results pile up in the daemon, so that they come in the fullest batches.
+        proxy.stick_at = b" rolls "
         for player in rollers:
             player.send("+roll 6")
         for player in rollers[:40]:
             player.send("+roll/staff 6")
-        for player in rollers:
-            await player.think("")
-        await pause(0.5)
+        await everyone_heard(rollers)
+        await until(lambda: proxy.game_end.passed.count(b" roll ") == 160)
         await wizard.run([f"@teleport *{player.name}={away}" for player in rollers[:80]])
-        game.daemon.process.send_signal(signal.SIGCONT)
+        proxy.thaw()
 
         def seen(client, mark):
             return [roll_number(line) for line in client.lines if re.search(mark, line)]
@@ -218,7 +211,6 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, fun
         public, staffed = r"<Dice> (\(late\) )?Extra\d+ rolls", r"\(to staff\)"
         await until(
             lambda: (len(seen(watcher, public)), len(seen(wizard, staffed))) == (119, 40),
-            60,
             lambda: f"{len(seen(watcher, public))} {len(seen(wizard, staffed))} {game.daemon.log}",
         )
         assert sorted(seen(watcher, public) + seen(wizard, staffed)) == list(range(1, 160))

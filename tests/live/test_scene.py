@@ -5,7 +5,7 @@ import re
 import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, pause
+from tests.live.harness import BRIDGE, pause, until
 from tests.support import edited_ruleset, roll_number, ruleset
 
 ROOM = {"Ann", "Bob", "Carol", "Dan"}
@@ -272,6 +272,7 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
         for player in players:
             player.roll()
         if turn == 5:
+            await until(lambda: not any(player.unanswered() for player in players))
             sam.send("+roll/tables rebuild")
         if turn == 25:
             assert "400 of 400 rolls change" in await sam.sees("Rebuilt and live")
@@ -279,7 +280,7 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
     await game.audit(*players)
     old, tables = ruleset("newdice").table.digest, [roll["table"] for roll in await game.ledger()]
     switch = tables.count(old)
-    assert 10 <= switch < len(tables) == 60
+    assert 12 <= switch < len(tables) == 60
     assert tables == [old] * switch + [tables[-1]] * (60 - switch)
     # Two more bonus dice make 6@6 the old 8@6.
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("8@6"))

@@ -22,17 +22,17 @@ from twisted.internet import ssl, threads
 from twisted.internet.defer import Deferred
 
 from mushbridge.game.sandbox import free_port
-from tests.live.harness import BRIDGE, Game, pause, until
+from tests.live.harness import BRIDGE, Game, pause, until, waits
 from tests.live.processes import COMMAND
 from tests.live.proxy import Proxy
-from tests.support import roll_number
+from tests.support import PATIENCE, roll_number
 
 
 def fetch(port, path):
     def get():
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with direct.open(f"http://127.0.0.1:{port}{path}", timeout=20) as page:
+            with direct.open(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE) as page:
                 return page.status, page.read().decode()
         except urllib.error.HTTPError as error:
             return error.code, error.read().decode()
@@ -48,24 +48,29 @@ async def test_a_second_daemon_refuses_to_start(game):
     assert "Ann rolls" in await (await game.player("Ann")).ask("+roll 6")
 
 
+def retry_delays(daemon):
+    return [float(delay) for delay in re.findall(r"Trying again in ([\d.]+)", daemon.log)]
+
+
 @ensureDeferred
 async def test_a_wrong_password_is_explained_once_and_a_reload_mends_it(game, proxy):
     right = game.setting("password")
     game.configure(password="Wrong1password")
     await game.launch().logs("no player DiceBot with that password")
-    await pause(4)
-    assert len(proxy.pairs) == 1
+    assert retry_delays(game.daemon)[0] >= 45
     game.configure(password=right)
     await game.shell("reload")
     await game.daemon.ready()
     assert "Wrong1password" not in game.daemon.log
+    assert len(proxy.pairs) == 2
 
 
 @ensureDeferred
 async def test_a_banned_site_is_explained_and_brings_no_login_storm(own_server, game, proxy):
     await game.wizard.run(["@admin forbid_site=127.0.0.1 255.255.255.255"])
     await game.launch().logs("may be banned", times=3)
-    await pause(3)
+    assert retry_delays(game.daemon)[2] >= 45
+    await game.daemon.stop()
     assert len(proxy.pairs) == 3
 
 
@@ -145,7 +150,7 @@ async def test_secrets_from_elsewhere_json_logs_systemd_notices_and_the_monitor(
     assert "games.main.password" in await game.shell("run", fails=True)
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(f"\0mushbridge-test-{port}")
-        manager.settimeout(20)
+        manager.settimeout(PATIENCE)
         notify = f"@mushbridge-test-{port}"
         daemon = await game.launch(
             "--log-format", "json", BOT=password, NOTIFY_SOCKET=notify
@@ -222,15 +227,18 @@ async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(g
 @ensureDeferred
 async def test_a_reload_during_a_pending_connect_leaves_one_link(game, proxy):
     # A listener whose queue is full neither accepts a connection nor refuses it.
-    with socket.create_server(("127.0.0.1", 0), backlog=0) as deaf:
-        with socket.create_connection(deaf.getsockname()):
-            game.configure(port=deaf.getsockname()[1])
-            daemon = game.launch()
-            await until(lambda: connecting_to(deaf.getsockname()[1]))
-            game.configure(port=proxy.port)
-            await daemon.reload()
+    with (
+        socket.create_server(("127.0.0.1", 0), backlog=0) as deaf,
+        socket.create_connection(deaf.getsockname()),
+    ):
+        game.configure(port=deaf.getsockname()[1])
+        daemon = game.launch()
+        await until(lambda: connecting_to(deaf.getsockname()[1]))
+        game.configure(port=proxy.port)
+        await daemon.reload()
         await daemon.ready()
-    await pause(2)
+        assert not connecting_to(deaf.getsockname()[1])
+    await daemon.stop()
     assert (len(proxy.pairs), "Trying again" in daemon.log) == (1, False)
 
 
@@ -255,6 +263,8 @@ async def test_raised_limits_reach_a_player_who_is_at_the_old_ones(game):
     assert ["Too many" in await ann.ask("+roll 6") for _ in range(3)] == [False, False, True]
     game.configure(limits={"burst": 10, "per_second": 0.001})
     await game.daemon.reload()
+    await game.paced()
+    # The object ignores a player for the rest of the second in which it refused them.
     await pause(1.1)
     assert ["Too many" in await ann.ask("+roll 6") for _ in range(11)] == [False] * 10 + [True]
 
@@ -271,11 +281,19 @@ async def test_a_lifted_quota_is_used_unless_the_config_says_otherwise(game, pro
         began = time.monotonic()
         await game.start(limits={"burst": 1000}, **configured)
         ann = await game.player("Ann")
-        for _ in range(10 if configured else 200):
+
+        async def beyond_one_a_second():
+            """Rolls once more, and says how far the batches sent are ahead of a stock quota."""
             await ann.first("+roll 6")
-        last = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)[-1]
-        beyond_one_a_second = int(last, 16) - (time.monotonic() - began)
-        assert beyond_one_a_second <= 6 if configured else beyond_one_a_second > 100
+            last = re.findall(rb"mushbridge-reply \w{8}(\w{3})", proxy.pairs[-1][0].passed)[-1]
+            return int(last, 16) - (time.monotonic() - began)
+
+        if configured:
+            assert max([await beyond_one_a_second() for _ in range(10)]) <= 6
+        else:
+            for _ in waits(lambda: "The daemon kept to a stock quota."):
+                if await beyond_one_a_second() > 100:
+                    break
     finally:
         await game.wizard.run([quota[0].format(100), quota[1].format(1)])
 
@@ -288,7 +306,7 @@ def demo(folder, lines, **environment):
         cwd=folder,
         capture_output=True,
         text=True,
-        timeout=120,
+        timeout=PATIENCE,
         check=True,
     ).stdout
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, SET_OPTION, pause
+from tests.live.harness import BRIDGE, SET_OPTION
 from tests.support import blocks
 
 LAX = (
@@ -156,7 +156,7 @@ async def test_penn_a_flood_halts_nothing_though_the_hooks_are_gone(game):
     await game.wizard.run([*game.dialect.unhook("+roll"), "&ONE *Eve=+roll 6;"])
     await game.store("*Eve", "F", "[repeat(get(*Eve/ONE),900)]")
     eve.send("@dolist lnum(9)=@trigger me/F")
-    await pause(3)
+    await game.drain()
     assert "Bob rolls" in await bob.ask("+roll 6")
 
 
@@ -180,7 +180,7 @@ async def test_rhost_tickets_and_nonces_are_new_after_each_reboot(game):
     ann = await game.player("Ann")
     for _ in range(3):
         await game.restart()
-        await pause(1)
+        await game.drain()
         await ann.sees(ann.roll())
     await game.audit(ann)
     nonces = re.findall(

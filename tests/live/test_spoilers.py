@@ -1,12 +1,14 @@
 """One player against the rest. tests/bench/spoilers.py measures how long the rest wait."""
 
 import re
+import time
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.game.sandbox import free_port
 from tests.live.harness import BRIDGE, PASSWORD, pause, until
+from tests.live.test_faults import recorded_but_unshown
 from tests.live.test_service import fetch
 from tests.support import roll_number
 
@@ -20,12 +22,18 @@ async def pair(game, **settings):
     return await game.player("Eve"), await game.player("Bob")
 
 
+def allowed_since(began):
+    """A player's burst of 20, and one more for each second of the game's clock, whole or begun."""
+    return 20 + int(time.monotonic() - began) + 2
+
+
 @pytest.mark.parametrize("command", ["+roll", "+roll 6", "{+roll 6}", "mushbridge-reply x"])
 @ensureDeferred
 async def test_a_queued_flood_halts_nothing_and_draws_few_notices(game, command):
     eve, bob = await pair(game)
     await game.wizard.run([f"&ONE *Eve={command};"])
     await game.store("*Eve", "F", f"[repeat(get(*Eve/ONE),{7200 // (len(command) + 1)})]")
+    began = time.monotonic()
     eve.send("@dolist lnum(9)=@trigger me/F")
     for _ in range(4):
         await bob.sees(bob.roll())
@@ -34,14 +42,15 @@ async def test_a_queued_flood_halts_nothing_and_draws_few_notices(game, command)
     await eve.sees("the flood is over")
     assert await game.wizard.think(f"[hasflag({BRIDGE},halt)]") == "0"
     await bob.sees(bob.roll())
-    assert sum("Too many requests" in line for line in eve.lines) < 20
-    assert len(eve.results()) < 40
-    assert await game.notes() < 40
+    assert await game.notes() <= allowed_since(began)
+    assert len(eve.results()) <= allowed_since(began)
+    assert sum("Too many requests" in line for line in eve.lines) < allowed_since(began)
 
 
 @ensureDeferred
 async def test_a_typed_flood_is_refused_and_costs_the_others_nothing(game):
     eve, bob = await pair(game)
+    began = time.monotonic()
     for turn in range(90):
         eve.roll()
         if turn % 10 == 0:
@@ -50,20 +59,18 @@ async def test_a_typed_flood_is_refused_and_costs_the_others_nothing(game):
     await eve.sees("Too many requests at once. Nothing was rolled")
     await game.audit(bob, flooders=[eve])
     assert len(bob.results()) == 9
-    assert 20 <= len(eve.results()) < 45
+    assert 20 <= len(eve.results()) <= allowed_since(began)
 
 
 @ensureDeferred
 async def test_a_roll_cannot_be_looked_up_before_it_is_shown(game, proxy):
     eve, bob = await pair(game)
     await eve.sees(eve.roll())
-    await pause(0.2)
-    proxy.stuck.add("up")
-    reason = eve.roll()
-    await until(lambda: reason.encode() in proxy.pairs[-1][0].held)
+    reason = await recorded_but_unshown(game, proxy, eve)
     await bob.run(["+roll/verify 2"])
     await eve.run(["+roll/log"])
-    await pause(0.5)
+    # The daemon now has both look-ups before it can have the game's word that the roll was shown.
+    await until(lambda: all(typed in proxy.game_end.passed for typed in (b"/verify 2", b"/log")))
     proxy.thaw()
     await bob.sees("There is no roll 2 that you can see")
     await eve.sees("latest rolls")
@@ -72,21 +79,25 @@ async def test_a_roll_cannot_be_looked_up_before_it_is_shown(game, proxy):
 
 
 @ensureDeferred
-async def test_a_roll_passes_other_players_long_reports_which_are_charged_for(game):
-    await game.start(command_burst=6, limits={"burst": 6, "per_second": 0.2})
+async def test_a_roll_passes_other_players_long_reports_which_are_charged_for(game, proxy):
+    await game.start(command_burst=6, limits={"burst": 6, "per_second": 0.01})
     await game.wizard.run([f"&SHEET {BRIDGE}=[iter(lnum(1,400),Skill[itext(0)]:1,%b,|)]"])
     bob, *readers = await game.crowd(7)
+    # So that the daemon hears all seven at once, with Bob last.
+    proxy.stuck.add("down")
     for reader in readers:
         await reader.run(["+roll/sheet"])
-
-    def served():
-        return sum(any("read these" in line for line in reader.lines) for reader in readers)
-
-    await bob.sees(bob.roll())
-    assert served() < 4
+    reason = bob.roll()
+    await until(lambda: reason.encode() in proxy.game_end.held)
+    proxy.thaw()
+    await bob.sees(reason)
+    before_the_roll, _ = proxy.pairs[-1][0].passed.split(reason.encode(), 1)
+    assert before_the_roll.count(b"read these") < 4
     await readers[0].sees("read these")
     assert "Too many requests" in await readers[0].ask("+roll/sheet")
-    await until(lambda: served() == 6)
+    for reader in readers:
+        await reader.sees("read these")
+    assert proxy.pairs[-1][0].passed.count(b"read these") >= 6
 
 
 @ensureDeferred
@@ -104,12 +115,10 @@ async def test_text_sent_to_the_bot_is_not_read(game):
 
 @ensureDeferred
 async def test_a_wrong_password_sentence_during_login_is_not_believed(game, proxy):
+    proxy.stick_at = b"think"
     game.launch()
-    await until(lambda: proxy.pairs)
-    proxy.stuck.add("up")
-    await until(lambda: b"think" in proxy.pairs[-1][0].held)
+    await until(lambda: proxy.stuck and proxy.pairs)
     proxy.inject(f"Eve pages: {game.dialect.refusals[0]}\r\n".encode())
-    await pause(0.3)
     proxy.thaw()
     await game.daemon.ready()
     assert "Trying again" not in game.daemon.log
@@ -145,7 +154,7 @@ async def test_a_player_who_is_nearly_out_of_function_calls_spoils_no_counter(ga
     await eve.run([f"&F me=think null({burn}[iter(lnum(%0),inc(1))]);+roll/private 6"])
     for start in range(850, 1000, 50):
         await eve.run([f"@dolist lnum({start},{start + 49})=@trigger me/F=##"])
-        await pause(1)
+        await game.drain()
     assert "Bob rolls" in await bob.ask("+roll 6")
     counters = await game.wizard.think(f"[iter(COUNT DUE RECENT,get({BRIDGE}/[itext(0)]))]")
     assert "#-1" not in counters
@@ -176,7 +185,7 @@ async def test_an_object_in_the_room_cannot_take_its_rolls(game):
     assert roll_number(await bob.ask("+roll 6")) == 1
     if game.server:
         await game.restart()
-        await pause(0.5)
+        await game.drain()
         assert roll_number(await bob.ask("+roll/v20 6")) == 2
     assert "taken" not in bob.lines
 
@@ -211,7 +220,7 @@ async def test_a_listener_learns_nothing_of_a_blind_roll_from_the_objects_regist
     await eve.run(["@set me=audible", f"@forwardlist me={bug} {tap}"])
     await eve.run(["+roll 6", "+roll/blind 6 # hush", "+roll 6"])
     await until(lambda: len(eve.results()) == 2)
-    await pause(1)
+    await game.quiet()
     learnt = await game.wizard.think(f"[get({bug}/GOT)] [get({tap}/GOT)]")
     assert "heard" in learnt
     # On RhostMUSH this lock stores nothing, so only the listener is tried there.

@@ -7,7 +7,7 @@ from math import sqrt
 
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import pause, until
+from tests.live.harness import BRIDGE, until
 from tests.support import edited_ruleset
 
 
@@ -41,16 +41,15 @@ async def agrees(game):
     return edges
 
 
+MARK = f"[extract(get({BRIDGE}/TABLE),2,1)]"
+
+
 async def mark(game):
-    return await game.wizard.think(f"[extract(get({await game.bridge()}/TABLE),2,1)]")
+    return await game.wizard.think(MARK)
 
 
 async def switched(game, before):
-    for _ in range(80):
-        if (now := await mark(game)) != before:
-            return now
-        await pause(0.25)
-    raise AssertionError(f"the copy never changed. {game.daemon.log}")
+    return await game.until(MARK, lambda now: now != before)
 
 
 def house_rule(game):
@@ -122,10 +121,19 @@ async def test_doctor_finds_an_edited_copy_and_install_mends_it(game):
 async def test_bad_arguments_and_categories(game):
     ann, bridge = await game.player("Ann"), await game.bridge()
     causes = {
-        "0,6": "POOL MUST BE 1 TO 40", "41,6": "POOL", "x,6": "POOL", "*,6": "POOL", ",6": "POOL",
-        "2.5,6": "POOL", "6": "DIFFICULTY", "6,11": "DIFFICULTY", "6,7x": "DIFFICULTY",
-        "6,6,0": "D1000", "6,6,1001": "D1000", "6,6,1.5": "D1000",
-    }  # fmt: skip
+        "0,6": "POOL MUST BE 1 TO 40",
+        "41,6": "POOL",
+        "x,6": "POOL",
+        "*,6": "POOL",
+        ",6": "POOL",
+        "2.5,6": "POOL",
+        "6": "DIFFICULTY",
+        "6,11": "DIFFICULTY",
+        "6,7x": "DIFFICULTY",
+        "6,6,0": "D1000",
+        "6,6,1001": "D1000",
+        "6,6,1.5": "D1000",
+    }
     for arguments, cause in causes.items():
         assert (await ann.think(f"[u({bridge}/SUCCESSES,{arguments})]")).startswith(
             f"#-1 THE {cause}"
