@@ -8,7 +8,7 @@ import click
 from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.files import write_text
 from mushbridge.basics.words import excerpt
-from mushbridge.cli.options import config_option, game_option, optional_config
+from mushbridge.cli.options import ChosenGame, for_a_game
 
 
 @click.command()
@@ -21,11 +21,8 @@ from mushbridge.cli.options import config_option, game_option, optional_config
     required=True,
     help="The SVG file to write, or - for standard output.",
 )
-@config_option
-@game_option
-def chart(
-    page: str, parameters: tuple[str, ...], output: Path, config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def chart(game: ChosenGame, page: str, parameters: tuple[str, ...], output: Path) -> None:
     """Write one of the site's charts to an SVG file.
 
     PAGE is odds, botch, lift, skills, heatmap, opposed, workbench or another page of the site, or
@@ -44,7 +41,7 @@ def chart(
     path, _, copied = page.partition("#")[0].partition("?")
     name = path.rpartition("/")[2].removesuffix(".svg")
     typed = urlencode([_pair(parameter) for parameter in parameters], errors="replace")
-    drawn = Site(Source.of(optional_config(config_path), game)).chart(name, f"{copied}&{typed}")
+    drawn = Site(Source.of(game.config, game.name)).chart(name, f"{copied}&{typed}")
     if str(output) == "-":
         click.echo(drawn.encode(), nl=False)
     else:

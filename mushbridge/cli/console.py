@@ -4,14 +4,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import click
 from msgspec.structs import replace
 
 from mushbridge.basics.files import bounded_lines, naming
 from mushbridge.basics.recorded import Span
-from mushbridge.cli.options import config_option, game_option, optional_config
+from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS, Console
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
@@ -26,16 +25,11 @@ LINE_CHARACTERS = 100_000
 @click.option(
     "--stat", "stats", metavar="NAME=N", multiple=True, help="In place of the sample sheet."
 )
-@config_option
-@game_option
-def console(
-    ruleset: str | None, stats: tuple[str, ...], config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def console(game: ChosenGame, ruleset: str | None, stats: tuple[str, ...]) -> None:
     """The +roll commands, with no game. Nothing is kept afterwards."""
-    config = optional_config(config_path)
-    name = config.pick(game)
-    settings = replace(config.game(name), ruleset=(ruleset or config.game(name).ruleset).lower())
-    rules = LiveRules(config.library(name), settings.ruleset, settings.rulesets)
+    settings = replace(game.settings, ruleset=(ruleset or game.settings.ruleset).lower())
+    rules = LiveRules(game.library, settings.ruleset, settings.rulesets)
     if any("=" not in stat for stat in stats):
         raise click.BadParameter("write it as NAME=NUMBER, such as Wits=3.", param_hint="--stat")
     pairs = [stat.replace("=", ":") for stat in stats]

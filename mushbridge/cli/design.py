@@ -14,7 +14,7 @@ import click
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import TOML_BYTES, read_text, write_text
 from mushbridge.basics.words import listed
-from mushbridge.cli.options import config_option, game_option, game_rules
+from mushbridge.cli.options import FILE, ChosenGame, for_a_game
 from mushbridge.design import fit as fitting
 from mushbridge.design import repair as repairing
 from mushbridge.design.goals import Goal
@@ -27,11 +27,10 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import as_csv
 
 _QUIET_SECONDS = 4
+POOLS = click.IntRange(1, MOST_DICE)
 
 output_option = click.option(
-    "--output",
-    type=click.Path(path_type=Path, dir_okay=False),
-    help="The file to write. Without it, there is only the report.",
+    "--output", type=FILE, help="The file to write. Without it, there is only the report."
 )
 
 
@@ -61,15 +60,8 @@ def _checks(findings: list[PropertyCheck]) -> str:
 )
 @click.option("--ruleset", metavar="NAME|FILE", help="Start from this, not the game's own ruleset.")
 @output_option
-@config_option
-@game_option
-def fit(
-    typed: tuple[str, ...],
-    ruleset: str | None,
-    output: Path | None,
-    config_path: Path | None,
-    game: str | None,
-) -> None:
+@for_a_game
+def fit(game: ChosenGame, typed: tuple[str, ...], ruleset: str | None, output: Path | None) -> None:
     """Find the formula's chances that meet your goals, and write them as a ruleset file.
 
     \b
@@ -79,8 +71,7 @@ def fit(
       --goal 'success 1@6 >= 50%'  one success or more
       --goal 'mean 6@6 = 3'        the average successes
     """
-    library, default = game_rules(config_path, game)
-    subject = ruleset or default
+    library, subject = game.library, ruleset or game.settings.ruleset
     start = library.find(subject)
     formula = fitting.formula_of(start)
     goals = _read_goals(typed, start)
@@ -163,13 +154,9 @@ def _how_to_adopt(output: Path, library: Library, subject: str, found: fitting.F
     assert library.rulesets is not None
     assert found.ruleset.table is not None
     placed = output.absolute().parent.resolve() == library.rulesets.resolve()
-    name = (
-        output.stem.lower()
-        if placed
-        else subject.lower()
-        if subject.lower() in library.files()
-        else "NAME"
-    )
+    name = subject.lower() if subject.lower() in library.files() else "NAME"
+    if placed:
+        name = output.stem.lower()
     formula, pools = fitting.formula_of(found.ruleset), found.ruleset.table.pools
     usual = formula.plain_dice_after or found.ruleset.definition.sizes[-1]
     build = f"mushbridge tables build {name}" + (f" --pools {pools}" if pools != usual else "")
@@ -181,30 +168,25 @@ def _how_to_adopt(output: Path, library: Library, subject: str, found: fitting.F
 @click.argument("subject", metavar="[RULESET|FILE]", required=False)
 @output_option
 @click.option(
-    "--pools",
-    type=click.IntRange(1, MOST_DICE),
-    help="The largest pool.  [default: the table's own, or 40 for real dice]",
+    "--pools", type=POOLS, help="The largest pool.  [default: the table's own, or 40 for real dice]"
 )
 @click.option(
     "--worst-botch",
     type=click.IntRange(-200, 200),
     help=f"Give no result below this.  [default: {repairing.USUAL_WORST_BOTCH}]",
 )
-@config_option
-@game_option
+@for_a_game
 def repair(
+    game: ChosenGame,
     subject: str | None,
     output: Path | None,
     pools: int | None,
     worst_botch: int | None,
-    config_path: Path | None,
-    game: str | None,
 ) -> None:
     """Find the nearest sound table to a pool ruleset, a table or a CSV."""
     if output and output.suffix.lower() not in (".table", ".csv"):
         raise Refusal(f"repair writes a table, so {output} must end in .table or .csv.")
-    library, default = game_rules(config_path, game)
-    source = library.find(subject or default)
+    source = game.library.find(subject or game.settings.ruleset)
     with _progress("solving"):
         found = repairing.repair(source, pools, None if worst_botch is None else -abs(worst_botch))
     table = found.ruleset.table

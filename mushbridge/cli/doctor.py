@@ -7,7 +7,7 @@ import click
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import count
-from mushbridge.cli.options import config_option, load_games
+from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.reactor import react
 from mushbridge.config import Config
 from mushbridge.doctor import sheet
@@ -27,7 +27,7 @@ def doctor(config_path: Path | None, game: str | None, player: str | None) -> No
     It is safe to run while the daemon is rolling.
     """
     if player is not None:
-        _show_sheet(load_games(config_path), game, player)
+        _show_sheet(load_config(config_path).with_games(), game, player)
         return
     faults = 0
 
@@ -40,7 +40,7 @@ def doctor(config_path: Path | None, game: str | None, player: str | None) -> No
             click.echo(f"      Mend: {check.mend}")
 
     try:
-        config = load_games(config_path)
+        config = load_config(config_path).with_games()
     except Refusal as refusal:
         show(Check("config", str(refusal), "Correct the file, then run doctor again."))
         raise SystemExit(1) from None

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from mushbridge.basics.files import naming, write_text
-from mushbridge.cli.options import config_option, game_option, optional_config
+from mushbridge.basics.files import write_text
+from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.commands.dispatch import HELP
 from mushbridge.commands.help import PLAYERS_TOPICS
 from mushbridge.rulebook.live import LiveRules
@@ -18,16 +18,11 @@ _EVALUATED = re.compile(r"[\\%\[\]{}]")
 @click.command("help-file")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="Write this file.")
 @click.option("--plus-help", is_flag=True, help="For adding to the end of TinyMUX's plushelp.txt.")
-@config_option
-@game_option
-def help_file(
-    output: Path | None, plus_help: bool, config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def help_file(game: ChosenGame, output: Path | None, plus_help: bool) -> None:
     """Print the players' help, as a help file for TinyMUX, PennMUSH or RhostMUSH."""
-    config = optional_config(config_path)
-    name = config.pick(game)
-    settings = config.game(name)
-    rulesets = LiveRules(config.library(name), settings.ruleset, settings.rulesets).current
+    settings = game.settings
+    rulesets = LiveRules(game.library, settings.ruleset, settings.rulesets).current
     word = settings.command.lstrip("+@.").lower()
     # A server shows the topic called help when it is given none.
     topics = {} if plus_help else {"help": ""}
@@ -42,6 +37,5 @@ def help_file(
     if not output:
         click.echo(text, nl=False)
         return
-    with naming(output):
-        write_text(output, text)
+    write_text(output, text)
     click.echo(f"Wrote {output}, with {len(topics)} topics.")

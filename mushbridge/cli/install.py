@@ -92,11 +92,10 @@ class Setup:
         self.credentials = self.config.credentials(self.name)
 
     def plan(self, dialect: Dialect) -> Plan:
-        game, secrets = self.game, self.credentials
+        game, password, secret = self.game, self.credentials.password, self.credentials.secret
         return Plan(
-            dialect, game.bot, secrets.password, secrets.secret, game.command, game.prefix,
-            self._table(), game.also,
-        )  # fmt: skip
+            dialect, game.bot, password, secret, game.command, game.prefix, self._table(), game.also
+        )
 
     def _table(self) -> TableCopy | None:
         """A fault in the rules need not stop a game from being set up or repaired."""

@@ -5,7 +5,6 @@ import io
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,9 +12,7 @@ import msgspec
 
 from mushbridge.basics.recorded import Roll, written_out
 from mushbridge.basics.words import inert, one_line, when
-from mushbridge.cli.options import load_config
-from mushbridge.cli.selection import chains, select, selection_options, warn_of_damage
-from mushbridge.ledger import database
+from mushbridge.cli.selection import Selection, for_a_selection, warn_of_damage
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.export import export
 from mushbridge.protocol.messages import plain
@@ -37,26 +34,15 @@ _OUTCOME_KEYS = "kind asker terms most target total stopped winner margin tags"
     type=click.Choice(["public", "staff"]),
     help="A game's whole chain, for 'mushbridge verify'. Only 'public' is safe to publish.",
 )
-@selection_options
-def log(
-    as_json: bool,
-    as_csv: bool,
-    proof: str | None,
-    game: str | None,
-    player: str | None,
-    since: datetime | None,
-    until: datetime | None,
-    config_path: Path | None,
-) -> None:
+@for_a_selection
+def log(selection: Selection, as_json: bool, as_csv: bool, proof: str | None) -> None:
     """List recorded rolls, oldest first. Private ones are included."""
     if as_json + as_csv + bool(proof) > 1:
         raise click.UsageError("Choose one of --json, --csv and --export.")
-    if proof and (player or since or until):
+    if proof and (selection.player or selection.since or selection.until):
         raise click.UsageError("An export is a whole chain, so it cannot be filtered.")
-    config = load_config(config_path)
-    with database.reading(config.ledger) as ledger:
-        chosen = chains(ledger, config, game)
-        rolls = (roll for chain in chosen for roll in select(chain, SEES_ALL, player, since, until))
+    with selection.chains() as chosen:
+        rolls = (roll for chain in chosen for roll in selection.rolls(chain, SEES_ALL))
         if proof and len(chosen) != 1:
             raise click.UsageError("An export holds one game. Say which with --game.")
         if proof:

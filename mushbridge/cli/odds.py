@@ -3,14 +3,13 @@
 import json
 from contextlib import nullcontext
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import click
 
 from mushbridge.basics.files import naming
 from mushbridge.basics.words import percent
-from mushbridge.cli.options import config_option, game_option, game_rules
+from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, order_from, share
 
 _ROWS = 60
@@ -24,26 +23,16 @@ _ROWS = 60
 @click.option(
     "--json", "as_json", is_flag=True, help="Exact fractions, one object for each ruleset."
 )
-@config_option
-@game_option
-def odds(
-    roll: tuple[str, ...],
-    rulesets: tuple[str, ...],
-    as_json: bool,
-    config_path: Path | None,
-    game: str | None,
-) -> None:
+@for_a_game
+def odds(game: ChosenGame, roll: tuple[str, ...], rulesets: tuple[str, ...], as_json: bool) -> None:
     """The exact odds of a roll, such as 6@6, 3d6+2 or '6 vs Guard/4'."""
     # A negative skill looks like an option, so unknown options arrive here.
     if stray := next((word for word in roll if word.startswith("--")), None):
         raise click.NoSuchOption(stray)
-    library, default = game_rules(config_path, game)
-    text, analyses = " ".join(roll), []
+    text, analyses, library = " ".join(roll), [], game.library
     others = {name: library.load(name) for name in library.files()} if "/" in text else {}
-    for name in rulesets or (default,):
-        ruleset = library.find(name)
-        if note := ruleset.unbuilt():
-            click.echo(note, err=True)
+    for name in rulesets or (game.settings.ruleset,):
+        ruleset = game.ruleset(name)
         with naming(name) if len(rulesets) > 1 else nullcontext():
             analyses.append(analyse(order_from(text, ruleset, others)))
     if as_json:

@@ -1,17 +1,19 @@
 """Options that several subcommands share."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mushbridge.config import DEFAULT_PATH, Config
-from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.ruleset import Ruleset
+
+FILE = click.Path(path_type=Path, dir_okay=False)
 
 config_option = click.option(
-    "--config",
-    "config_path",
-    type=click.Path(path_type=Path, dir_okay=False),
-    help=f"The config file.  [default: {DEFAULT_PATH}]",
+    "--config", "config_path", type=FILE, help=f"The config file.  [default: {DEFAULT_PATH}]"
 )
 game_option = click.option("--game", metavar="NAME", help="Which game, if the config has several.")
 
@@ -20,17 +22,33 @@ def load_config(path: Path | None) -> Config:
     return Config.load(path or DEFAULT_PATH)
 
 
-def load_games(path: Path | None) -> Config:
-    return load_config(path).with_games()
-
-
 def optional_config(path: Path | None) -> Config:
     """For commands that work with no config. One that was asked for by name must exist."""
     return Config.load(path or DEFAULT_PATH, required=path is not None)
 
 
-def game_rules(path: Path | None, game: str | None) -> tuple[Library, str]:
-    """A game's library, and the name of its own ruleset."""
-    config = optional_config(path)
-    name = config.pick(game)
-    return config.library(name), config.game(name).ruleset
+class ChosenGame:
+    """The game that --config and --game mean. With no config, it has the default settings."""
+
+    def __init__(self, config: Config, name: str | None) -> None:
+        self.config, self.name = config, config.pick(name)
+        self.settings, self.library = config.game(self.name), config.library(self.name)
+
+    def ruleset(self, name_or_file: str | None) -> Ruleset:
+        """The game's own unless another is named. It warns if the table is older than the file."""
+        ruleset = self.library.find(name_or_file or self.settings.ruleset)
+        if note := ruleset.unbuilt():
+            click.echo(note, err=True)
+        return ruleset
+
+
+def for_a_game(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --config and --game to a command, which gets a `ChosenGame` as its first argument."""
+
+    @config_option
+    @game_option
+    @wraps(command)
+    def choosing(config_path: Path | None, game: str | None, **others: Any) -> None:
+        command(ChosenGame(optional_config(config_path), game), **others)
+
+    return choosing

@@ -1,11 +1,9 @@
 """`mushbridge rulesets`."""
 
-from pathlib import Path
-
 import click
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
+from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.commands.dispatch import is_switch
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.review import review
@@ -17,13 +15,12 @@ def rulesets() -> None:
 
 
 @rulesets.command("list")
-@config_option
-@game_option
-def list_(config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def list_(game: ChosenGame) -> None:
     """Name each ruleset, and say what it does."""
-    library, default = game_rules(config_path, game)
+    library = game.library
     for name, path in library.files().items():
-        marks = ["the default"] if name == default else []
+        marks = ["the default"] if name == game.settings.ruleset else []
         if path.parent == library.rulesets:
             marks.append(str(path))
         click.echo(f"{name} ({', '.join(marks)})" if marks else name)
@@ -32,11 +29,10 @@ def list_(config_path: Path | None, game: str | None) -> None:
 
 @rulesets.command()
 @click.argument("ruleset", metavar="NAME|FILE")
-@config_option
-@game_option
-def check(ruleset: str, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def check(game: ChosenGame, ruleset: str) -> None:
     """Read a ruleset's file, and look for rules that never fire and rolls with no category."""
-    found = game_rules(config_path, game)[0].find(ruleset)
+    found = game.library.find(ruleset)
     reviewed = review(found)
     click.echo("\n".join([f"{found.name} can be read.", *reviewed.lines]))
     raise SystemExit(1 if reviewed.faults else 0)
@@ -45,13 +41,10 @@ def check(ruleset: str, config_path: Path | None, game: str | None) -> None:
 @rulesets.command()
 @click.argument("ruleset")
 @click.argument("new_name", required=False)
-@config_option
-@game_option
-def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def copy(game: ChosenGame, ruleset: str, new_name: str | None) -> None:
     """Copy a ruleset's file to edit. With no new name, the copy replaces the original."""
-    config = optional_config(config_path)
-    game = config.pick(game)
-    library, allowed = config.library(game), config.game(game).rulesets
+    library, allowed = game.library, game.settings.rulesets
     name = (new_name or ruleset).lower()
     if is_switch(name):
         raise Refusal(f"/{name} is a switch, so players could not roll a ruleset of that name.")
@@ -59,5 +52,5 @@ def copy(ruleset: str, new_name: str | None, config_path: Path | None, game: str
     tabled = isinstance(library.definition(name).parameters, Newdice)
     build = f"    mushbridge {'tables build' if tabled else 'rulesets check'} {name}\n"
     if allowed is not None and name not in allowed:
-        click.echo(f'For players to roll it, add "{name}" to rulesets in {config.path}.')
+        click.echo(f'For players to roll it, add "{name}" to rulesets in {game.config.path}.')
     click.echo(f"Edit {path}. Then put it live with:\n{build}    mushbridge reload")

@@ -10,7 +10,7 @@ import click
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import is_private
-from mushbridge.cli.options import config_option, load_games
+from mushbridge.cli.options import config_option, load_config
 from mushbridge.config import Elsewhere
 from mushbridge.ledger import database, lock
 from mushbridge.rulebook.review import review
@@ -29,7 +29,7 @@ def run(config_path: Path | None, log_format: str | None) -> None:
     """
     # Until the daemon is up there is nothing to reload, and the default would end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    config = load_games(config_path)
+    config = load_config(config_path).with_games()
     with lock.hold(config.ledger, as_daemon=True):
         from twisted.logger import Logger
 
@@ -70,7 +70,7 @@ def run(config_path: Path | None, log_format: str | None) -> None:
 @config_option
 def reload(config_path: Path | None) -> None:
     """Have the running daemon read its config, rulesets and tables again."""
-    config = load_games(config_path)
+    config = load_config(config_path).with_games()
     # The daemon would only refuse in its log, so find any fault here, where it will be seen.
     for name, game in config.games.items():
         for ruleset in config.library(name).load_allowed(game.ruleset, game.rulesets).values():

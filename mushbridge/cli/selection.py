@@ -1,67 +1,73 @@
 """Choosing rolls from the ledger by game, player and date."""
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from functools import wraps
+from pathlib import Path
+from typing import Any
 
 import click
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Roll, Throw
 from mushbridge.basics.words import left_out, listed
-from mushbridge.cli.options import config_option
-from mushbridge.config import Config
+from mushbridge.cli.options import config_option, load_config
+from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain, Viewer, games
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_DAY = click.DateTime(["%Y-%m-%d"])
+_DAY: dict[str, Any] = {"type": click.DateTime(["%Y-%m-%d"]), "metavar": "YYYY-MM-DD"}
 
 
-def selection_options(command: F) -> F:
-    for option in (
-        config_option,
-        click.option(
-            "--until", type=_DAY, metavar="YYYY-MM-DD", help="Up to the end of this day (UTC)."
-        ),
-        click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="From this day (UTC)."),
-        click.option(
-            "--player", metavar="NAME", help="Only this player's rolls: a name or a #dbref."
-        ),
-        click.option("--game", metavar="NAME", help="Only this game."),
-    ):
-        command = option(command)
-    return command
+@dataclass(frozen=True)
+class Selection:
+    config_path: Path | None
+    game: str | None
+    player: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    @contextmanager
+    def chains(self) -> Iterator[list[Chain]]:
+        """The ledger may hold games that the config no longer lists."""
+        config, game = load_config(self.config_path), self.game
+        with database.reading(config.ledger) as ledger:
+            known = list(dict.fromkeys([*games(ledger), *config.games]))
+            if game is not None and game not in known:
+                raise Refusal(f"The ledger has no game called {game!r}. It has {listed(known)}.")
+            yield [Chain(ledger, name) for name in known if game in (None, name)]
+
+    def rolls(self, chain: Chain, viewer: Viewer) -> Iterator[Roll]:
+        start = int(self.since.replace(tzinfo=UTC).timestamp()) if self.since else 0
+        end = int(self.until.replace(tzinfo=UTC).timestamp()) + 86_400 if self.until else 2**62
+        for roll in chain.rolls(viewer, start, end):
+            # A roll for an NPC has no throw of the player who made it.
+            if self._is(roll.player.name, roll.player.id) or any(map(self.has, roll.throws)):
+                yield roll
+
+    def has(self, throw: Throw) -> bool:
+        return self._is(throw.name, throw.player) if throw.player else self.player is None
+
+    def _is(self, name: str, identity: str) -> bool:
+        known_as = (name.casefold(), identity.partition(":")[0])
+        return self.player is None or self.player.casefold() in known_as
 
 
-def chains(ledger: sqlite3.Connection, config: Config, game: str | None) -> list[Chain]:
-    """The ledger may hold games that the config no longer lists."""
-    known = list(dict.fromkeys([*games(ledger), *config.games]))
-    if game is not None and game not in known:
-        raise Refusal(f"The ledger has no game called {game!r}. It has {listed(known)}.")
-    return [Chain(ledger, name) for name in known if game in (None, name)]
+def for_a_selection(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that choose rolls. The command gets a `Selection` as its first argument."""
 
+    @click.option("--game", metavar="NAME", help="Only this game.")
+    @click.option("--player", metavar="NAME", help="Only this player's rolls: a name or a #dbref.")
+    @click.option("--since", help="From this day (UTC).", **_DAY)
+    @click.option("--until", help="Up to the end of this day (UTC).", **_DAY)
+    @config_option
+    @wraps(command)
+    def selecting(**given: Any) -> None:
+        chosen = {field.name: given.pop(field.name) for field in fields(Selection)}
+        command(Selection(**chosen), **given)
 
-def is_by(throw: Throw, player: str | None) -> bool:
-    if player is None or throw.player is None:
-        return player is None
-    return player.casefold() in (throw.name.casefold(), throw.player.partition(":")[0])
-
-
-def select(
-    chain: Chain, viewer: Viewer, player: str | None, since: datetime | None, until: datetime | None
-) -> Iterator[Roll]:
-    start = int(since.replace(tzinfo=UTC).timestamp()) if since else 0
-    day = int(timedelta(days=1).total_seconds())
-    end = int(until.replace(tzinfo=UTC).timestamp()) + day if until else 2**62
-    return (roll for roll in chain.rolls(viewer, start, end) if _is_theirs(roll, player))
-
-
-def _is_theirs(roll: Roll, player: str | None) -> bool:
-    """A roll for an NPC has no throw of the player who made it."""
-    own = (roll.player.name.casefold(), roll.player.dbref)
-    return player is None or player.casefold() in own or any(is_by(t, player) for t in roll.throws)
+    return selecting
 
 
 def warn_of_damage(chain: Chain, more: Iterable[int] = ()) -> bool:

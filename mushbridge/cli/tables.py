@@ -11,10 +11,9 @@ import click
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import write_text
-from mushbridge.cli.design import fit, repair
-from mushbridge.cli.options import config_option, game_option, game_rules, optional_config
+from mushbridge.cli.design import POOLS, fit, repair
+from mushbridge.cli.options import FILE, ChosenGame, for_a_game
 from mushbridge.cli.selection import warn_of_damage
-from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import SEES_ALL, Chain
@@ -56,57 +55,38 @@ def _author(note: str) -> Author:
     return Author(f"{who} at the shell", int(time.time()), note)
 
 
-def _find(subject: str | None, config_path: Path | None, game: str | None) -> Ruleset:
-    library, default = game_rules(config_path, game)
-    ruleset = library.find(subject or default)
-    if note := ruleset.unbuilt():
-        click.echo(note, err=True)
-    return ruleset
+def _store(game: ChosenGame, ruleset: str | None) -> TableStore:
+    return TableStore(game.library, (ruleset or game.settings.ruleset).lower())
 
 
-def _store(
-    ruleset: str | None, config_path: Path | None, game: str | None
-) -> tuple[TableStore, Library]:
-    library, default = game_rules(config_path, game)
-    return TableStore(library, (ruleset or default).lower()), library
-
-
-def _announce(change: Change, library: Library) -> None:
-    click.echo(f"{change}\nIt is live in {library.live_table(change.after.name)}")
+def _announce(game: ChosenGame, change: Change) -> None:
+    click.echo(f"{change}\nIt is live in {game.library.live_table(change.after.name)}")
     click.echo("A running daemon switches to it when you run: mushbridge reload")
 
 
 @tables.command()
 @ruleset_argument
-@click.option(
-    "--pools", type=click.IntRange(1, MOST_DICE), help="The largest pool, if not limits.max."
-)
-@click.option(
-    "--output",
-    type=click.Path(path_type=Path, dir_okay=False),
-    help="Write here; change nothing live.",
-)
+@click.option("--pools", type=POOLS, help="The largest pool, if not limits.max.")
+@click.option("--output", type=FILE, help="Write here; change nothing live.")
 @waive_option
 @note_option
-@config_option
-@game_option
+@for_a_game
 def build(
+    game: ChosenGame,
     ruleset: str | None,
     pools: int | None,
     output: Path | None,
     waive: tuple[str, ...],
     note: str,
-    config_path: Path | None,
-    game: str | None,
 ) -> None:
     """Build a ruleset's table from its parameters, check it, and put it live."""
-    store, library = _store(ruleset, config_path, game)
+    store = _store(game, ruleset)
     if output:
         table = store.passed(store.draft(pools), waive)
         write_text(output, tablefile.dump(table))
         click.echo(f"Wrote {output}, with digest {table.digest}.")
     else:
-        _announce(store.build(_author(note), pools, waive), library)
+        _announce(game, store.build(_author(note), pools, waive))
 
 
 @tables.command("import")
@@ -114,59 +94,47 @@ def build(
 @click.option(
     "--ruleset", metavar="NAME", help="Whose table it is, if not the game's own ruleset's."
 )
-@click.option("--pools", type=click.IntRange(1, MOST_DICE), help="Accept a table that ends here.")
+@click.option("--pools", type=POOLS, help="Accept a table that ends here.")
 @waive_option
 @note_option
-@config_option
-@game_option
+@for_a_game
 def import_(
+    game: ChosenGame,
     file: Path,
     ruleset: str | None,
     pools: int | None,
     waive: tuple[str, ...],
     note: str,
-    config_path: Path | None,
-    game: str | None,
 ) -> None:
     """Check a CSV or table file, and put it live."""
-    store, library = _store(ruleset, config_path, game)
-    _announce(store.import_(file, _author(note), pools, waive), library)
+    _announce(game, _store(game, ruleset).import_(file, _author(note), pools, waive))
 
 
 @tables.command()
 @ruleset_argument
 @click.option("--to", metavar="DIGEST", help="Go to this table from 'tables history'.")
 @note_option
-@config_option
-@game_option
-def rollback(
-    ruleset: str | None, to: str | None, note: str, config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def rollback(game: ChosenGame, ruleset: str | None, to: str | None, note: str) -> None:
     """Put the previous table back."""
-    store, library = _store(ruleset, config_path, game)
-    _announce(store.roll_back(_author(note), to), library)
+    _announce(game, _store(game, ruleset).roll_back(_author(note), to))
 
 
 @tables.command()
 @ruleset_argument
-@config_option
-@game_option
-def history(ruleset: str | None, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def history(game: ChosenGame, ruleset: str | None) -> None:
     """List each table that has been live: when, who put it there, how and why."""
-    store, _ = _store(ruleset, config_path, game)
-    click.echo("\n  ".join(store.history()))
+    click.echo("\n  ".join(_store(game, ruleset).history()))
 
 
 @tables.command()
 @subject_argument
 @click.option("--row", "wanted", metavar="6@6", multiple=True, help="Show only this row.")
-@config_option
-@game_option
-def show(
-    subject: str | None, wanted: tuple[str, ...], config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def show(game: ChosenGame, subject: str | None, wanted: tuple[str, ...]) -> None:
     """Print a table: each row's successes, with the d1000 rolls that give them."""
-    ruleset = _find(subject, config_path, game)
+    ruleset = game.ruleset(subject)
     rows = {row_name(key): row for key, row in sorted(ruleset.rows().items())}
     if missing := next((name for name in wanted if name not in rows), None):
         raise Refusal(
@@ -184,20 +152,18 @@ def show(
 
 @tables.command()
 @subject_argument
-@config_option
-@game_option
-def export(subject: str | None, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def export(game: ChosenGame, subject: str | None) -> None:
     """Print a table as CSV, for a spreadsheet."""
-    click.echo(as_csv(_find(subject, config_path, game).rows()), nl=False)
+    click.echo(as_csv(game.ruleset(subject).rows()), nl=False)
 
 
 @tables.command()
 @subject_argument
-@config_option
-@game_option
-def check(subject: str | None, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def check(game: ChosenGame, subject: str | None) -> None:
     """Prove or refute each property of a sound table."""
-    ruleset = _find(subject, config_path, game)
+    ruleset = game.ruleset(subject)
     report = checks.check_report(ruleset)
     verdict = f"fails {report.broken} of these" if report.broken else "is sound"
     click.echo("\n".join([*report.lines, f"{ruleset.name} {verdict}."]))
@@ -210,25 +176,20 @@ def check(subject: str | None, config_path: Path | None, game: str | None) -> No
 @click.argument("old", metavar="[A]")
 @click.argument("new", metavar="B", required=False)
 @click.option("--rolled", is_flag=True, help="Also replay the ledger's own d1000s on B.")
-@config_option
-@game_option
-def diff(
-    old: str, new: str | None, rolled: bool, config_path: Path | None, game: str | None
-) -> None:
+@for_a_game
+def diff(game: ChosenGame, old: str, new: str | None, rolled: bool) -> None:
     """Show what changes for players, going from ruleset or file A to B.
 
     With no A, that is the game's own ruleset.
     """
-    config = optional_config(config_path)
-    game = config.pick(game)
-    library, own = config.library(game), config.game(game).ruleset
+    library, own = game.library, game.settings.ruleset
     old, new = (old, new) if new else (own, old)
     named = next((each for each in (old.lower(), new.lower()) if _has_table(library, each)), own)
     before, after = (_with_words_of(named, each, library) for each in (old, new))
     click.echo("\n".join(compare(before, after).report()))
     if rolled:
-        with database.reading(config.ledger) as ledger:
-            chain = Chain(ledger, game)
+        with database.reading(game.config.ledger) as ledger:
+            chain = Chain(ledger, game.name)
             rolls = (roll for roll in chain.rolls(SEES_ALL) if roll.ruleset == named)
             click.echo("\n".join(["", *replay(rolls, before, after).report(named, old)]))
             warn_of_damage(chain)
@@ -244,5 +205,4 @@ def _with_words_of(name: str, subject: str, library: Library) -> Ruleset:
     is_ruleset = subject.lower() in library.files() or subject.lower().endswith(".toml")
     if is_ruleset or not _has_table(library, name):
         return found
-    served = library.definition(name)
-    return replace(found, definition=served)
+    return replace(found, definition=library.definition(name))

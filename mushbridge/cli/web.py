@@ -1,13 +1,12 @@
 """`mushbridge web`."""
 
 import signal
-from pathlib import Path
 from typing import Any
 
 import click
 
 from mushbridge.basics.errors import needing_extra
-from mushbridge.cli.options import config_option, game_option, optional_config
+from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.config import check_shape
 
 
@@ -16,9 +15,8 @@ from mushbridge.config import check_shape
     "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0: any free."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@config_option
-@game_option
-def web(port: int, host: str, config_path: Path | None, game: str | None) -> None:
+@for_a_game
+def web(game: ChosenGame, port: int, host: str) -> None:
     """Serve the odds site. It needs no game, and changes nothing."""
     with needing_extra("web"):
         from mushbridge.cli.reactor import first_signal, react
@@ -28,7 +26,7 @@ def web(port: int, host: str, config_path: Path | None, game: str | None) -> Non
 
     # An empty host would mean every address, which nobody should get by accident.
     check_shape("host", host)
-    site = Site(Source.of(optional_config(config_path), game))
+    site = Site(Source.of(game.config, game.name))
 
     async def serve(reactor: Any) -> None:
         stopped = first_signal(reactor, signal.SIGINT, signal.SIGTERM)
