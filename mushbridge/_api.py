@@ -7,7 +7,7 @@ from random import Random, SystemRandom
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.commands.analysis import analyse, order_from
-from mushbridge.grammar.orders import Extended, Single
+from mushbridge.grammar.orders import Challenge, Opposed
 from mushbridge.rulebook import ruleset as rulebook
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library
 
@@ -55,8 +55,7 @@ def roll(
 ) -> Rolled:
     """Make one roll, such as "6@6" or "3d6+2". Nothing is recorded."""
     order = order_from(text, _rules(ruleset))
-    # Release 1 took an extended roll of one throw as that throw.
-    if not (isinstance(order, Single) or (isinstance(order, Extended) and order.most == 1)):
+    if order.most > 1 or isinstance(order, Opposed | Challenge):
         raise Refusal("This makes one roll. Call it again for each repeat, or each side.")
     source, attempt = random or SystemRandom(), order.side.attempt
     result = order.ruleset.roll(attempt, lambda sides: source.randint(1, sides))

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
 from mushbridge.dice.distribution import Budget, Distribution
 from mushbridge.dice.system import Category
-from mushbridge.grammar.orders import Challenge, Opposed, Order, Single
+from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.kinds import wording
@@ -45,7 +46,7 @@ class Analysis:
 def analyse(order: Order, budget: Budget | None = None) -> Analysis:
     if isinstance(order, Challenge):
         raise Refusal("For opposed odds, give the other side's pool, as in 6 vs Guard/4.")
-    if not isinstance(order, Single | Opposed):
+    if order.kind not in (kinds.SINGLE, kinds.OPPOSED):
         raise Refusal("Odds are for one roll, so leave out /repeat and /extended.")
     ruleset, attempt, budget = order.ruleset, order.side.attempt, budget or Budget()
     odds = ruleset.odds(attempt, budget)

@@ -10,7 +10,7 @@ from mushbridge.basics.recorded import Span
 from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Circumstances, Roller, check_reason, make_roll, pay
-from mushbridge.grammar.orders import Challenge, Side, Single, check_matched
+from mushbridge.grammar.orders import Challenge, Order, Side, check_matched
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import ChallengerSide, Invitation
@@ -75,16 +75,14 @@ def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     return make_roll(context, circumstances, kinds.OPPOSED, [challenger, answerer])
 
 
-def _own_side(
-    context: Context, challenge: Invitation, theirs: Side, typed: Typed
-) -> Single | Challenge:
+def _own_side(context: Context, challenge: Invitation, theirs: Side, typed: Typed) -> Order:
     plainly = f"Give only your own pool: {context.game.command}/answer POOL"
     if typed.ruleset not in (None, challenge.ruleset):
         raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
     difficulty = theirs.attempt.difficulty
     order = context.reader().read(replace(typed, ruleset=challenge.ruleset), difficulty)
     # Naming the challenger reads as a challenge to them.
-    if order.audience != "room" or not isinstance(order, Single | Challenge):
+    if order.audience != "room" or not (order.kind == kinds.SINGLE or isinstance(order, Challenge)):
         raise Refusal(f"The challenger set the terms and the audience. {plainly}")
     if order.side.attempt.difficulty != difficulty:
         raise Refusal(f"The challenger set the difficulty, for both sides. {plainly}")

@@ -1,15 +1,13 @@
 """`+roll` itself: carrying out an order for one roller."""
 
 from dataclasses import replace
-from typing import assert_never
 
-from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.commands import challenges, gm
 from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import Circumstances, Roller, circumstances_of, make_roll
 from mushbridge.dice.system import EXPLOSION_DEPTH
-from mushbridge.grammar.orders import Challenge, Extended, Opposed, Order, Repeated, Single
+from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 
@@ -90,26 +88,16 @@ def on_behalf(context: Context, order: Order) -> Circumstances:
 def carry_out(
     context: Context, order: Order, roller: Roller, circumstances: Circumstances
 ) -> Reply:
-    match order:
-        case Single():
-            return make_roll(context, circumstances, kinds.SINGLE, [roller])
-        case Repeated():
-            return make_roll(context, circumstances, kinds.REPEATED, [roller], order.times)
-        case Extended():
-            return make_roll(
-                context, circumstances, kinds.EXTENDED, [roller], order.most, order.target
+    if isinstance(order, Challenge):
+        if circumstances.by and not roller.npc:
+            raise Refusal(
+                "A challenge needs both players' consent, so it cannot be made for someone. "
+                "To roll both sides, give the other's pool too, as in vs Bob/dex."
             )
-        case Opposed():
-            opponent = gm.roller(context, order.opponent, order.opposing)
-            if opponent.player and opponent.player == roller.player:
-                raise Refusal(f"{roller.name} cannot be on both sides.")
-            return make_roll(context, circumstances, kinds.OPPOSED, [roller, opponent])
-        case Challenge():
-            if circumstances.by and not roller.npc:
-                raise Refusal(
-                    "A challenge needs both players' consent, so it cannot be made for someone. "
-                    "To roll both sides, give the other's pool too, as in vs Bob/dex."
-                )
-            return challenges.send(context, order, roller, circumstances)
-        case _:
-            assert_never(order)
+        return challenges.send(context, order, roller, circumstances)
+    rollers = [roller]
+    if isinstance(order, Opposed):
+        rollers.append(gm.roller(context, order.opponent, order.opposing))
+        if roller.player and rollers[1].player == roller.player:
+            raise Refusal(f"{roller.name} cannot be on both sides.")
+    return make_roll(context, circumstances, order.kind, rollers, order.most, order.target)

@@ -12,7 +12,6 @@ from mushbridge.commands import cast, gm
 from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.roll import carry_out, on_behalf
-from mushbridge.grammar.orders import Single
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 
@@ -78,7 +77,7 @@ def _noting(context: Context, named: cast.Cast, reply: Reply) -> Reply:
 
 
 def _roll_all(context: Context, named: cast.Cast, kind: KindName) -> Reply:
-    if not all(isinstance(order, Single) for order in (*named.orders, named.shared)):
+    if any(order.kind != kinds.SINGLE for order in (*named.orders, named.shared)):
         raise Refusal("With several names, each makes one plain roll: no vs, /repeat or /extended.")
     if len({bool(roller.side.attempt.handfuls) for roller in named.rollers}) > 1:
         raise Refusal(

@@ -1,11 +1,11 @@
-"""The kinds of roll that a player can order. Each has been checked against its ruleset."""
+"""What a player can order. An order has been checked against its ruleset, and is not yet drawn."""
 
 from dataclasses import dataclass
 
 from msgspec import Struct
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Attempt, Audience, Sum
+from mushbridge.basics.recorded import Attempt, Audience, KindName, Sum
 from mushbridge.rulebook.ruleset import Ruleset
 
 
@@ -22,42 +22,26 @@ class Side(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Basics:
-    """What every order has. `names` is its named audience, as typed.
+class Order:
+    """One side's roll. It makes up to `most` throws, and stops at any `target`.
 
-    `character` names who rolls, where that is not whoever typed it, as in `Wolf/4`.
+    `names` is its named audience, as typed. `character` names who rolls, where that is not whoever
+    typed it, as in `Wolf/4`.
     """
 
+    kind: KindName
     ruleset: Ruleset
     side: Side
     reason: str
     audience: Audience
     names: str | None
     character: str | None
-
-
-@dataclass(frozen=True)
-class Single(Basics):
-    """One throw."""
-
-
-@dataclass(frozen=True)
-class Repeated(Basics):
-    """Several throws that have nothing to do with each other."""
-
-    times: int
-
-
-@dataclass(frozen=True)
-class Extended(Basics):
-    """Throws that are added up, until a botch, the target or the limit."""
-
     most: int
     target: int | None
 
 
 @dataclass(frozen=True)
-class Opposed(Basics):
+class Opposed(Order):
     """A contest that is rolled at once: with an NPC, or if `opposing` names stats, with a sheet."""
 
     opponent: str
@@ -65,13 +49,10 @@ class Opposed(Basics):
 
 
 @dataclass(frozen=True)
-class Challenge(Basics):
+class Challenge(Order):
     """A contest with a player, rolled once they answer."""
 
     opponent: str
-
-
-Order = Single | Repeated | Extended | Opposed | Challenge
 
 
 def check_matched(one: Side, other: Side) -> None:

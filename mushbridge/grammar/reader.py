@@ -12,15 +12,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Audience, Handful, Sum, Term
 from mushbridge.config import Limits
 from mushbridge.dice.notation import every_handful
 from mushbridge.dice.system import OPTIONS
 from mushbridge.dice.systems.totals import RollOver
-from mushbridge.grammar import orders
 from mushbridge.grammar.modifiers import modified
-from mushbridge.grammar.orders import Order, Side, check_matched
+from mushbridge.grammar.orders import Challenge, Opposed, Order, Side, check_matched
 from mushbridge.grammar.parser import Parsed, Sheets, begins_with_stat, parse, parse_for
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.sums import handfuls_of, stats_of, total
@@ -114,27 +114,21 @@ class OrderReader:
         side = self._side(ruleset, terms, difficulty, options)
         side = replace(side, switches=spelled_out(switches), stats=stats_of(parsed.terms))
         check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
-        basics = (
-            ruleset,
-            side,
-            reason,
-            _audience(switches, parsed.names, self.audience),
-            parsed.names,
-            parsed.character,
-        )
-        throws = self._throws(switches, parsed, ruleset)
+        audience = _audience(switches, parsed.names, self.audience)
+        throws, target = self._throws(switches, parsed, ruleset), switches.get("target")
+        basics = (ruleset, side, reason, audience, parsed.names, parsed.character, throws, target)
         if parsed.opponent and parsed.opposing:
             modifiers = self._modifiers(parsed.opponent, parsed.opposing)
             theirs = modified(pooled(ruleset, parsed.opposing, difficulty), modifiers, ())
             opposing = self._side(ruleset, theirs, difficulty, ())
             opposing = replace(opposing, stats=stats_of(parsed.opposing))
             check_matched(side, opposing)
-            return orders.Opposed(*basics, parsed.opponent, opposing)
+            return Opposed(kinds.OPPOSED, *basics, parsed.opponent, opposing)
         if parsed.opponent:
-            return orders.Challenge(*basics, parsed.opponent)
+            return Challenge(kinds.OPPOSED, *basics, parsed.opponent)
         if "extended" in switches:
-            return orders.Extended(*basics, throws, switches.get("target"))
-        return orders.Repeated(*basics, throws) if throws > 1 else orders.Single(*basics)
+            return Order(kinds.EXTENDED, *basics)
+        return Order(kinds.REPEATED if throws > 1 else kinds.SINGLE, *basics)
 
     def expanded(self, typed: Typed) -> tuple[Typed, Parsed, str]:
         """The switches, roll and reason, with any saved roll written out."""
