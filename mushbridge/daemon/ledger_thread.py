@@ -3,6 +3,7 @@
 No result leaves before its transaction has committed, which is the first of the two promises.
 """
 
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,6 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 
 from mushbridge.daemon.reactor import Reactor
-from mushbridge.ledger.database import watch
 
 T = TypeVar("T")
 _Job = tuple[Callable[[sqlite3.Connection], Any], Deferred[Any]]
@@ -32,7 +32,7 @@ class LedgerFault(Exception):
 class LedgerThread:
     def __init__(self, reactor: Reactor, database: sqlite3.Connection) -> None:
         self._reactor, self._database = reactor, database
-        self._check_file = watch(database)
+        self._check_file = _watch(database)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._thread = Thread(target=self._work, name="ledger", daemon=True)
         self._stopped: Deferred[None] = Deferred()
@@ -105,3 +105,17 @@ class LedgerThread:
                 done.errback(result)
             else:
                 done.callback(result)
+
+
+def _watch(database: sqlite3.Connection) -> Callable[[], None]:
+    """A check to run before each write. SQLite goes on committing to a file that was deleted."""
+    path = database.execute("PRAGMA database_list").fetchone()[2]
+    files = {name: os.stat(name).st_ino for name in (path, f"{path}-wal")}
+
+    def check() -> None:
+        with suppress(OSError):
+            if all(os.stat(name).st_ino == inode for name, inode in files.items()):
+                return
+        raise sqlite3.OperationalError("its file was deleted or replaced while in use")
+
+    return check

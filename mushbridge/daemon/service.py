@@ -1,5 +1,7 @@
 """The daemon as a whole: its games, its threads, reloading and stopping."""
 
+import os
+import socket
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +14,6 @@ from twisted.python.threadpool import ThreadPool
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.config import Config
-from mushbridge.daemon import systemd
 from mushbridge.daemon.bridge import Bridge, Settings, Workers
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.link import Link
@@ -64,7 +65,7 @@ class Service:
         self._housekeeping.start(_HOUSEKEEPING_SECONDS)
         for link in self.links.values():
             link.start()
-        systemd.notify("READY=1")
+        _tell_systemd("READY=1")
 
     def _add(self, name: str, settings: Settings) -> None:
         daemon = lock.identity(self._config.ledger, name)
@@ -75,7 +76,7 @@ class Service:
             with suppress(LedgerFault):
                 await link.bridge.rotate_if_due()
         # Both the reactor and the ledger thread have just shown that they are alive.
-        systemd.notify("WATCHDOG=1")
+        _tell_systemd("WATCHDOG=1")
 
     def reload(self) -> Deferred[None]:
         return self._in_turn(self._reload)
@@ -130,9 +131,19 @@ class Service:
     async def stop(self) -> None:
         """Anything recorded and still unshown stays in the ledger for the next start."""
         self._stopping = True
-        systemd.notify("STOPPING=1")
+        _tell_systemd("STOPPING=1")
         self._housekeeping.stop()
         await self._in_turn(lambda: self._drain(list(self.links.values())))
         await self.ledger_thread.stop()
         self._pool.stop()
         _log.info("Stopped.")
+
+
+def _tell_systemd(message: str) -> None:
+    """Says how the daemon is, if systemd started it."""
+    if not (address := os.environ.get("NOTIFY_SOCKET")):
+        return
+    with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.setblocking(False)
+        # A leading @ stands for an abstract socket.
+        manager.sendto(message.encode(), "\0" + address[1:] if address[0] == "@" else address)

@@ -4,8 +4,8 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -109,20 +109,6 @@ def is_locked(path: Path) -> bool:
                 return True
             raise
     return False
-
-
-def watch(database: sqlite3.Connection) -> Callable[[], None]:
-    """A check to run before each write. SQLite goes on committing to a file that was deleted."""
-    path = database.execute("PRAGMA database_list").fetchone()[2]
-    files = {name: os.stat(name).st_ino for name in (path, f"{path}-wal")}
-
-    def check() -> None:
-        with suppress(OSError):
-            if all(os.stat(name).st_ino == inode for name, inode in files.items()):
-                return
-        raise sqlite3.OperationalError("its file was deleted or replaced while in use")
-
-    return check
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

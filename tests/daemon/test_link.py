@@ -1,6 +1,6 @@
 from random import Random
 
-from mushbridge.daemon.backoff import Backoff
+from mushbridge.daemon.link import Backoff
 
 
 def test_reconnects_start_soon_back_off_and_are_jittered():
