@@ -33,7 +33,7 @@ _COMMAND = r"[+@.]?[A-Za-z][A-Za-z0-9_-]{1,19}"
 _SERVERS_OWN = """
 buy drop enter examine follow get give go goto help home inventory kill leave look move news page
 pose quit read say score take teach think use version whisper who with
-""".split()  # noqa: SIM905
+""".split()
 # These are typed into the game, so each is held to characters that no server evaluates.
 _SHAPES = {
     "bot": (r"[A-Za-z][A-Za-z0-9 _-]{1,19}(?<! )", "2 to 20 letters, digits, spaces, - or _"),

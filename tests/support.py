@@ -11,21 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from mushbridge.basics.recorded import Place, Player
+from mushbridge.basics.recorded import Place, Player, plain
 from mushbridge.commands.dispatch import converse
 from mushbridge.config import Game
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import (
-    Call,
-    Found,
-    HookCall,
-    HookSaid,
-    SheetText,
-    TypedRequest,
-    plain,
-)
+from mushbridge.protocol.messages import Call, Found, HookCall, HookSaid, SheetText, TypedRequest
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 

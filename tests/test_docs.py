@@ -12,9 +12,9 @@ from pathlib import Path
 import click
 import pytest
 
-from mushbridge.basics.recorded import Player
+from mushbridge.basics.recorded import Player, plain
 from mushbridge.cli import main
-from mushbridge.protocol.messages import SheetText, plain
+from mushbridge.protocol.messages import SheetText
 from mushbridge.rulebook.library import Library
 from tests.support import ROOT, SHEET, Room, blocks, page
 

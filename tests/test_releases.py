@@ -8,14 +8,13 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from mushbridge.basics.recorded import Player
+from mushbridge.basics.recorded import Player, plain
 from mushbridge.commands.by_game import ANY_POOL
 from mushbridge.config import Config
 from mushbridge.dice.system import OPTIONS
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_for_writing
-from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 from tests.support import RELEASES, Room, copy_release

@@ -39,6 +39,10 @@ class Span(Struct, frozen=True, array_like=True):
 Text = tuple[Span, ...]
 
 
+def plain(text: Text) -> str:
+    return "".join(span.text for span in text)
+
+
 def join(pieces: Iterable[str | Text], between: str = "") -> Text:
     """Strings and coloured text as one text, with each uncoloured stretch as one span."""
     spans: list[Span] = []

@@ -10,12 +10,11 @@ from typing import Any
 import click
 import msgspec
 
-from mushbridge.basics.recorded import Roll, written_out
+from mushbridge.basics.recorded import Roll, plain, written_out
 from mushbridge.basics.words import inert, one_line, when
 from mushbridge.cli.selection import Selection, for_a_selection, warn_of_damage
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.export import export
-from mushbridge.protocol.messages import plain
 
 _CSV_HEADER = (
     "game,id,time,player,by,audience,ruleset,table,size,difficulty,score,category,d1000,faces,"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Roll, Span, join
+from mushbridge.basics.recorded import Player, Roll, Span, join, plain
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations
 from mushbridge.commands.context import Context, command
@@ -18,7 +18,7 @@ from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.invitations import AskedRoll, Invitation
-from mushbridge.protocol.messages import Message, Reply, plain
+from mushbridge.protocol.messages import Message, Reply
 
 # How many asks a bare /ask reports on.
 _MOST_SHOWN = 4

@@ -19,6 +19,7 @@ from mushbridge.basics.recorded import (
     Roll,
     Span,
     Throw,
+    plain,
 )
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands import hooks
@@ -28,7 +29,7 @@ from mushbridge.grammar.orders import Order, Side
 from mushbridge.kinds.kind import KINDS, Kind, kind_of
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
-from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply, plain
+from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply
 from mushbridge.rulebook.ruleset import Ruleset
 
 _AUDIENCE_LAST = re.compile(
@@ -121,7 +122,7 @@ def check_reason(context: Context, reason: str, but: str) -> None:
 
 
 def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
-    if roller.player:
+    if roller.player and Hook.BEFORE in context.request.hooks:
         for_them = bool(circumstances.by) and roller.player.id != context.player.id
         with about(roller.name if for_them else ""):
             hooks.pay(context, roller.player, roller.side, circumstances.ruleset.name, for_them)

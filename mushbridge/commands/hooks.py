@@ -3,14 +3,14 @@
 import re
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Destination, Player, Roll
+from mushbridge.basics.recorded import Destination, Player, Roll, plain
 from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.grammar.orders import Side
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind
 from mushbridge.protocol.hooks import Hook
-from mushbridge.protocol.messages import HookCall, HookFields, plain
+from mushbridge.protocol.messages import HookCall, HookFields
 from mushbridge.rulebook.ruleset import Ruleset
 
 _DESTINATION = re.compile(r"([A-Za-z]+)(?:(?=\d)|[ /]+|$)(.*)")
@@ -49,8 +49,6 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
 def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bool = False) -> None:
     """Have BEFORE allow one side of a roll. The game refunds it unless the roll is then drawn."""
     request = context.request
-    if Hook.BEFORE not in request.hooks:
-        return
     switches = [ruleset, *side.switches]
     if context.caller:
         switches.append("call")

@@ -91,8 +91,8 @@ def fit(
             goals, found = rest, without
     named = listed(f"'{goal}'" for goal in goals)
     if len(goals) > 1:
-        raise Unmet(f"The goals {named} conflict: no sound table that was found meets them all. "
-                    f"Drop or loosen one.{found}", goals)  # fmt: skip
+        conflict = f"The goals {named} conflict: no sound table that was found meets them all."
+        raise Unmet(f"{conflict} Drop or loosen one.{found}", goals)
     raise Unmet(f"The goal {named} cannot be met by a sound table.{found}", goals)
 
 

@@ -22,10 +22,8 @@ NOTICEABLE = Fraction(2, 100)
 
 # A rounded table cannot do better than one step of the d1000.
 _CHANCE_SLACK, _MEAN_SLACK, _FACTOR_SLACK = Fraction(1, 1000), Fraction(1, 100), Fraction(2, 100)
-_RELATIONS: dict[str, Relation] = {
-    "=": "=", "==": "=", "<=": "<=", "≤": "<=", "<": "<=", "=<": "<=", ">=": ">=", "≥": ">=",
-    ">": ">=", "=>": ">=", "x": "x", "×": "x", "*": "x",
-}  # fmt: skip
+_SPELLINGS: dict[Relation, str] = {"=": "= ==", "<=": "<= ≤ < =<", ">=": ">= ≥ > =>", "x": "x × *"}
+_RELATIONS = {typed: meant for meant, each in _SPELLINGS.items() for typed in each.split()}
 _ROLL = r"(?:(\d{1,3})? ?@ ?(\d{1,3}))?"
 _GOAL = re.compile(rf" ?{_ROLL} ?([=<>]{{1,2}}|[≤≥x×*]) ?(\S.*)")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,4}(?:[.,]\d{0,6})?|[.,]\d{1,6}))(?: ?/ ?(\d{1,4}))? ?(%?)")

@@ -31,11 +31,12 @@ OPTIONS = {
 # Switches that any roll takes, to be thrown twice.
 TWICE = {"adv": "advantage", "dis": "disadvantage"}
 # Names that a custom system cannot give a switch, since +roll has them or may come to.
-KEPT_SWITCHES = frozenset((
-    "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",
-    "log", "luck", "seeds", "for", "status", "tables", "private", "staff", "blind", "room",
-    "repeat", "extended", "target", "adv", "dis", "ask", "init", "reroll", "nomods",
-))  # fmt: skip
+KEPT_SWITCHES = frozenset(
+    """
+    help odds answer decline save saved forget sheet prove verify log luck seeds for status tables
+    private staff blind room repeat extended target adv dis ask init reroll nomods
+    """.split()
+)
 
 
 COLOURS = ("red", "green", "yellow", "blue", "magenta", "cyan", "white", "none")

@@ -10,7 +10,7 @@ from mushbridge.basics.files import is_private
 from mushbridge.basics.words import count
 from mushbridge.config import Config
 from mushbridge.doctor.check import Check
-from mushbridge.grammar.typed import RELEASE_1_SWITCHES
+from mushbridge.grammar.typed import FIRST_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import Chain, games
 from mushbridge.ledger.verify import verify_ledger
@@ -26,7 +26,7 @@ def check_files(config: Config) -> Iterator[Check]:
         try:
             rulesets = config.library(name).load_allowed(game.ruleset, game.rulesets)
             yield Check(f"{name}: tables", f"{count(len(rulesets), 'ruleset')} load and pass.")
-            for hidden in sorted((rulesets.keys() & RELEASE_1_SWITCHES) - {game.ruleset}):
+            for hidden in sorted((rulesets.keys() & FIRST_SWITCHES) - {game.ruleset}):
                 found = f"/{hidden} is a switch, so players cannot roll the ruleset of that name."
                 yield Check(f"{name}: rulesets", found, f"Rename {hidden}.toml.")
             for ruleset in rulesets.values():

@@ -32,20 +32,32 @@ COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=
 ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS, *TWICE)
 # Other spellings of a switch.
 ALIASES = {
-    "willpower": "wp", "specialty": "spec", "speciality": "spec", "no-again": "noagain",
-    "no10again": "noagain", "no-10-again": "noagain", "again": "again",
-    "advantage": "adv", "disadvantage": "dis", "initiative": "init", "accept": "answer",
-}  # fmt: skip
+    "willpower": "wp",
+    "specialty": "spec",
+    "speciality": "spec",
+    "no-again": "noagain",
+    "no10again": "noagain",
+    "no-10-again": "noagain",
+    "again": "again",
+    "advantage": "adv",
+    "disadvantage": "dis",
+    "initiative": "init",
+    "accept": "answer",
+}
 
-RELEASE_1_SWITCHES = frozenset((
-    "help", "odds", "answer", "decline", "save", "saved", "forget", "sheet", "prove", "verify",
-    "log", "luck", "seeds", "for", "status", "tables", "private", "staff", "blind", "repeat",
-    "extended", "target", "wp", "spec", "9", "8", "noagain", "rote",
-))  # fmt: skip
-_RELEASE_1_RULESETS = frozenset((
-    "newdice", "tinymux", "storyteller", "dice-over-diff", "v20", "cofd", "zodiac", "zodiac-sharp",
-    "second-highest", "silhouette", "d20", "roll-under",
-))  # fmt: skip
+# These have first claim on any short form. Nothing may be added to either.
+FIRST_SWITCHES = frozenset(
+    """
+    help odds answer decline save saved forget sheet prove verify log luck seeds for status tables
+    private staff blind repeat extended target wp spec 9 8 noagain rote
+    """.split()
+)
+_FIRST_RULESETS = frozenset(
+    """
+    newdice tinymux storyteller dice-over-diff v20 cofd zodiac zodiac-sharp second-highest
+    silhouette d20 roll-under
+    """.split()
+)
 
 _SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
 _N_AGAIN = re.compile(r"([0-9]{1,2})[-_]?(?:a|again)")
@@ -111,11 +123,11 @@ def _again(face: int | None) -> str:
 
 
 def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> _Meaning:
-    first = {name: _Meaning(name) for name in known if name in RELEASE_1_SWITCHES}
-    later = {name: _Meaning(name) for name in known if name not in RELEASE_1_SWITCHES}
+    first = {name: _Meaning(name) for name in known if name in FIRST_SWITCHES}
+    later = {name: _Meaning(name) for name in known if name not in FIRST_SWITCHES}
     later |= {alias: _Meaning(name) for alias, name in ALIASES.items()}
     for name, ruleset in rulesets.items():
-        ours_since = ruleset.shipped and name not in _RELEASE_1_RULESETS
+        ours_since = ruleset.shipped and name not in _FIRST_RULESETS
         (later if ours_since else first).setdefault(name, _Meaning(name, is_ruleset=True))
     for ruleset in rulesets.values():
         later = {name: _Meaning(name) for name in ruleset.system.option_names()} | later

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mushbridge.basics.recorded import Outcome, Player, Roll, Text, Throw, join
+from mushbridge.basics.recorded import Outcome, Player, Roll, Text, Throw, join, plain
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
-from mushbridge.protocol.messages import plain
 
 # What a client that has not been told otherwise shows on one line.
 _WIDTH = 78

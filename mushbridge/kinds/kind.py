@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from mushbridge.basics.recorded import KindName, Outcome, Player, Roll, Text, Throw, join
+from mushbridge.basics.recorded import KindName, Outcome, Player, Roll, Text, Throw, join, plain
 from mushbridge.basics.words import fields_in, fill, one_line
 from mushbridge.config import Game
 from mushbridge.dice.system import Die
 from mushbridge.kinds import wording
-from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
 
 # Makes one throw for a side. The sides are numbered from 0, in the order of `Outcome.terms`.

@@ -14,11 +14,10 @@ from typing import Any, Self
 import msgspec
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Roll
+from mushbridge.basics.recorded import Roll, plain
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, Viewer, read_roll
-from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
 
 NOT_PROVED = (

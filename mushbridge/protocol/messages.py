@@ -254,10 +254,6 @@ class Unreadable(Struct, frozen=True):
 Line = Request | Ack | LookedUp | Said | Health | Unreadable
 
 
-def plain(text: Text) -> str:
-    return "".join(span.text for span in text)
-
-
 class Message(Struct, frozen=True):
     """Text for some people, and for everyone in `room` if one is given."""
 

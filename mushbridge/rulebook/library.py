@@ -41,8 +41,8 @@ def read_table(path: Path) -> Table:
     """A table from a `.table` file or from a spreadsheet's CSV."""
     with naming(path):
         text = read_text(path, TABLE_BYTES)
-        sealed = path.suffix == ".table" or text.startswith(tablefile.MAGIC)
-        return tablefile.parse(text) if sealed else spreadsheet.parse(text)
+        is_table_file = path.suffix == ".table" or text.startswith(tablefile.MAGIC)
+        return tablefile.parse(text) if is_table_file else spreadsheet.parse(text)
 
 
 def as_ruleset(name: str, table: Table) -> Ruleset:
@@ -52,7 +52,7 @@ def as_ruleset(name: str, table: Table) -> Ruleset:
 
 
 def _require_still_sound(ruleset: Ruleset, table: Table) -> None:
-    """Release 1 took every result below 0 for a botch. A table that passed so stays live."""
+    """A live table is also sound if it passes with every result below 0 taken for a botch."""
     try:
         require_sound(ruleset, table.waived)
     except Refusal:

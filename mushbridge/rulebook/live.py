@@ -200,7 +200,8 @@ class TableStore:
         matching = [digest for digest in kept if digest.startswith(start.strip().lower())]
         had = {path.stem: _ever_live(path) for path in self._folder.glob("*.history")}
         ours = had.pop(self._name, set())
-        # Release 1 forgot a table that it rolled back from. With no other ruleset, it was ours.
+        # A history with no journal lacks a table that was rolled back from. With no other ruleset,
+        # such a table can only have been ours.
         if len(chosen := [digest for digest in matching if digest in ours or not had]) == 1:
             return chosen[0]
         if len(matching) == 1:

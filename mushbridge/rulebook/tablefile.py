@@ -31,8 +31,8 @@ def dump(table: Table) -> str:
     for key, row in sorted(table.rows.items()):
         bands = " ".join(f"{band.successes}:{span(band.first, band.last)}" for band in row)
         lines.append(f"{row_name(key)} {bands}")
-    sealed = [f"{line} ~{_checksum(line)}" for line in lines]
-    return "\n".join([f"{MAGIC} {VERSION}", _GUIDE, *sealed, ""])
+    checked = [f"{line} ~{_checksum(line)}" for line in lines]
+    return "\n".join([f"{MAGIC} {VERSION}", _GUIDE, *checked, ""])
 
 
 def check_opening(line: str) -> bool:

@@ -107,9 +107,13 @@ def _chance(typed: str) -> str:
 
 
 _MUCH = {
-    "0.25": "a quarter as often", "0.5": "half as often", "0.75": "a quarter less often",
-    "1.25": "a quarter more often", "1.5": "half as often again", "2": "twice as often",
-}  # fmt: skip
+    "0.25": "a quarter as often",
+    "0.5": "half as often",
+    "0.75": "a quarter less often",
+    "1.25": "a quarter more often",
+    "1.5": "half as often again",
+    "2": "twice as often",
+}
 _SLIGHTLY = {"0.9": "a tenth", "0.95": "a twentieth", "1.05": "a twentieth", "1.1": "a tenth"}
 
 

@@ -1,6 +1,7 @@
 """A room for the tests of running a scene. Carol is a GM, Wiz is staff, and Mary is elsewhere."""
 
-from mushbridge.protocol.messages import STAFF, SheetText, plain
+from mushbridge.basics.recorded import plain
+from mushbridge.protocol.messages import STAFF, SheetText
 from tests.support import Room
 
 

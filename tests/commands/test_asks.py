@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from mushbridge.basics.recorded import Player
-from mushbridge.protocol.messages import plain
+from mushbridge.basics.recorded import Player, plain
 from tests.commands.scene import rows, scene, told
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
-from mushbridge.basics.recorded import Player
+from mushbridge.basics.recorded import Player, plain
 from mushbridge.game import batch
 from mushbridge.game.servers import DIALECTS
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.check import Evidence, examine
-from mushbridge.protocol.messages import SheetText, plain
+from mushbridge.protocol.messages import SheetText
 from tests.commands.scene import rows, scene, told
 from tests.support import ruleset
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from mushbridge.protocol.messages import SheetText, plain
+from mushbridge.basics.recorded import plain
+from mushbridge.protocol.messages import SheetText
 from tests.support import Room
 
 DERIVED = {

@@ -7,12 +7,12 @@ import msgspec
 import pytest
 
 import mushbridge
-from mushbridge.basics.recorded import Attempt, Handful, Term
+from mushbridge.basics.recorded import Attempt, Handful, Term, plain
 from mushbridge.commands.context import Command, Context
 from mushbridge.commands.dispatch import COMMANDS
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.invitations import ChallengerSide
-from mushbridge.protocol.messages import Find, plain
+from mushbridge.protocol.messages import Find
 from tests.support import Room, ruleset
 
 

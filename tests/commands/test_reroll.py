@@ -2,7 +2,7 @@
 
 import pytest
 
-from mushbridge.protocol.messages import plain
+from mushbridge.basics.recorded import plain
 from tests.commands.scene import rows, scene, told
 
 

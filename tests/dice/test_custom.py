@@ -132,14 +132,20 @@ def random_system(chance):
         "system": "custom",
         "limits": {"max": 2},
         "parameters": {
-            "takes": "pool", "at": "target", "score": amount(totals[:3]), "dice": groups,
-            "rules": rules, "switches": {"boost": {}, "big": {"max": 2}},
+            "takes": "pool",
+            "at": "target",
+            "score": amount(totals[:3]),
+            "dice": groups,
+            "rules": rules,
+            "switches": {"boost": {}, "big": {"max": 2}},
         },
         "categories": [
-            {"word": "LUCKY"}, {"word": "HIGH", "at_least": 1}, {"word": "LOW", "at_least": -1},
+            {"word": "LUCKY"},
+            {"word": "HIGH", "at_least": 1},
+            {"word": "LOW", "at_least": -1},
             {"word": "NONE"},
         ],
-    }  # fmt: skip
+    }
 
 
 def python(text, names):

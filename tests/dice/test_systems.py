@@ -52,9 +52,13 @@ def test_the_newdice_formula(pool, difficulty):
     expected = Counter()
     for up, down in itertools.product(range(pool + 2), range(4)):
         expected[up - down] += (
-            comb(pool + 1, up) * good**up * (1 - good) ** (pool + 1 - up)
-            * comb(3, down) * bad**down * (1 - bad) ** (3 - down)
-        )  # fmt: skip
+            comb(pool + 1, up)
+            * good**up
+            * (1 - good) ** (pool + 1 - up)
+            * comb(3, down)
+            * bad**down
+            * (1 - bad) ** (3 - down)
+        )
     assert ruleset("newdice").definition.parameters.exact(pool, difficulty).chances() == expected
 
 

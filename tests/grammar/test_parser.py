@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mushbridge.protocol.messages import SheetText, plain
+from mushbridge.basics.recorded import plain
+from mushbridge.protocol.messages import SheetText
 from tests.support import SHEET, Room
 
 SIX_AT_SEVEN = [

@@ -11,7 +11,7 @@ from tests.live.harness import pause, until
 from tests.live.hostile import hostile_texts
 from tests.live.test_spoilers import BURN
 
-FIELDS = "token status who score category roll line pool difficulty tags".split()  # noqa: SIM905
+FIELDS = "token status who score category roll line pool difficulty tags".split()
 FORGE = """\
 @create Forge
 @set Forge=inherit

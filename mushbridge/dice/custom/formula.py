@@ -29,9 +29,13 @@ _SUMS: dict[type, _Operator] = {
     ast.Div: operator.floordiv,
 }
 _TESTS: dict[type, _Operator] = {
-    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le,
-    ast.Gt: operator.gt, ast.GtE: operator.ge,
-}  # fmt: skip
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
 _CHOICES: dict[str, _Operator] = {"min": min, "max": max}
 _YES_OR_NO = (*_TESTS.values(), operator.and_, operator.or_)
 _TYPOGRAPHY = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "×": "*", "−": "-", "–": "-"})

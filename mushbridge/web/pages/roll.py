@@ -4,13 +4,12 @@ import re
 from contextlib import suppress
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Roll
+from mushbridge.basics.recorded import Roll, plain
 from mushbridge.basics.words import excerpt, when
 from mushbridge.commands.analysis import share
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.check import NOT_PROVED
-from mushbridge.protocol.messages import plain
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mushbridge.basics.recorded import Roll
+from mushbridge.basics.recorded import Roll, plain
 from mushbridge.basics.words import excerpt, when
 from mushbridge.ledger.search import Wanted
-from mushbridge.protocol.messages import plain
 from mushbridge.web import forms, published
 from mushbridge.web.charts import Bars, Chart, Series
 from mushbridge.web.page import Page

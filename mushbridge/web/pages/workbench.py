@@ -186,14 +186,10 @@ def _goals(query: Query, asked: Proposal) -> Panel:
         choices, fault = [("", "as they fall"), *menu.choices.items()], asked.faults.get(chosen, "")
         fields.append(Field("select", "goal", menu.label, [chosen], choices, fault=fault))
     hints = [f"{worst.word.casefold()} 5@7 = 2%", f"{best.word.casefold()} 10@6 <= 50%"]
-    own = [
-        Field(
-            "roll", "goal", f"Your own goal {place}", [goal], hint=hints[place > 1],
-            fault=asked.faults.get(goal, ""),
-        )
-        for place, goal in enumerate((typed + [""] * _OWN_GOALS)[: max(len(typed), _OWN_GOALS)], 1)
-    ]  # fmt: skip
-    groups = [Fieldset(fields + own)]
+    for place, goal in enumerate(typed + [""] * (_OWN_GOALS - len(typed)), 1):
+        label, fault = f"Your own goal {place}", asked.faults.get(goal, "")
+        fields.append(Field("roll", "goal", label, [goal], hint=hints[place > 1], fault=fault))
+    groups = [Fieldset(fields)]
     return _panel(
         query,
         asked,
