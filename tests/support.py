@@ -23,7 +23,7 @@ from mushbridge.rulebook.live import LiveRules
 
 ROOT = Path(__file__).parent.parent
 # How many seconds any wait may take. Only a hang comes near it, however busy the machine.
-PATIENCE = 120
+PATIENCE = 90
 RELEASES = {number: ROOT / f"tests/releases/{number}" for number in (1, 2)}
 RELEASE_1 = RELEASES[1]
 SHEET = (

@@ -368,7 +368,7 @@ class Game:
     async def paced(self):
         """Wait for the object to learn the config's limits, which follow the daemon's greeting."""
         limits = Config.load(self.config).games["main"].limits
-        ahead = (limits.burst - 1) / limits.per_second
+        ahead = (max(limits.burst, limits.per_second) - 0.5) / limits.per_second
         # Release 1's softcode has no pace.
         await self.until(
             f"[rest(get({BRIDGE}/PACE))]",
