@@ -1,6 +1,6 @@
 """The game's hooks: softcode of its own, kept on the bridge object, that the dice run.
 
-This is the one table of them. A request's header and the table in docs/hooks.md are made from it.
+This is the one table of them. A request's header is made from it, and docs/reference.md shows it.
 """
 
 from enum import StrEnum
