@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench soak
+.PHONY: demo test quick lint bench soak
 
 demo: .venv/run.done
 	@$(BIN)/mushbridge demo
 
 test: lint
 	$(BIN)/pytest -n 6 --dist loadgroup
+
+# All but the live suite and the browser.
+quick: .venv/test.done
+	$(BIN)/pytest -n 3 --dist loadgroup --ignore tests/live --ignore-glob '*test_browser*'
 
 lint: .venv/test.done
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.live.harness")
+pytest_plugins = ["tests.live.fixtures"]
 
 
 def pytest_addoption(parser):

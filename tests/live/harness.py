@@ -367,11 +367,12 @@ class Game:
 
     async def paced(self):
         """Wait for the object to learn the config's limits, which follow the daemon's greeting."""
-        limits = Config.load(self.config).games["main"].limits
+        settings = Config.load(self.config).games["main"]
+        limits, bridge = settings.limits, f"[get(*{settings.bot}/MUSHBRIDGE.OBJECT)]"
         ahead = (max(limits.burst, limits.per_second) - 0.5) / limits.per_second
         # Release 1's softcode has no pace.
         await self.until(
-            f"[rest(get({BRIDGE}/PACE))]",
+            f"[rest(get({bridge}/PACE))]",
             lambda pace: not pace or math.isclose(float(pace), ahead, rel_tol=0.01),
         )
 

@@ -201,7 +201,7 @@ async def test_a_crowds_costliest_rolls_stay_within_the_function_limit(game, pro
         for player in rollers[:40]:
             player.send("+roll/staff 6")
         await everyone_heard(rollers)
-        await until(lambda: proxy.game_end.passed.count(b" roll ") == 160)
+        await until(lambda: proxy.stuck and proxy.game_end.passed.count(b" roll ") == 160)
         await wizard.run([f"@teleport *{player.name}={away}" for player in rollers[:80]])
         proxy.thaw()
 

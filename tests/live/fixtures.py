@@ -1,3 +1,5 @@
+"""A real game for any test that asks for one."""
+
 import pytest
 import pytest_twisted
 
