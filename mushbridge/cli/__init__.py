@@ -1,4 +1,8 @@
-"""The command line. A subcommand's module is imported only when it is used."""
+"""The command line. A subcommand's module is imported only when it is used.
+
+For `mushbridge odds 6@6`, `_SUBCOMMANDS` names odds.py, whose function `odds` is the command. It
+gets its game from `options.for_a_game`. A `Refusal` that it raises is printed, with no traceback.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
