@@ -42,12 +42,17 @@ async def test_1_a_cost_is_kept_exactly_when_its_roll_is_drawn(game):
     ann = await game.player("Ann", _WILLPOWER=3)
     await game.example(blocks("hooks", "mush")[0])
     bob = await game.player("Bob")
+
+    async def points_left():
+        await game.quiet()
+        return await game.wizard.think("[get(*Ann/_WILLPOWER)]")
+
     assert "with willpower" in await ann.ask("+roll/v20/wp 5")
+    assert await points_left() == "2"
     await bob.ask("+roll/v20/wp 5 vs Ann")
     # Ann pays first, and then Bob cannot.
     assert "the challenge is off" in await ann.ask("+roll/answer/wp 5")
-    await game.quiet()
-    assert await game.wizard.think("[get(*Ann/_WILLPOWER)]") == "2"
+    assert await points_left() == "2"
 
 
 @pytest.mark.parametrize("fault", ["lost", "stale"])
@@ -115,6 +120,16 @@ async def test_7_a_roll_that_is_not_public_reaches_only_its_audience(game):
         return [each for each in everyone if any(reason in line for line in each.lines)]
 
     assert (saw("unseen"), saw("shared")) == ([game.wizard], [ann, bob])
+
+
+@ensureDeferred
+async def test_7_a_gm_rolls_only_for_those_who_are_near(game):
+    await game.start()
+    gail, _, bob = [await game.player(name, **{"_STAT.WITS": 3}) for name in ("Gail", "Ann", "Bob")]
+    await game.wizard.run([f"&GM {BRIDGE}=strmatch(name(%0),Gail)"])
+    await game.leave(bob)
+    assert "Wits 3" in await gail.ask("+roll/for Ann=wits")
+    assert "Bob is not here" in await gail.ask("+roll/for Bob=wits")
 
 
 def test_7_only_staff_are_shown_a_private_seed_and_nobody_one_in_use():

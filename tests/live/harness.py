@@ -302,11 +302,12 @@ class Game:
             clients += await gatherResults(logins)
         return clients
 
+    async def leave(self, client):
+        client.session.close()
+        await self.until(f"[hasflag(*{client.name},connected)]", lambda there: there == "0")
+
     async def destroy(self, name):
-        for client in self.clients:
-            if client.name == name:
-                client.session.close()
-        await self.until(f"[hasflag(*{name},connected)]", lambda connected: connected == "0")
+        await self.leave(next(each for each in reversed(self.clients) if each.name == name))
         await self.wizard.run([c.format(target=f"*{name}") for c in self.dialect.destroy_player])
 
     def _command(self, arguments, environment, output, errors):
