@@ -207,7 +207,8 @@ def endpoint_for(reactor: Any, address: Address, seconds: float) -> Any:
         raise Refusal(
             "TLS needs the tls extra. In the mushbridge folder: pip install '.[tls]'"
         ) from None
-    return wrapClientTLS(tls.options(address), endpoint)
+    trust: Any = tls.Trust(address)
+    return wrapClientTLS(trust, endpoint)
 
 
 def describe(fault: BaseException | None) -> str:
@@ -221,9 +222,6 @@ def describe(fault: BaseException | None) -> str:
         return "The connection closed."
     if isinstance(fault, Refusal):
         return str(fault)
-    if type(fault).__module__.startswith(("OpenSSL", "service_identity")):
-        return (
-            f"TLS failed ({fault}). Check that this is the game's TLS port. If its certificate "
-            "is self-signed, pin it with tls_fingerprint."
-        )
+    if type(fault).__module__.startswith("OpenSSL"):
+        return f"TLS failed ({fault}). Check that this is the game's TLS port."
     return f"{str(fault).rstrip('.')}."

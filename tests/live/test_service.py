@@ -100,13 +100,14 @@ async def test_two_games_keep_their_own_rules_and_records(
         await other.close()
 
 
-def self_signed(host):
+def self_signed(host, names_it=True):
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, host)])
     now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    names = x509.SubjectAlternativeName([x509.DNSName(host)])
-    certificate = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())
+    if names_it:
+        builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), False)
+    certificate = builder.sign(key, hashes.SHA256())
     pem = serialization.Encoding.PEM
     secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     public = certificate.public_bytes(pem)
@@ -138,6 +139,18 @@ async def test_tls(game, trust):
             await daemon.logs(fingerprint.upper() if trust == "another pin" else "TLS failed")
             assert not any(end.passed for end, _ in front.pairs)
         daemon.kill()
+    finally:
+        await front.close()
+
+
+@ensureDeferred
+async def test_a_certificate_that_names_no_host_is_refused_plainly_until_it_is_pinned(stock):
+    options, _, fingerprint = self_signed("localhost", names_it=False)
+    front = Proxy(stock.port, tls=options)
+    install = ("install", f"127.0.0.1:{front.port}", "--wizard", stock.wizard_name)
+    try:
+        assert "--tls-fingerprint" in await stock.shell(*install, "--tls", fails=True)
+        await stock.shell(*install, "--tls-fingerprint", fingerprint)
     finally:
         await front.close()
 
