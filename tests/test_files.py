@@ -3,7 +3,7 @@
 import pytest
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.files import read_text
+from mushbridge.basics.files import read_text, write_text
 
 SAVED_AS = {
     "UTF-8": lambda text: text.encode("utf-8"),
@@ -51,3 +51,9 @@ def test_a_byte_that_windows_never_writes_spoils_no_accent(tmp_path):
 def test_a_workbook_or_a_picture_is_refused(tmp_path, raw):
     with pytest.raises(Refusal, match="not a text file"):
         read(tmp_path, raw)
+
+
+def test_writing_to_a_link_keeps_the_link(tmp_path):
+    (tmp_path / "link").symlink_to("real")
+    write_text(tmp_path / "link", "new")
+    assert ((tmp_path / "link").is_symlink(), (tmp_path / "real").read_text()) == (True, "new")

@@ -142,7 +142,11 @@ def _keys(shape: object) -> Iterator[str]:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o644) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path`, whole, if the block succeeds."""
+    """Yield a scratch file that takes the place of `path`, whole, if the block succeeds.
+
+    If `path` is a link, it is the file behind it that is replaced.
+    """
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:

@@ -106,7 +106,7 @@ class Setup:
             return None
 
     def save(self) -> None:
-        write_text(self.path.resolve(), self._text, mode=0o600)
+        write_text(self.path, self._text, mode=0o600)
 
 
 @click.command()

@@ -161,6 +161,7 @@ def back_up(path: Path, target: Path) -> None:
 
 def restore(backup: Path, path: Path) -> Path | None:
     """Make a backup the ledger. Returns where the ledger that it replaces was moved."""
+    path = path.resolve()
     with lock.hold(path):
         stamp = time.strftime("%Y%m%d-%H%M%S")
         checked, aside = (Path(f"{path}.{word}-{stamp}") for word in ("restoring", "replaced"))

@@ -45,6 +45,20 @@ def test_a_backup_never_overwrites_and_a_bad_one_is_never_restored(tmp_path):
     assert path.read_bytes() == before
 
 
+def test_a_ledger_that_is_a_link_is_restored_where_it_really_is(tmp_path):
+    real, link, backup = (tmp_path / name for name in ("disk/dice.sqlite", "ledger.sqlite", "copy"))
+    with closing(database.open_for_writing(real)) as ledger:
+        room = Room(ledger)
+        room.reply("6")
+        database.back_up(real, backup)
+        room.reply("6")
+    link.symlink_to(real)
+    assert database.restore(backup, link).parent == real.parent
+    assert link.is_symlink()
+    with database.reading(real) as restored:
+        assert restored.execute("SELECT number FROM heads").fetchall() == [(1,)]
+
+
 def test_nothing_a_player_types_scans_the_rolls():
     """This is what keeps a million rolls as quick as a hundred."""
     room, statements = Room(), []
