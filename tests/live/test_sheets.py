@@ -64,3 +64,13 @@ async def test_the_bot_alone_learns_nobodys_stats(game):
     bot.send(f"mushbridge-reply x^0^0^same^0^9999|{items}")
     assert " x failed" in await bot.sees(" said ")
     assert not any("4321" in line for line in bot.lines)
+
+
+@ensureDeferred
+async def test_a_sheet_has_the_stats_of_its_parent(game):
+    await game.start()
+    stats = ("&_STAT.BITE THING=5", "&_STAT.WITS THING=1")
+    template = await game.thing("Any Wolf", game.wizard_name, "#0", *stats)
+    await game.player("Ann", **{"_STAT.WITS": 3})
+    await game.wizard.run([f"@parent *Ann={template}"])
+    assert "Bite 5 + Wits 3 = 8 dice" in await game.wizard.ask("+roll/for Ann=bite+wits")
