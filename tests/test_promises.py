@@ -11,7 +11,8 @@ from mushbridge.ledger.verify import verify_ledger
 from tests.delivery.world import World
 from tests.live.harness import BRIDGE, until
 from tests.live.hostile import hostile_texts
-from tests.support import TAMPERING, Room, blocks, edited_ruleset
+from tests.live.test_hooks import COSTS, helper
+from tests.support import TAMPERING, Room, edited_ruleset
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_1_a_roll_cannot_be_looked_up_until_the_game_has_shown_it(world):
 async def test_1_a_cost_is_kept_exactly_when_its_roll_is_drawn(game):
     await game.start()
     ann = await game.player("Ann", _WILLPOWER=3)
-    await game.example(blocks("hooks", "mush")[0])
+    await helper(game, COSTS)
     bob = await game.player("Bob")
 
     async def points_left():

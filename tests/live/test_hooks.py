@@ -234,6 +234,7 @@ async def test_a_hook_that_fails_costs_only_its_own_roll(game):
     bob.send("+roll 6 # styled")
     await bob.sees("styled>>")
     await until(lambda: sum("FORMAT hook failed" in line for line in bob.lines) == 2)
+    await ann.think("")
     assert len(ann.results()) == 2
 
     # With the daemon away, the same hooks still judge and show what the game rolls by itself.

@@ -147,6 +147,8 @@ async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
             await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
             await game.drain()
     await eve.sees("The dice are offline. Nothing was rolled")
+    await game.until(f"[get({BRIDGE}/KEPT.NEW)]", lambda unshown: not unshown)
+    await game.drain()
     assert 100 < len(eve.results()) < 330
     await game.thing(
         "Trap",

@@ -73,8 +73,10 @@ async def play_as_release_2_could(game, smith, ann, bob):
     asked = await ann.ask("+roll/answer +1")
     assert "Ann (asked by Bob) rolls Wits 3 + 1 = 4 dice" in asked
 
-    thing = await game.wizard.ask("+roll Smith/heat")
-    assert f"Smith (NPC) (rolled by {game.wizard.name}) rolls Heat 4 = 4 dice" in thing
+    # RhostMUSH hides an immortal's things from the object.
+    pool, worded = ("4", "4") if game.dialect.key == "rhostmush" else ("heat", "Heat 4 = 4")
+    thing = await game.wizard.ask(f"+roll Smith/{pool}")
+    assert f"Smith (NPC) (rolled by {game.wizard.name}) rolls {worded} dice" in thing
 
     token = f"after{roll_number(thing)}"
     assert await game.wizard.think(f"[u({smith}/GO,{token})]") == "1"
