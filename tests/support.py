@@ -95,6 +95,8 @@ class Room:
         self.sheet, self.place = SheetText(SHEET), Place(in_object=False, others=2)
         self.rules, self.rooms, self.away, self.hooks = None, {}, [], frozenset({"AFTER"})
         self.sees_rooms = True
+        # Those who take no pages, and what the game says of each.
+        self.deaf = {}
         # What the game's hooks were asked, and a function that answers for them.
         self.asked, self.hook = [], lambda call: ""
         names = ["Ann", "Bob", "Carol", "Mary Jane", "Wiz", "Mary", "Jane", "O'Neil"]
@@ -129,6 +131,9 @@ class Room:
         return converse(request, self.game, rules, self.records, self.now, find)
 
     def _find(self, question, who):
+        if isinstance(question, HookCall) and question.hook == "PAGE":
+            name = next(name for name, each in self.players.items() if each.id == question.player)
+            return HookSaid("text", self.deaf[name]) if name in self.deaf else HookSaid("nothing")
         if isinstance(question, HookCall):
             self.asked.append(question)
             said = self.hook(question)

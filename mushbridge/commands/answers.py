@@ -6,7 +6,7 @@ from dataclasses import replace
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
-from mushbridge.commands import asks, cast, challenges, invitations
+from mushbridge.commands import asks, cast, challenges, invitations, speech
 from mushbridge.commands.context import Context, command
 from mushbridge.grammar.sums import SIGN, VERSUS
 from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
@@ -100,7 +100,9 @@ def decline(context: Context, typed: Typed) -> Reply:
         )
     ended = invitations.close(context, meant, "declined" if declining else "withdrawn")
     said = f"{context.player.name} {_declines(meant[0]) if declining else _withdraws(meant)}"
-    said = f"{said.removesuffix('.')} - {reason}" if reason else said
+    others = [invitations.other(context, each) for each in meant]
+    if reason and speech.may_say(context, "your reason", "", others):
+        said = f"{said.removesuffix('.')} - {reason}"
     waited_on = (each.invited.id for each in meant if invitations.is_live(context, each))
     told = (meant[0].asker.id, *waited_on)[: cast.MOST_CHARACTERS + 1]
     return Reply(Message((Span(said),), told), closing=ended)

@@ -7,9 +7,9 @@ from msgspec import structs
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Roll, Span, join, plain
 from mushbridge.basics.words import listed
-from mushbridge.commands import cast, gm, hooks, invitations
+from mushbridge.commands import cast, gm, hooks, invitations, speech
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import check_reason, circumstances_of
+from mushbridge.commands.drawing import as_spoken, check_reason, circumstances_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
@@ -42,6 +42,8 @@ def ask(context: Context, typed: Typed) -> Reply:
     context.needs_new_softcode("/ask")
     if not typed.body:
         return _answers_so_far(context)
+    if speech.is_gagged(context):
+        raise Forbidden(f"You cannot ask for a roll, since {speech.GAGGED}.")
     who, roll = cast.split(typed.body)
     if not who or not roll:
         raise Refusal("Name the players, or write here; then = and the roll.")
@@ -49,7 +51,7 @@ def ask(context: Context, typed: Typed) -> Reply:
     if isinstance(order, Challenge):
         raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
     players, left_out = _players(context, who, blind=order.audience == "blind")
-    circumstances = circumstances_of(context, order)
+    circumstances, _ = as_spoken(context, circumstances_of(context, order), [], told=[])
     hooks.check_destination(context, circumstances.destination, context.player)
     switches = {name: value for name, value in typed.switches.items() if name not in AUDIENCES}
     text = tidy(split_reason(roll, context.game.limits.reason)[0])
@@ -58,9 +60,9 @@ def ask(context: Context, typed: Typed) -> Reply:
     )
     absence = context.absence(players, "has not seen this" if len(players) == 1 else "missed this")
     notes = [plain(absence.text)] if absence else []
-    notes += [invitations.leave_be(context, left_out)] if left_out else []
+    notes += left_out
     notes += _likely_slips(context, order)
-    said = _invitation(context, order, players)
+    said = _invitation(context, players)
     return Reply(
         Message((Span(said),), (context.player.id, *(player.id for player in players))),
         Message((Span("\n  ".join(notes)),), (context.player.id,)) if notes else None,
@@ -68,8 +70,8 @@ def ask(context: Context, typed: Typed) -> Reply:
     )
 
 
-def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], list[Player]]:
-    """Those to ask, and those who are left out because they must not be pestered."""
+def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], list[str]]:
+    """Those to ask, and why any others are left out."""
     if blind:
         gm.require(context, "ask for a blind roll")
     pieces = names.by_commas(who)
@@ -78,14 +80,18 @@ def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], lis
     players = context.recipients((", ".join(named) if words else who) or None)
     if "me" in words or any(player.id == context.player.id for player in players):
         raise Refusal("You cannot ask yourself. Make your own roll as usual.")
-    players = list(dict.fromkeys((cast.everyone_here(context) if words else []) + players))
+    here = cast.everyone_here(context) if words else []
+    players = list(dict.fromkeys(here + players))
     cast.check_size(len(players))
     for player in players if blind else ():
         gm.check_near(context, player)
-    left_out = [player for player in players if invitations.is_pestering(context, player)]
-    if left_out == players:
-        raise Forbidden(invitations.leave_be(context, left_out))
-    return [player for player in players if player not in left_out], left_out
+    pestered = [player for player in players if invitations.is_pestering(context, player)]
+    deaf = speech.not_listening(context, players, in_earshot=here)
+    why = [invitations.leave_be(context, pestered)] if pestered else []
+    why += [f"{speech.takes_no_pages(deaf)}, and cannot be asked."] if deaf else []
+    if not (asked := [player for player in players if player not in (*pestered, *deaf)]):
+        raise Forbidden(" ".join(why))
+    return asked, why
 
 
 def _likely_slips(context: Context, order: Order) -> list[str]:
@@ -98,12 +104,12 @@ def _likely_slips(context: Context, order: Order) -> list[str]:
     ]
 
 
-def _invitation(context: Context, order: Order, players: list[Player]) -> str:
+def _invitation(context: Context, players: list[Player]) -> str:
     sent = context.records.invitations.last_ask(context.player)
     assert sent
     asker, command = context.player.name, context.game.command
     label = wording.audience_label(sent.audience, sent.named, sent.destination)
-    asked, reason = invitations.what_was_asked(sent, context.game), order.reason
+    asked, reason = invitations.what_was_asked(sent, context.game), sent.reason
     said = [
         f"{label}{asker} asks {listed(player.name for player in players)} to roll {asked}"
         + (f" - {reason}" if reason else ""),

@@ -9,7 +9,14 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.commands import gm, hooks, invitations
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Circumstances, Roller, check_reason, make_roll, pay
+from mushbridge.commands.drawing import (
+    Circumstances,
+    Roller,
+    as_spoken,
+    check_reason,
+    make_roll,
+    pay,
+)
 from mushbridge.grammar.orders import Challenge, Order, Side, check_matched
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
@@ -28,6 +35,7 @@ def send(context: Context, order: Challenge, roller: Roller, circumstances: Circ
     if circumstances.gm:
         gm.check_near(context, opponent)
     hooks.check_destination(context, circumstances.destination, context.player)
+    circumstances, (roller,) = as_spoken(context, circumstances, [roller], [opponent])
     ruleset, side, attempt = order.ruleset, order.side, order.side.attempt
     kept = ChallengerSide(attempt, side.terms, switches=side.switches, stats=side.stats)
     name, command = roller.name, context.game.command
@@ -37,7 +45,7 @@ def send(context: Context, order: Challenge, roller: Roller, circumstances: Circ
     ended = invitations.send(context, [opponent], circumstances, kept)
     terms = wording.conditions(ruleset, attempt, context.is_other_ruleset(ruleset))
     kind = "roll of plain dice" if attempt.handfuls else "roll"
-    ending = f" - {order.reason}" if order.reason else "."
+    ending = f" - {circumstances.reason}" if circumstances.reason else "."
     label = wording.audience_label(order.audience, circumstances.named, circumstances.destination)
     said = (
         f"{label}{name} challenges {opponent.name} to an opposed {kind}{terms}. "

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal, TypeVar
 
@@ -92,6 +92,8 @@ class Context:
     records: Records
     now: int
     status: tuple[str, ...] = ()
+    # What `speech` has left out of the asker's words, for them to be told.
+    left_out: list[str] = field(default_factory=list)
 
     @cached_property
     def rulesets(self) -> Mapping[str, Ruleset]:

@@ -20,6 +20,7 @@ from mushbridge.commands import (
 )
 from mushbridge.commands.context import Command, Context, SlowWork, Unanswered
 from mushbridge.commands.help import Help, samples
+from mushbridge.commands.speech import owning_up
 from mushbridge.config import Game
 from mushbridge.grammar.typed import (
     ALIASES,
@@ -139,7 +140,7 @@ def _command(context: Context) -> Reply | SlowWork:
     except Refusal as refusal:
         return refuse(refusal)
     if isinstance(made, Reply):
-        return made
+        return owning_up(context, made)
 
     def later() -> Reply:
         try:

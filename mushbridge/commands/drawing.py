@@ -1,5 +1,6 @@
 """Drawing a roll, recording it, and addressing its line to its audience."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,10 +23,11 @@ from mushbridge.basics.recorded import (
     plain,
 )
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.commands import hooks
+from mushbridge.commands import hooks, speech
 from mushbridge.commands.context import Context, together
 from mushbridge.config import Game
 from mushbridge.grammar.orders import Order, Side
+from mushbridge.grammar.parser import UNNAMED_OPPONENT
 from mushbridge.kinds.kind import KINDS, Kind, kind_of
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
@@ -51,6 +53,11 @@ class Roller:
         """Marked, so that an NPC cannot be passed off as a player who agreed to roll."""
         return cls(f"{excerpt(name)} (NPC)", thing, side, npc=True)
 
+    @property
+    def has_own_name(self) -> bool:
+        """Whether this is an NPC, under a name that a player made up."""
+        return self.npc and self.name != f"{UNNAMED_OPPONENT} (NPC)"
+
     def throw(self, ruleset: Ruleset, result: Result) -> Throw:
         """This roller's result, with the category that the ruleset gives it."""
         category = ruleset.verdicts(self.side.attempt).category(result)
@@ -64,6 +71,7 @@ class Circumstances:
 
     `by` is the GM or the object that rolls on someone's behalf, and `asked_by` is who asked
     the roller to. `gm` sees the roll even if it is blind. `follows` is the roll being made again.
+    Where an earlier command set the roll up, `first_reason` is the reason that it gave.
     """
 
     ruleset: Ruleset
@@ -77,6 +85,7 @@ class Circumstances:
     asked_by: Player | None = None
     gm: Player | None = None
     follows: int | None = None
+    first_reason: str | None = None
 
 
 def circumstances_of(context: Context, order: Order) -> Circumstances:
@@ -121,6 +130,32 @@ def check_reason(context: Context, reason: str, but: str) -> None:
         raise Refusal(f"The reason ends in '{ending[0]}', but {but}")
 
 
+def as_spoken(
+    context: Context,
+    circumstances: Circumstances,
+    rollers: Sequence[Roller],
+    told: Sequence[Player],
+) -> tuple[Circumstances, Sequence[Roller]]:
+    """The same, without the asker's own words if those may not reach the roll's audience.
+
+    `told` are the players who are sent the words apart from any room, besides those named.
+    """
+    names_npcs = circumstances.first_reason is None and any(each.has_own_name for each in rollers)
+    words = ["your reason"] * bool(circumstances.reason) + ["the names of NPCs"] * names_npcs
+    is_alone = circumstances.audience == "private" and all(p == context.player for p in told)
+    room = circumstances.room if circumstances.audience == "room" else ""
+    hearers = [*told, *circumstances.named]
+    if not words or is_alone or speech.may_say(context, listed(words), room, hearers):
+        return circumstances, rollers
+    unnamed = [
+        Roller.stand_in(f"Roller {place}", each.side, each.player)
+        if names_npcs and each.has_own_name
+        else each
+        for place, each in enumerate(rollers, 1)
+    ]
+    return dataclasses.replace(circumstances, reason=""), unnamed
+
+
 def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
     if roller.player and Hook.BEFORE in context.request.hooks:
         for_them = bool(circumstances.by) and roller.player.id != context.player.id
@@ -148,6 +183,9 @@ def make_roll(
         asked_by=circumstances.asked_by,
         follows=circumstances.follows,
     )
+    present = _present(circumstances, asked, rollers)
+    told = [] if circumstances.audience == "room" else present
+    circumstances, rollers = as_spoken(context, circumstances, rollers, told)
     roll = undrawn(context.records, circumstances, asked, rollers, request.nonce, context.now)
     # A GM who is not staff can send a roll only where they could send their own.
     sender = roll.player if request.staff or context.caller else circumstances.by or roll.player
@@ -163,7 +201,7 @@ def make_roll(
     if roll.audience == "code":
         reply = Reply(NOBODY, roll=roll.id)
     else:
-        reply = _addressed(context, made, _present(circumstances, asked, rollers))
+        reply = _addressed(context, made, present)
     return replace(reply, answer=("ok", *hooks.callback_fields(made))) if context.caller else reply
 
 
@@ -207,7 +245,7 @@ def undrawn(
         place=circumstances.place if public else None,
         throws=(),
         outcome=asked,
-        reason=circumstances.reason,
+        reason=" / ".join(filter(None, (circumstances.first_reason, circumstances.reason))),
         line=(),
     )
 

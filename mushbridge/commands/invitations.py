@@ -139,7 +139,8 @@ def circumstances_of(
         named=invitation.named,
         room=invitation.room,
         place=place_now(context, invitation.room, invitation.place),
-        reason=" / ".join(filter(None, (invitation.reason, why))),
+        reason=why,
+        first_reason=invitation.reason,
         destination=invitation.destination,
     )
 

@@ -38,7 +38,8 @@ def reroll(context: Context, typed: Typed) -> Reply:
         named=first.named,
         room=first.room,
         place=place_now(context, first.room, first.place),
-        reason=" / ".join(filter(None, (first.reason, reason))),
+        reason=reason,
+        first_reason=first.reason,
         by=context.player if is_npc else None,
         destination=first.destination,
         # Whoever made the first roll for the player is shown this one too.

@@ -13,7 +13,7 @@ from mushbridge.protocol.layouts import Layout
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = "bridge people sheets gmccg hooks costs table shelves calls offline"
+PARTS = "bridge people hearing sheets gmccg hooks costs table shelves calls offline"
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 

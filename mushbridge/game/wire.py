@@ -20,7 +20,7 @@ from mushbridge.basics.recorded import (
 )
 from mushbridge.basics.words import excerpt
 from mushbridge.game.dialect import Dialect
-from mushbridge.protocol import layouts, messages, version1
+from mushbridge.protocol import layouts, messages, version1, version2
 from mushbridge.protocol.hooks import ANNOUNCED
 from mushbridge.protocol.layouts import VERSION, Layout
 
@@ -32,6 +32,7 @@ LEAST_FUNCTION_LIMIT = 2500
 # A NOSPOOF player sees the sender's name in brackets first.
 _OPENING = re.compile(r"(?:\[.{0,200}?\] )?mushbridge (\d{1,4}) ([0-9A-Fa-f]{40}) ")
 _FRAME_LENGTH = 12
+_OLDER = {1: version1.translate, 2: version2.translate}
 # How the daemon writes the separators in text that it sends.
 CODES = {"~": "~t", "|": "~p", "^": "~c", "`": "~g", "\n": "~n"}
 _CODED = {code: letter for letter, code in CODES.items()} | {"~s": " "}
@@ -61,7 +62,7 @@ def read(line: str, secret: str, dialect: Dialect) -> messages.Line | None:
     # A piece counts only if its closing frame arrived.
     pieces = dict(zip(layouts.PIECES, map(dialect.unescape, framed[:-1]), strict=False))
     try:
-        words, implied = version1.translate(header) if version == 1 else (header.split()[1:], {})
+        words, implied = _OLDER[version](header) if version in _OLDER else (header.split()[1:], {})
         return _message(words, implied, pieces)
     except (LookupError, TypeError, ValueError):
         # A field is missing, or is not the number that it should be.
@@ -106,11 +107,12 @@ def _named(layout: Layout, words: list[str]) -> _Fields:
 
 def _for_command(said: _Fields, name: str, pieces: _Pieces, nonce_prefix: str = "") -> _Fields:
     """The fields that a typed request and a call share."""
+    place = _place(said)
     return said | {
         "nonce": f"{nonce_prefix}{said['ticket']}.{said['nonce']}",
         "player": Player(said["player"], name),
         "hooks": _hooks(said["hooks"]),
-        "place": _place(_named(layouts.PLACE, [said.get("place", "")])),
+        "place": place,
         "text": pieces.get("text"),
         "sheet": _sheet(pieces),
     }
@@ -134,7 +136,7 @@ def _offline_roll(said: _Fields, names: str, reason: str) -> messages.OfflineRol
         nonce=OFFLINE_NONCE + said.pop("nonce"),
         player=Player(said.pop("player"), roller),
         hooks=_hooks(said.pop("hooks")),
-        place=_place({name: said.pop(name) for name in layouts.PLACE.fields}),
+        place=_place(said),
         attempt=Attempt(said.pop("pool"), said.pop("difficulty")),
         result=Result(said.pop("score"), faces, said.pop("d1000")),
         category=_CODE.sub(lambda code: _CODED[code[0]], category),
@@ -180,9 +182,11 @@ def _hooks(word: str) -> frozenset[str]:
 
 
 def _place(said: _Fields) -> Place | None:
-    if not said.get("others", "").isdecimal():
+    """Takes a place's fields out of a record's."""
+    in_room, others = (said.pop(name, "") for name in layouts.PLACE.fields)
+    if not others.isdecimal():
         return None
-    return Place(in_object=said["in_room"] == "0", others=min(int(said["others"]), MOST_COUNTED))
+    return Place(in_object=in_room == "0", others=min(int(others), MOST_COUNTED))
 
 
 def _quota(words: list[str]) -> messages.Quota | None:

@@ -36,7 +36,7 @@ _NAMES = pattern(rf"= ?(.*?)(?=$|[=@]| (?:{AT}|{VERSUS}) ?\d| {VERSUS} )")
 _SLASH = pattern("/")
 _STAND_IN = pattern(r"[^\W\d_](?:[\w '-]|\.(?= )){0,29}")
 _NAME_FIRST = pattern(rf'(?:["“„«]([^"“”„«»]+)["“”»]|({_STAND_IN.pattern}?)) ?/(.*)')
-_UNNAMED_OPPONENT = "Opponent"
+UNNAMED_OPPONENT = "Opponent"
 
 # Gives the sheet of a named character, where a roll may be someone else's.
 Sheets = Callable[[str], Sheet]
@@ -225,7 +225,7 @@ def versus(parsed: Parsed, parts: list[Part]) -> Parsed:
     """A number after `vs` is a difficulty, unless it is called dice."""
     if parts[0].word and not parts[0].term.handful:
         once(parsed.opponent, "opponents")
-        return replace(parsed, opponent=_UNNAMED_OPPONENT, opposing=npc_pool(parts))
+        return replace(parsed, opponent=UNNAMED_OPPONENT, opposing=npc_pool(parts))
     # In `7 dice vs 3+2 dice`, the last word could belong to either side.
     if parsed.adds_dice and any(part.word for part in parts):
         raise _dice_after_difficulty()

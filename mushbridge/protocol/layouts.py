@@ -7,20 +7,22 @@ Each field stands under the wire version that brought it. Installed softcode mus
 a field is never moved or taken out: a new one goes at the end.
 """
 
-# The version that today's softcode speaks. `version1` adapts the one before it.
-VERSION = 2
+# The version that today's softcode speaks. `version1` and `version2` adapt those before it.
+VERSION = 3
 
 
 class Layout:
-    """One kind of record. Its fields are named in `v1` and `v2`, and parted by `separator`.
+    """One kind of record. Its fields are named in `v1`, `v2` and `v3`, and parted by `separator`.
 
     A # after a name marks a whole number, and a ? marks a flag, which is 1 for yes. A record with
     a `kind` starts with that word, by which its reader tells it from the others.
     """
 
-    def __init__(self, separator: str, kind: str = "", *, v1: str = "", v2: str = "") -> None:
+    def __init__(
+        self, separator: str, kind: str = "", *, v1: str = "", v2: str = "", v3: str = ""
+    ) -> None:
         self.separator, self.kind, self.v1, self.v2 = separator, kind, v1, v2
-        marked = f"{'kind' if kind else ''} {v1} {v2}".split()
+        marked = f"{'kind' if kind else ''} {v1} {v2} {v3}".split()
         self.fields = tuple(name.rstrip("#?") for name in marked)
         self.numbers = {name[:-1] for name in marked if name.endswith("#")}
         self.flags = {name[:-1] for name in marked if name.endswith("?")}
@@ -66,10 +68,17 @@ CHARGE = Layout(" ", v2="payer ticket")
 PIECES = ("names", "text", "modifiers", "stats")
 
 # A typed request. `hooks` is a digit for each of `hooks.ANNOUNCED`, then each TO hook after a /.
-ROLL = Layout(" ", "roll", v1="ticket nonce time# player room staff? hooks daemon", v2="place")
+# A player who is `gagged` may not speak at all, and one who is `silenced` not in this room.
+ROLL = Layout(
+    " ",
+    "roll",
+    v1="ticket nonce time# player room staff? hooks daemon",
+    v2=PLACE.v2,
+    v3="gagged? silenced?",
+)
 # A call is the same, with another kind and these at its end.
 CALLER = Layout(" ", v2="is_player? caller")
-CALL = Layout(" ", "call", v2=f"{ROLL.v1} {ROLL.v2}")
+CALL = Layout(" ", "call", v2=f"{ROLL.v1} {ROLL.v2}", v3="gagged? silenced?")
 OFFLINE = Layout(" ", "offline", v2=f"ticket time# hooks daemon {DRAWN.v2}")
 PAID = Layout(" ", "paid", v2="ticket time# daemon player paid_ticket")
 

@@ -4,7 +4,7 @@ In order: a command's questions and their answers, the four kinds of request, th
 lines, and the reply. `layouts` says where each field stands on the wire.
 """
 
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +14,9 @@ from mushbridge.protocol.hooks import Hook
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
+# Asked like a hook, since it runs a player's own lock: would they take a page from the asker? It
+# gives nothing if so, "hears" if they would only hear the asker speak in the room, or "deaf".
+PAGE: Final = "PAGE"
 
 
 class SheetText(Struct, frozen=True):
@@ -52,14 +55,14 @@ class Found(Struct, frozen=True):
 class HookCall(Struct, frozen=True):
     """Asks one of the game's hooks about a player. OK is that of the destination named first."""
 
-    hook: Literal[Hook.STAT, Hook.BEFORE, Hook.OK, Hook.GM]
+    hook: Literal[Hook.STAT, Hook.BEFORE, Hook.OK, Hook.GM, "PAGE"]
     player: str
     arguments: tuple[str, ...]
 
     @property
     def attribute(self) -> str:
         """The hook as staff know it, such as STAT or TO.JOB.OK."""
-        return self.hook.attribute(*self.arguments[:1])
+        return PAGE if self.hook == PAGE else self.hook.attribute(*self.arguments[:1])
 
 
 class HookSaid(Struct, frozen=True):
@@ -101,7 +104,8 @@ class _ForCommand(_Ticketed, frozen=True, kw_only=True):
 
     `text` is what followed the command's name, or None if the server cut it short. `hooks` names
     those that the game has set, such as AFTER and TO.JOB. `sees_rooms` is whether the softcode can
-    say who is in a room and who is connected. `answers` are the game's, to the command's questions.
+    say who is in a room and who is connected, and `checks_pages` whether it can answer a `PAGE`.
+    `answers` are the game's, to the command's questions.
     """
 
     nonce: str
@@ -111,7 +115,10 @@ class _ForCommand(_Ticketed, frozen=True, kw_only=True):
     sheet: SheetText = SheetText()
     hooks: frozenset[str] = frozenset()
     place: Place | None = None
+    gagged: bool = False
+    silenced: bool = False
     sees_rooms: bool = True
+    checks_pages: bool = True
     answers: tuple[tuple[Question, GameAnswer], ...] = ()
 
     @property
@@ -185,6 +192,7 @@ class Abilities(Struct, frozen=True):
     untagged: tuple[str, ...] = ()
     keeps_pace: bool = True
     puts_off_sheets: bool = True
+    outdated: bool = False
 
 
 class Ack(Struct, frozen=True):

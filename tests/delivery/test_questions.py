@@ -7,7 +7,7 @@ import pytest
 from tests.delivery.world import World
 
 
-@pytest.fixture(params=[1, 2], ids="wire version {}".format)
+@pytest.fixture(params=[1, 2, 3], ids="wire version {}".format)
 def world(request):
     world = World()
     world.game.version = request.param

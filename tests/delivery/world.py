@@ -56,7 +56,7 @@ class ModelGame:
         self.stamina = math.inf
         # The mark of its copy of the table, and the pieces of the next.
         self.table, self.pieces, self.takes_copies = None, [], True
-        self.batches, self.version = [], 2
+        self.batches, self.version = [], 3
 
     def secs(self):
         return int(self.world.now + self.clock_error)
@@ -123,7 +123,7 @@ class ModelGame:
 
     def _look_up(self, ticket, sheet, *names):
         """Every name but a dash is a player's. Only a look-up with a sheet gets its id back."""
-        names = names[:1] if sheet != "0" and self.version == 2 else names
+        names = names[:1] if sheet != "0" and self.version > 1 else names
         ids = " ".join(name if name == "-" else f"#{name}:1" for name in names)
         opening = f"people {ticket}" if self.version == 1 else f"found {ticket} {sheet}"
         self._send(f"{opening} {ids}", "|".join(names), "", "", "")

@@ -34,7 +34,7 @@ def test_a_line_cut_anywhere_never_passes_part_for_the_whole():
 
 def test_a_wrong_signature_or_version_is_not_trusted():
     sound = line("Ann", " 6", "", "")
-    for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=3)):
+    for bad in (line("Ann", secret="t" * 20), sound.replace("#0 0 0", "#0 1 0"), line(version=4)):
         assert isinstance(wire.read(bad, SECRET, MUX), Unreadable)
     assert wire.read(f'Eve says, "{sound}"', SECRET, MUX) is None
 
@@ -69,7 +69,7 @@ def test_a_sheet_that_ran_out_of_function_calls_counts_as_cut():
 )
 def test_an_acknowledgement_gives_the_quota_if_the_object_could_read_it(words, quota):
     header = f"ack b1 1800000000 7 d1 12 25000 3 {words}"
-    ack = wire.read(line(header=header, version=2), SECRET, MUX)
+    ack = wire.read(line(header=header, version=3), SECRET, MUX)
     assert ack == Ack("b1", 1800000000, 7, "d1", 12, 25000, 3, quota)
 
 

@@ -13,6 +13,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pytest
 import tomlkit
 from twisted.internet import reactor, task
 from twisted.internet.defer import Deferred, gatherResults
@@ -41,6 +42,11 @@ SET_OPTION = {"tinymux": "@admin", "pennmush": "@config/set", "rhostmush": "@adm
 
 def pause(seconds):
     return task.deferLater(reactor, seconds)
+
+
+def only_on(game, key):
+    if game.dialect.key != key:
+        pytest.skip(f"only on {key}")
 
 
 def waits(explain):

@@ -5,7 +5,7 @@ import re
 import pytest
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, SET_OPTION
+from tests.live.harness import BRIDGE, SET_OPTION, only_on
 from tests.support import blocks
 
 LAX = (
@@ -16,11 +16,6 @@ LAX = (
     "thing_flags visual",
     "thing_flags parent_ok",
 )
-
-
-def only_on(game, key):
-    if game.dialect.key != key:
-        pytest.skip(f"only on {key}")
 
 
 @pytest.mark.parametrize("settings", [LAX])
@@ -97,15 +92,6 @@ async def test_side_effects_that_are_off_are_named(game, function):
 async def test_a_server_with_no_digest_is_refused(own_server, stock):
     assert "no working digest()" in await stock.install(fails=True)
     assert await stock.wizard.think("[isdbref(num(*DiceBotKeeper))]") == "0"
-
-
-@ensureDeferred
-async def test_a_speech_locked_room_sees_public_rolls(game):
-    await game.start()
-    ann, bob, room = await game.player("Ann"), await game.player("Bob"), await game.elsewhere()
-    moves = [f"@teleport *{name}={room}" for name in ("Ann", "Bob")]
-    await game.wizard.run([*moves, f"@lock/speech {room}=#0", f"@set {room}=auditorium"])
-    await bob.sees(await ann.ask("+roll 6"))
 
 
 @ensureDeferred

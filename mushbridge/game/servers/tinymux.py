@@ -19,9 +19,10 @@ _QUOTA = "[config(command_quota_max)] [config(command_quota_increment)] [config(
 # Runs a callback, for the bridge object alone. The callback's name comes in a register, since all
 # ten arguments are taken.
 _TRIGGER = "[ifelse(strmatch(%@,{bridge}),trigger(%qh,%0,%1,%2,%3,%4,%5,%6,%7,%8,%9),)]"
+_PASSES = "[ifelse(strmatch(%@,{bridge}),elock(%0,%1),)]"
 _TIDY_WIZARD = (
     "think [iter(get({bridge}/RELAY),"
-    "[set(itext(0),MUSHBRIDGE.QUOTA:)][set(itext(0),MUSHBRIDGE.TRIGGER:)])]"
+    "iter(QUOTA TRIGGER PASSES,set(itext(1),MUSHBRIDGE.[itext(0)]:)))]"
 )
 
 
@@ -45,13 +46,14 @@ class TinyMUX(Dialect):
         flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
         USER_LOCK,
         Step(
-            "the attributes that read the game's quota and run callbacks",
-            "cand(strmatch(get({bridge}/RELAY),%#),hasattr(me,MUSHBRIDGE.QUOTA),"
+            "the attributes that read the game's quota, run callbacks and try locks",
+            "cand(strmatch(get({bridge}/RELAY),%#),hasattr(me,MUSHBRIDGE.PASSES),"
             "strmatch(get(me/MUSHBRIDGE.TRIGGER),*{bridge}*))",
             (
                 _TIDY_WIZARD,
                 f"&MUSHBRIDGE.QUOTA me={_QUOTA}",
                 f"&MUSHBRIDGE.TRIGGER me={_TRIGGER}",
+                f"&MUSHBRIDGE.PASSES me={_PASSES}",
                 "think [set({bridge},RELAY:%#)]",
             ),
         ),
