@@ -179,6 +179,8 @@ class _ConfigFile(_Section, frozen=True):
 
 @dataclass(frozen=True)
 class Config:
+    """`named` has this file, and every file and folder that it names, as they are written."""
+
     path: Path
     ledger: Path
     tables: Path
@@ -186,6 +188,7 @@ class Config:
     log_format: str
     monitor_port: int | None
     games: dict[str, Game]
+    named: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, path: Path, required: bool = True) -> Self:
@@ -205,7 +208,12 @@ class Config:
         games = {name: _game(path, name, section) for name, section in file.games.items()}
         places = (_beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
         ledger, tables, rulesets = places
-        return cls(path, ledger, tables, rulesets, file.log_format, file.monitor_port, games)
+        named = [path.name, file.ledger, f"{file.ledger}-wal", file.tables, file.rulesets]
+        for name, game in games.items():
+            kept = [s.file for s in (game.password, game.secret) if isinstance(s, Elsewhere)]
+            named += filter(None, [*kept, file.games[name].get("tls_ca")])
+        settings = (file.log_format, file.monitor_port, games, tuple(named))
+        return cls(path, ledger, tables, rulesets, *settings)
 
     def with_games(self) -> Self:
         """This config, for a use that makes no sense without a game."""

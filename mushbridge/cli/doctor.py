@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.words import count
+from mushbridge.basics.words import count, excerpt, listed
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.reactor import react
 from mushbridge.config import Config
 from mushbridge.doctor import sheet
-from mushbridge.doctor.check import Check
 from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
+from mushbridge.doctor.visit import Check, visiting
 from mushbridge.ledger import lock
 
 
@@ -21,22 +21,31 @@ from mushbridge.ledger import lock
 @config_option
 @click.option("--game", metavar="NAME", help="Check only this game.")
 @click.option("--sheet", "player", metavar="PLAYER", help="Show how this player's sheet is read.")
-def doctor(config_path: Path | None, game: str | None, player: str | None) -> None:
-    """Check the whole path of a roll, and say how to mend each fault.
+@click.option("--files", is_flag=True, help="List the files that go with the config, to move them.")
+def doctor(config_path: Path | None, game: str | None, player: str | None, files: bool) -> None:
+    """Try the whole path of a roll, and say how to mend each fault.
 
-    It is safe to run while the daemon is rolling.
+    It is safe to run while the daemon is rolling. Players see nothing, and no roll is recorded.
     """
-    if player is not None:
+    if files:
+        _list_files(load_config(config_path))
+    elif player is not None:
         _show_sheet(load_config(config_path).with_games(), game, player)
-        return
-    faults = 0
+    else:
+        _examine(config_path, game)
+
+
+def _examine(config_path: Path | None, game: str | None) -> None:
+    checks: list[Check] = []
 
     def show(check: Check, prefix: str = "") -> None:
-        nonlocal faults
+        checks.append(check)
         mark = click.style("FAULT", fg="red") if check.mend else click.style("ok   ", fg="green")
-        click.echo(f"{mark} {prefix}{check.subject}: {check.finding}")
+        if check.tried:
+            click.echo(f"{mark} {prefix}{check.subject}: {check.finding}")
+        else:
+            click.echo(f"--    {prefix}not tried: {check.subject}. {check.finding}")
         if check.mend:
-            faults += 1
             click.echo(f"      Mend: {check.mend}")
 
     try:
@@ -54,18 +63,36 @@ def doctor(config_path: Path | None, game: str | None, player: str | None) -> No
                 show(check, f"{name}: ")
 
     react(visit)
-    idle = (
-        ""
-        if lock.daemon(config.ledger)
-        else " No daemon is running; start one with: mushbridge run"
-    )
-    click.echo((f"{count(faults, 'fault')} found." if faults else "All is well.") + idle)
+    faults = sum(bool(check.mend) for check in checks)
+    said = [f"{count(faults, 'fault')} found." if faults else "All is well with what was tried."]
+    if untried := dict.fromkeys(check.subject for check in checks if not check.tried):
+        said.append(f"Not tried: {listed(untried)}.")
+    if not lock.daemon(config.ledger):
+        said.append("No daemon is running; start one with: mushbridge run")
+    click.echo("\n".join(said))
     raise SystemExit(1 if faults else 0)
 
 
 def _show_sheet(config: Config, game: str | None, player: str) -> None:
-    async def visit(reactor: Any) -> None:
-        name, text = await sheet.fetch(reactor, config, config.pick(game), player)
+    async def show(reactor: Any) -> None:
+        async with visiting(reactor, config, config.pick(game)) as visit:
+            found = await sheet.fetch(visit, player)
+        if not found:
+            raise Refusal(f"There is no player called '{excerpt(player)}'. Give a full name.")
+        name, text = found
         click.echo("\n".join([f"{name}'s sheet, as the dice read it.", *sheet.describe(text)]))
 
-    react(visit)
+    react(show)
+
+
+def _list_files(config: Config) -> None:
+    """One to a line, as the config names them. Any that a move would lose stops the whole list."""
+    folder = config.path.absolute().parent
+    places = [Path(name) for name in dict.fromkeys(config.named)]
+    for place in places:
+        if place.is_absolute() or place.parts[0] in ("~", "..") or (folder / place).is_symlink():
+            raise Refusal(
+                f"{config.path} names {place}, which is kept somewhere else. Move it into "
+                f"{folder}, and name it there by its name alone."
+            )
+    click.echo("\n".join(str(place) for place in places if (folder / place).exists()))

@@ -77,9 +77,10 @@ class Setup:
                 "name with --game, or give an existing name if that game has moved."
             )
         self.path, self.name = path, name or DEFAULT_GAME
+        self._old_text = read_text(path, TOML_BYTES) if path.exists() else None
         self.old_command = before.game(self.name).command if self.name in before.games else None
         with naming(path):
-            document = tomlkit.parse(read_text(path, TOML_BYTES) if path.exists() else _OPENING)
+            document = tomlkit.parse(_OPENING if self._old_text is None else self._old_text)
             games = document.setdefault("games", tomlkit.table(is_super_table=True))
             is_new = self.name not in games
             section = games.setdefault(self.name, tomlkit.table())
@@ -107,6 +108,26 @@ class Setup:
 
     def save(self) -> None:
         write_text(self.path, self._text, mode=0o600)
+
+    def unsave(self) -> None:
+        """Put the file back as it was."""
+        if self._old_text is None:
+            self.path.resolve().unlink()
+        else:
+            write_text(self.path, self._old_text, mode=0o600)
+
+    def replace_secret(self) -> str:
+        """Give the game a new secret, and return that."""
+        if not isinstance(self.game.secret, str):
+            raise Refusal(
+                "A player may have been able to read this game's secret, so it must be replaced. "
+                f"Put a new one where {self.path} says that it is kept, and run install again. "
+                "Nothing was changed."
+            )
+        document: Any = tomlkit.parse(self._text)
+        document["games"][self.name]["secret"] = secret = new_secret()
+        self._text = tomlkit.dumps(document)
+        return secret
 
 
 @click.command()
@@ -162,9 +183,14 @@ def install(
         click.echo(f"Logged in to {login.session.version}.")
         installer = Installer(login, setup.plan(login.session.dialect), click.echo)
         await installer.survey(setup.old_command, take_over)
+        secret = setup.replace_secret() if installer.exposed else None
         # First, so that the game never holds a secret that the config does not.
         setup.save()
-        await installer.install()
+        try:
+            await installer.install(secret)
+        finally:
+            if installer.undone:
+                setup.unsave()
         login.session.close()
 
     react(carry_out)
@@ -199,4 +225,7 @@ def uninstall(
 
     react(carry_out)
     if name in config.games and (game or settings == config.games[name]):
-        click.echo(f"Its rolls stay in the ledger. Now delete [games.{name}] from {config.path}.")
+        then = f"delete [games.{name}] from {config.path}, and run: mushbridge reload"
+        if len(config.games) == 1:
+            then = "stop the daemon, and whatever starts it again. docs/admin.md has the steps."
+        click.echo(f"Its rolls stay in the ledger. Now {then}")

@@ -10,8 +10,9 @@ import click
 
 from mushbridge.basics.files import bounded_lines, naming
 from mushbridge.basics.words import count
-from mushbridge.cli.options import config_option
+from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.selection import Selection
+from mushbridge.ledger import database
 from mushbridge.ledger import verify as proofs
 from mushbridge.ledger.check import NOT_PROVED
 
@@ -41,6 +42,7 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
                 str(file): proofs.verify(bounded_lines(lines, proofs.LINE_CHARACTERS), noted)
             }
     else:
+        database.check_health(load_config(config_path).ledger)
         with Selection(config_path, game).chains() as chains:
             verdicts = {chain.game: proofs.verify_ledger(chain, noted) for chain in chains}
     if noted and not any(verdict.has_noted for verdict in verdicts.values()):

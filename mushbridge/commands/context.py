@@ -1,6 +1,5 @@
 """What a command is, and what it has to hand while it deals with one request."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -8,7 +7,7 @@ from typing import Literal, TypeVar
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Span, Text
-from mushbridge.basics.words import excerpt, listed
+from mushbridge.basics.words import listed
 from mushbridge.config import Game
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader, check_length
@@ -39,8 +38,6 @@ U = TypeVar("U")
 _LONGEST_NAME = 60
 # Each is a trip to the game and back.
 _MOST_STAT_CALLS = 8
-# What a server leaves in a hook's text where a function is mistyped, over a limit or not allowed.
-_SERVER_ERROR = re.compile("#-1 (FUNCTION|PERMISSION DENIED|NO PERMISSION)")
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 SlowWork = Callable[[], Reply]
@@ -161,11 +158,9 @@ class Context:
         assert isinstance(said, HookSaid)
         if said.went == "busy":
             raise Forbidden("The dice are too busy. Nothing was rolled.")
-        if said.went == "failed" or _SERVER_ERROR.search(said.text):
-            cause = excerpt(said.text, 100) if said.went == "text" else "it did not finish"
-            raise Forbidden(
-                f"The game's {call.attribute} hook failed: {cause}. Nothing was rolled; tell staff."
-            )
+        if said.fault:
+            failed = f"The game's {call.attribute} hook failed: {said.fault}."
+            raise Forbidden(f"{failed} Nothing was rolled; tell staff.")
         return said.text if said.went == "text" else None
 
     def look_up(self, spellings: list[str], sheet: bool = False) -> Found:

@@ -3,17 +3,18 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import is_private
 from mushbridge.basics.words import count
 from mushbridge.config import Config
-from mushbridge.doctor.check import Check
+from mushbridge.doctor.visit import Check
 from mushbridge.grammar.typed import FIRST_SWITCHES
 from mushbridge.ledger import database, lock
-from mushbridge.ledger.chain import Chain, games
-from mushbridge.ledger.verify import verify_ledger
+from mushbridge.ledger.chain import SEES_ALL, Chain, games
+from mushbridge.ledger.check import Evidence
 from mushbridge.rulebook.review import review
 
 _ROOM_NEEDED = 20 * 1024 * 1024
@@ -61,21 +62,34 @@ def _ledger(path: Path) -> Iterator[Check]:
         yield Check("ledger", "There is none yet; the daemon will make it.")
     else:
         try:
-            database.check_health(path)
             if database.is_locked(path):
                 yield Check("ledger", f"Another program has locked {path}.", "Close that program.")
             else:
-                yield _records(path)
+                yield from _records(path)
         except Refusal as refusal:
             mend = "Upgrade mushbridge if it says so; otherwise: mushbridge restore BACKUP"
             yield Check("ledger", str(refusal), mend)
         yield _private(path, "ledger mode")
 
 
-def _records(path: Path) -> Check:
+def _records(path: Path) -> Iterator[Check]:
+    """Only each game's last roll is checked, so this is as quick on any ledger."""
     with database.reading(path) as ledger:
         for game in games(ledger):
-            if faults := verify_ledger(Chain(ledger, game)).faults:
+            chain = Chain(ledger, game)
+            last = Evidence.gather(chain, chain.head()[0], SEES_ALL)
+            if last and (fault := last.check().fault):
                 mend = "mushbridge verify lists every fault. Only a backup can bring a record back."
-                return Check("ledger", f"{game}: {faults[0]}", mend)
-    return Check("ledger", f"{path} is sound, and every chain in it is whole.")
+                yield Check("ledger", f"{game}: {fault}", mend)
+                return
+    yield Check("ledger", f"{path} opens, and its latest roll is sound.")
+    yield Check("older rolls", "To check every roll, run: mushbridge verify", tried=False)
+
+
+def last_roller(path: Path, game: str) -> str | None:
+    """The name of whoever made a game's last roll, if the ledger can say."""
+    with suppress(Refusal), database.reading(path) as ledger:
+        chain = Chain(ledger, game)
+        if roll := chain.roll(chain.head()[0], SEES_ALL):
+            return roll.player.name
+    return None

@@ -1,52 +1,34 @@
 """How the dice read one player's sheet, for staff who are writing a SHEET hook."""
 
-import secrets
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt
-from mushbridge.config import Config
-from mushbridge.daemon.session import Unreachable, connect
-from mushbridge.game import batch, wire
+from mushbridge.doctor.visit import Visit
+from mushbridge.game import batch
 from mushbridge.grammar.layout import Layout
 from mushbridge.grammar.listing import Stat, key, whole_number
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.protocol.layouts import NO_TICKET
-from mushbridge.protocol.messages import Line, LookedUp, SheetText
+from mushbridge.protocol.messages import LookedUp, SheetText
 
-_ANSWER_SECONDS = 5
 # A modifier with one of these in its name was probably meant to take dice away.
 _PENALTY_WORDS = ("wound", "penalt", "injur", "damage", "fatigue")
 
 
-async def fetch(reactor: Any, config: Config, game: str, player: str) -> tuple[str, SheetText]:
-    """A player's full name and their sheet, just as a roll would bring it."""
-    settings, credentials = config.games[game], config.credentials(game)
-    session = await connect(reactor, settings, settings.bot, credentials.password)
-    heard: list[Line | None] = []
-    session.listener = lambda line: heard.append(
-        wire.read(line, credentials.secret, session.dialect)
-    )
-    name, item = secrets.token_hex(6), batch.sheet(player[:60], credentials.secret, session.dialect)
-    try:
-        session.send(batch.line(name, [item]))
-        await session.expect(lambda line: name in line, _ANSWER_SECONDS)
-    except Unreachable:
-        raise Refusal("The bridge object does not answer. Run doctor without --sheet.") from None
-    finally:
-        session.close()
-    found = next((p for p in heard if isinstance(p, LookedUp) and p.ticket == NO_TICKET), None)
+async def fetch(visit: Visit, player: str) -> tuple[str, SheetText] | None:
+    """A player's full name and their sheet, as a roll would bring it. None if there is none."""
+    if not await visit.send(batch.sheet(player[:60], visit.secret, visit.session.dialect)):
+        raise Refusal("The bridge object does not answer.")
+    found = await visit.hear(LookedUp, lambda line: line.ticket == NO_TICKET, seconds=0)
     if not found:
         raise Refusal(
             "The game sent no sheet. SHEET or MODIFIER may have run out of function calls, or the "
-            "softcode may be out of date. Run doctor without --sheet."
+            "softcode may be out of date."
         )
-    if not found.players[0]:
-        raise Refusal(f"There is no player called '{excerpt(player)}'. Give a full name.")
-    return found.players[0].name, found.sheet
+    return (found.players[0].name, found.sheet) if found.players[0] else None
 
 
 def describe(text: SheetText) -> Iterator[str]:

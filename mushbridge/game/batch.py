@@ -64,7 +64,7 @@ def record(layout: Layout, **fields: object) -> str:
     return layout.separator.join(values).rstrip(layout.separator)
 
 
-HEALTH = Item(record(layouts.ASK_REPORT, ticket=NO_TICKET), 1500)
+HEALTH = Item(record(layouts.ASK_REPORT, ticket=NO_TICKET), 2300)
 
 
 def line(
@@ -172,6 +172,10 @@ def sheet(name: str, secret: str, dialect: Dialect) -> Item:
     proof = sha1(f"sheet {secret}".encode()).hexdigest()
     text = record(layouts.ASK_SHEET, ticket=NO_TICKET, proof=proof, name=_encode(name))
     return Item(dialect.escape(text), 6200)
+
+
+def trial(ticket: str) -> Item:
+    return Item(record(layouts.TRIAL, ticket=ticket), 300)
 
 
 def hook_call(ticket: str, question: str, call: HookCall, dialect: Dialect) -> Item:

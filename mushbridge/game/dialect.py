@@ -1,38 +1,14 @@
 """What a server must say about itself for the bridge to run on it."""
 
 import re
-from dataclasses import dataclass
 from typing import ClassVar
+
+from mushbridge.game.steps import Need, Step
 
 # What players type, and the attributes that answer each.
 Commands = dict[str, list[str]]
 
 _EVALUATED = re.compile(r"[\\%\[\]{}()$]|#(?=[#@])")
-
-
-@dataclass(frozen=True)
-class Step:
-    """One part of the set-up. `check` is softcode that gives 1 once `commands` have worked.
-
-    Both may use {bridge}, {room}, {bot} and {keeper}. A step with no check always runs.
-    """
-
-    name: str
-    check: str | None
-    commands: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Need:
-    """Something that the game itself must provide. `check` is softcode that gives 0 if it does not.
-
-    A check that the bot is not allowed to evaluate gives something else, and so blames nobody.
-    """
-
-    subject: str
-    check: str
-    fault: str
-    mend: str
 
 
 class Dialect:
@@ -57,6 +33,23 @@ class Dialect:
     keeper_mark: ClassVar[Step]
     # The flags and powers that the object, its keeper and the bot need.
     privileges: ClassVar[tuple[Step, ...]]
+    # What lets the keeper own things on a game with building quotas.
+    quota: ClassVar[Step]
+    # Commands that rid a new {it} of every flag and the like that the game gave it.
+    blank: ClassVar[tuple[str, ...]] = ()
+    # The flags and locks that would let others read or control one of our objects, or would stop
+    # it. With a zone, a parent and powers, these are its *strays*, unless they are `chosen` for it.
+    harmful_flags: ClassVar[str]
+    harmful_locks: ClassVar[str] = ""
+    chosen: ClassVar[dict[str, str]]
+    # Commands that take an {it} out of its zones, and take away its powers.
+    unzone: ClassVar[str] = "@chzone {it}=none"
+    unpower: ClassVar[str]
+    # What must be cleared out of an earlier release's object to make room for this one's code.
+    make_room: ClassVar[tuple[str, ...]] = ()
+    # The settings that this server must have, and what the wizard who installs must not be.
+    settings: ClassVar[tuple[Need, ...]] = ()
+    installer_needs: ClassVar[tuple[Need, ...]] = ()
     # The attribute flags of a $-command that players type, with ! before any that must be off.
     command_flags: ClassVar[tuple[str, ...]] = ("no_parse", "!regexp")
     # The attribute flags that let any code evaluate an attribute.
@@ -142,24 +135,15 @@ HAS_RELAY = (
     f"cand(isdbref({RELAY}),strmatch(loc({RELAY}),num({{keeper}})),not(hasflag({RELAY},going)))"
 )
 
-
-def flag(target: str, names: str, what: str) -> Step:
-    """A step that sets flags, or clears those with a leading !."""
-    return _granted("@set", "hasflag", target, names, what)
-
-
-def power(target: str, names: str, what: str) -> Step:
-    return _granted("@power", "haspower", target, names, what)
-
-
-def _granted(command: str, test: str, target: str, names: str, what: str) -> Step:
-    tests = [f"eq({test}({target},{n.lstrip('!')}),{int(n[0] != '!')})" for n in names.split()]
-    return Step(what, f"cand({','.join(tests)},1)", (f"{command} {target}={names}",))
-
-
-# For servers where these flags would let a player read the secret, or take the object.
-PRIVACY = flag(
-    "{bridge}",
-    "!visual !parent_ok !chown_ok !destroy_ok !jump_ok !enter_ok",
-    "the object's privacy",
+# For servers with reality levels. A player can use only an object that perceives them.
+_ALL_LEVELS = "ifelse(strmatch([listrlevels()],#-1*),,[listrlevels()])"
+LEVELS = Step(
+    "the reality levels of the object and the bot",
+    f"not(words(setdiff({_ALL_LEVELS},setinter([rxlevel({{bridge}})],[txlevel({{bot}})]))))",
+    (
+        "@rxlevel {bridge}=[listrlevels()]",
+        "@txlevel {bridge}=[listrlevels()]",
+        "@rxlevel {bot}=[listrlevels()]",
+        "@txlevel {bot}=[listrlevels()]",
+    ),
 )

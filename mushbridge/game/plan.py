@@ -4,21 +4,29 @@ No step names a dbref: the keeper's attributes lead to the object and the room, 
 work whether they are sent or pasted.
 """
 
+import re
 import secrets
 from dataclasses import dataclass
 
 from mushbridge.game import batch, softcode, wire
-from mushbridge.game.dialect import Commands, Dialect, Need, Step, flag
+from mushbridge.game.dialect import Commands, Dialect
+from mushbridge.game.steps import Need, Step, at_least, flag
 from mushbridge.game.tablecopy import TableCopy
 
 MASTER_ROOM = "#[edit(config(master_room),#,)]"
 _LINE_NEEDED = 7900
-_LIMIT = "first(config(function_invocation_limit))"
-FUNCTION_LIMIT = Need(
-    "function limit",
-    f"ifelse(isnum({_LIMIT}),gte({_LIMIT},{wire.LEAST_FUNCTION_LIMIT}),1)",
-    "The game's function_invocation_limit is too low for the longest reply.",
-    f"Raise it to {wire.LEAST_FUNCTION_LIMIT} or more in the server's config.",
+# What a function gives, even with no arguments, if it may not be used.
+_BARRED = "^#-1 PERMISSION DENIED|^#-1 FUNCTION.*NOT FOUND|^#-1 FUNCTION DISABLED"
+# The object does without the first four where a server lacks them. The last always says no.
+_UNTRIED_FUNCTIONS = {"listrlevels", "rxlevel", "txlevel", "chkreality", "lpowers"}
+FUNCTION_LIMIT = at_least(
+    "function_invocation_limit", wire.LEAST_FUNCTION_LIMIT, "for the longest reply"
+)
+SECRECY = Need(
+    "secret",
+    "strmatch(strmatch([objeval({bot},get({bridge}/SECRET))],get({bridge}/SECRET)),0)",
+    "Any player can read the object's SECRET attribute.",
+    "Take 'visual' out of user_attr_access in the server's config, and off that attribute's name.",
 )
 
 
@@ -91,6 +99,7 @@ class Plan:
                 "As a wizard, @set the master room !JUMP_OK.",
             ),
             FUNCTION_LIMIT,
+            *self.dialect.settings,
             *self.dialect.needs(self.commands),
         ]
 
@@ -103,11 +112,26 @@ class Plan:
             self.dialect.side_effects_help,
         )
 
+    def functions(self) -> list[Need]:
+        """That the object may use each function that its code does. A game can restrict any."""
+        code = " ".join(self._code().values())
+        used = set(re.findall(r"(?<=[\[(, ])([a-z][a-z0-9]*)\(", code)) - _UNTRIED_FUNCTIONS
+        return [
+            Need(
+                f"{name}()",
+                f"not(regmatch(objeval({{bridge}},[{name}()]),{_BARRED}))",
+                f"The game does not let the bridge object use {name}().",
+                "Lift that function's restriction in the server's config.",
+            )
+            for name in sorted(used)
+        ]
+
     def keeper_step(self) -> Step:
         mark = self.dialect.keeper_mark
         create = f"@pcreate {self.keeper}={new_secret()}"
         check = f"cand(isdbref(num({{keeper}})),{mark.check})"
-        return Step(f"the player {self.keeper}", check, (create, *mark.commands))
+        commands = (create, *self._blank("{keeper}"), *mark.commands)
+        return Step(f"the player {self.keeper}", check, commands)
 
     def bot_step(self) -> Step:
         identity = self._code()["ID"].replace("%0", "[num({bot})]")
@@ -116,6 +140,7 @@ class Plan:
             f"cand(isdbref(num({{bot}})),strmatch(get({{keeper}}/MUSHBRIDGE.BOT),{identity}))",
             (
                 f"@pcreate {self.bot}={self.password}",
+                *self._blank("{bot}"),
                 self.dialect.stored("{keeper}", "MUSHBRIDGE.BOT", identity),
             ),
         )
@@ -132,6 +157,7 @@ class Plan:
                 (
                     f"@create {unique}",
                     stored("{keeper}", "MUSHBRIDGE.OBJECT", f"[num({unique})]"),
+                    *self._blank("{bridge}"),
                     "@name {bridge}=Dice Bridge",
                     "@chown {bridge}={keeper}",
                 ),
@@ -142,11 +168,45 @@ class Plan:
                 (
                     *dig,
                     stored("{keeper}", "MUSHBRIDGE.ROOM", dug),
+                    *self._blank("{room}"),
                     "@chown {room}={keeper}",
                     "@set {room}=floating",
                 ),
             ),
         ]
+
+    def _blank(self, target: str) -> list[str]:
+        return [command.replace("{it}", target) for command in self.dialect.blank]
+
+    def half_made(self) -> dict[str, str]:
+        """Softcode that gives 1 for an object or a room that an install left unfinished."""
+        names = {"{bridge}": "Dice Bridge", "{room}": "Dice Booth"}
+        return {
+            it: f"cand(isdbref({it}),strmatch(name({it}),{name}),strmatch(owner({it}),%#),"
+            f"not(hasattr({it},SECRET)),not(hasflag({it},{self.dialect.doomed_flag})))"
+            for it, name in names.items()
+        }
+
+    def strays(self, target: str) -> str:
+        """Softcode for what one of our objects has that is harmful, and not of our choosing."""
+        code = self._code()["STRAYS"].replace("%1", self.dialect.chosen[target])
+        return f"[ifelse(isdbref(num({target})),{code.replace('%0', f'[num({target})]')},)]"
+
+    def shedding(self) -> list[Step]:
+        """The steps that take those away."""
+        dialect, steps = self.dialect, []
+        for target, chosen in dialect.chosen.items():
+            flags = [f"!{f}" for f in dialect.harmful_flags.split() if f not in chosen.split()]
+            commands = [dialect.unzone, "@parent {it}=", f"@set {{it}}={' '.join(flags)}"]
+            commands += [f"@unlock/{lock} {{it}}" for lock in dialect.harmful_locks.split()]
+            commands += [] if "powers" in chosen else [dialect.unpower]
+            if target in ("{bot}", "{room}"):
+                # Whoever controlled these could have left a command there to catch the bot's.
+                commands.append("@wipe {it}")
+            typed = tuple(command.replace("{it}", target) for command in commands)
+            name = "the zone, parent, locks and flags of the dice's objects"
+            steps.append(Step(name, f"not(words({self.strays(target)}))", typed))
+        return steps
 
     def _kept(self, target: str, kind: str) -> str:
         """Owned by the keeper: a dbref that was recycled to someone else is never touched."""
@@ -159,13 +219,16 @@ class Plan:
     def settings(self) -> list[Step]:
         names = " ".join(self._checked())
         tag = wire.tag(self.secret)
-        values = {"SECRET": self.secret, "TAG": tag, "LISTEN": f"{tag} *", "PREFIX": self.prefix}
+        values = {"SECRET": self.secret, "LISTEN": f"{tag} *", "PREFIX": self.prefix}
         values["ALSO"] = self.also
         return [
             Step(
                 "the removal of an earlier release's softcode",
                 None,
-                (f"@dolist setdiff(get({{bridge}}/CODE),{names})=@wipe {{bridge}}/##",),
+                (
+                    f"@dolist setdiff(get({{bridge}}/CODE),{names})=@wipe {{bridge}}/##",
+                    *self.dialect.make_room,
+                ),
             ),
             Step("the object's pace", "hasattr({bridge},PACE)", ("&PACE {bridge}=1 19",)),
             *(
@@ -177,9 +240,16 @@ class Plan:
                 "strmatch(get({bridge}/BOT),get({keeper}/MUSHBRIDGE.BOT))",
                 (self.dialect.stored("{bridge}", "BOT", "[get({keeper}/MUSHBRIDGE.BOT)]"),),
             ),
+            Step(
+                "the object's note of the bot's room",
+                "strmatch(get({bridge}/BOOTH),{room})",
+                (self.dialect.stored("{bridge}", "BOOTH", "{room}"),),
+            ),
             *self._booth(),
             *self.dialect.privileges,
             flag("{bridge}", "!halt !no_command", "the object's HALT and NO_COMMAND flags"),
+            Step("the tags on the shelves", None, (f"think [u({{bridge}}/RETAG,{tag})]",)),
+            self._attribute("TAG", tag),
             Step(
                 "the object's counters",
                 "gt(strlen(get({bridge}/EPOCH)),0)",
@@ -236,7 +306,9 @@ class Plan:
 
     def code_digest(self) -> str:
         """What the object's report gives when its code is this release's."""
-        return softcode.digest(" ".join(map(softcode.digest, self._checked().values())))
+        # Whole digests of every attribute would not fit in the game's buffer.
+        starts = (softcode.digest(text)[:12] for text in self._checked().values())
+        return softcode.digest(" ".join(starts))
 
     def _code(self) -> dict[str, str]:
         return softcode.attributes(self.dialect, self.command, self.prove, self.also)
@@ -267,9 +339,9 @@ class Plan:
                 "It holds secrets. After 100 lines, a game takes one a second.",
                 f"@@ Part 1, for a first install only. No player may be called {self.bot} or "
                 f"{self.keeper}, and the game must have no {' or '.join(self.commands)}.",
-                *lines([self.keeper_step(), self.bot_step(), *self.things()]),
+                *lines([self.keeper_step(), self.dialect.quota, self.bot_step(), *self.things()]),
                 "@@ Part 2, for a first install or an upgrade. It resets the staff lock.",
-                *lines(self.settings()),
+                *lines([*self.shedding(), *self.settings()]),
                 self.dialect.save,
                 self.fill("think The bridge object is {bridge}."),
                 "",

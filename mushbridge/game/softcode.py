@@ -6,14 +6,14 @@ from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 
-from mushbridge.game.dialect import Dialect
+from mushbridge.game.dialect import RELAY, Dialect
 from mushbridge.protocol import layouts
-from mushbridge.protocol.hooks import ANNOUNCED
+from mushbridge.protocol.hooks import ANNOUNCED, Hook
 from mushbridge.protocol.layouts import Layout
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = "bridge people hearing sheets gmccg hooks costs table shelves calls offline"
+PARTS = "bridge people hearing sheets gmccg hooks costs table shelves calls offline doctor"
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 
@@ -29,6 +29,7 @@ _LAYOUTS = {name.lower(): each for name, each in vars(layouts).items() if isinst
 _FROM_THE_PROTOCOL = {
     "version": str(layouts.VERSION),
     "hook digits": "".join(f"[gt(strlen(v({hook})),0)]" for hook in ANNOUNCED),
+    "hook names": " ".join(hook for hook in Hook if hook not in (Hook.TO, Hook.OK)),
     **{f"kind {name}": layout.kind for name, layout in _LAYOUTS.items() if layout.kind},
     **{f"sign {name}": sign for name, sign in layouts.SIGNS.items()},
 }
@@ -41,7 +42,7 @@ def attributes(dialect: Dialect, command: str, prove: bool, also: str = "") -> d
     """
     parts = (*PARTS.split(), dialect.key)
     source = {name: text for part in parts for name, text in _read(part).items()}
-    source |= {**_FROM_THE_PROTOCOL, "side effects": dialect.side_effects}
+    source |= {**_FROM_THE_PROTOCOL, **_from_the_dialect(dialect)}
     for name, typed in (("command", command), ("prove", PROVE), ("also", also or command)):
         source[name] = typed
         # A character class needs no backslash, which some servers would evaluate.
@@ -53,6 +54,22 @@ def attributes(dialect: Dialect, command: str, prove: bool, also: str = "") -> d
         name[1:]: expand(text, source)
         for name, text in source.items()
         if name[0] == "&" and text and (prove or not name.startswith("&ON.PROVE"))
+    }
+
+
+def _from_the_dialect(dialect: Dialect) -> dict[str, str]:
+    places = {
+        "{bridge}": "bridge:[u(STRAYS,num(me),{})]",
+        "{keeper}": "keeper:[u(STRAYS,owner(me),{})]",
+        "{bot}": "bot:[u(STRAYS,first(v(BOT),:),{})]",
+        "{room}": "booth:[u(STRAYS,v(BOOTH),{})]",
+        RELAY: "relay:[u(STRAYS,v(RELAY),{})]",
+    }
+    return {
+        "side effects": dialect.side_effects,
+        "harmful flags": dialect.harmful_flags,
+        "harmful locks": dialect.harmful_locks,
+        "all strays": "|".join(places[it].format(chosen) for it, chosen in dialect.chosen.items()),
     }
 
 

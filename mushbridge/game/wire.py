@@ -91,8 +91,7 @@ def _message(words: list[str], implied: _Fields, pieces: _Pieces) -> messages.Li
             answer = messages.HookSaid(said.pop("went"), pieces.get("text", "").strip())
             return messages.Said(answer=answer, **said)
         case layouts.REPORT.kind:
-            said = _named(layouts.REPORT, words)
-            return messages.Health(code=said.pop("code").lower(), **said)
+            return _health(_named(layouts.REPORT, words), names, pieces.get("text", ""))
     raise ValueError(words[0])
 
 
@@ -151,6 +150,16 @@ def _ack(said: _Fields, table: str) -> messages.Ack:
         function_limit=int(limit) if limit.isdecimal() else LEAST_FUNCTION_LIMIT,
         quota=_quota(said.pop("quota", "").split()),
         table=table.removeprefix("table:") if table else None,
+        **said,
+    )
+
+
+def _health(said: _Fields, strays: str, hooks: str) -> messages.Health:
+    each = (piece.partition(":") for piece in strays.split("|"))
+    return messages.Health(
+        code=said.pop("code").lower(),
+        strays=tuple((whose, what.split()) for whose, _, what in each if what.strip()),
+        hooks=tuple(hooks.upper().split()),
         **said,
     )
 

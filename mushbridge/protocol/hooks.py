@@ -1,10 +1,15 @@
 """The game's hooks: softcode of its own, kept on the bridge object, that the dice run.
 
-This is the one table of them. A request's header is made from it, and docs/reference.md shows it.
+This is the one table of them. A request's header and doctor's trials are made from it, and
+docs/reference.md shows it.
 """
 
+import re
 from enum import StrEnum
 from typing import Self
+
+# What a server leaves in a hook's text where a function is mistyped, over a limit or not allowed.
+SERVER_ERROR = re.compile("#-1 (FUNCTION|PERMISSION DENIED|NO PERMISSION)")
 
 
 class Hook(StrEnum):
@@ -36,6 +41,17 @@ class Hook(StrEnum):
         if self is Hook.TO:
             return f"TO.{destination.upper()}"
         return f"TO.{destination.upper()}.OK" if self is Hook.OK else self.value
+
+    @classmethod
+    def kept_as(cls, attribute: str) -> "Hook | None":
+        """The hook that the game keeps under this name, if any."""
+        destination = attribute.removeprefix("TO.").partition(".")[0]
+        return next((hook for hook in cls if hook.attribute(destination) == attribute), None)
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether it is there to change something in the game, so that doctor must not run it."""
+        return self in (Hook.BEFORE, Hook.REFUND, Hook.TO, Hook.AFTER)
 
 
 # The daemon must know whether the game has set these, so each request has a digit for each.

@@ -91,12 +91,14 @@ SAID = Layout(" ", "said", v2="ticket question went")
 # In a look-up's text, each identity that belongs to one of these sets follows its sign.
 SIGNS = {"near": "+", "away": "-", "things": "*"}
 
-# The object's report on itself, for doctor.
+# The object's report on itself, for doctor. Its names give each object's strays, and its text the
+# hooks that are set.
 REPORT = Layout(
     " ",
     "report",
     v1="code can_reach? can_queue? notes#",
     v2="can_act? private? rows can_call_back? kept# bot_is_staff?",
+    v3="in_every_level?",
 )
 
 
@@ -139,6 +141,7 @@ PACE = Layout("^", "p", v2="ticket seconds")
 # and the `words` of TABLE from its mark on.
 COPY = Layout("^", "t", v2="ticket piece rows words")
 
-# What doctor asks for: the report, and any player's sheet.
+# What doctor asks for: the report, a trial under a ticket of its own, and any player's sheet.
 ASK_REPORT = Layout("^", "r", v1="ticket")
+TRIAL = Layout("^", "d", v3="ticket")
 ASK_SHEET = Layout("^", "c", v2="ticket proof name")

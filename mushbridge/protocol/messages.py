@@ -10,7 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Attempt, Place, Player, Result, Span, Text
-from mushbridge.protocol.hooks import Hook
+from mushbridge.basics.words import excerpt
+from mushbridge.protocol.hooks import SERVER_ERROR, Hook
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
@@ -55,7 +56,7 @@ class Found(Struct, frozen=True):
 class HookCall(Struct, frozen=True):
     """Asks one of the game's hooks about a player. OK is that of the destination named first."""
 
-    hook: Literal[Hook.STAT, Hook.BEFORE, Hook.OK, Hook.GM, "PAGE"]
+    hook: Hook | Literal["PAGE"]
     player: str
     arguments: tuple[str, ...]
 
@@ -70,6 +71,13 @@ class HookSaid(Struct, frozen=True):
 
     went: str
     text: str = ""
+
+    @property
+    def fault(self) -> str:
+        """How the hook failed, if it did."""
+        if self.went == "failed":
+            return "it did not finish"
+        return excerpt(self.text, 100) if SERVER_ERROR.search(self.text) else ""
 
 
 # What a command can ask the game, and what it gets back. See `Context.ask`.
@@ -237,7 +245,10 @@ class Said(Struct, frozen=True):
 
 class Health(Struct, frozen=True):
     """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
-    of its copy of the table. `kept` counts the offline rolls that it holds."""
+    of its copy of the table. `kept` counts the offline rolls that it holds.
+
+    `strays` names each of our objects that has any, with what they are. `hooks` are those set.
+    """
 
     code: str
     can_reach: bool
@@ -249,6 +260,9 @@ class Health(Struct, frozen=True):
     can_call_back: bool = True
     kept: int = 0
     bot_is_staff: bool = False
+    in_every_level: bool = True
+    strays: tuple[tuple[str, list[str]], ...] = ()
+    hooks: tuple[str, ...] = ()
 
 
 class Unreadable(Struct, frozen=True):

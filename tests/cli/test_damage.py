@@ -1,6 +1,7 @@
 """A changed or damaged ledger: every check agrees, names the roll, and nothing else stops."""
 
 import json
+import sqlite3
 
 import pytest
 
@@ -46,7 +47,6 @@ def test_no_check_passes_it_and_no_command_fails_on_it(cli, room, tmp_path, chan
     room.records.database.execute(TAMPERING[change])
     assert "NOT VERIFIED" in room.say("/verify 5", "Bob")
     assert "NOT VERIFIED" in cli("verify", fails=True)
-    assert ledger_fault(tmp_path)
     assert "roll 8)" in room.say("/log")
     assert "Your last" in room.say("/luck")
     assert "roll 9)" in room.say("6")
@@ -60,7 +60,6 @@ def test_a_record_that_cannot_be_read_is_named_and_the_rest_go_on(cli, room, tmp
     report = cli("verify", fails=True)
     assert "7 rolls recomputed" in report
     assert "Roll 5 was altered or damaged" in report
-    assert "Roll 5" in ledger_fault(tmp_path)
     for said in (cli("log", fails=True), cli("fairness", fails=True), room.say("/log")):
         assert "Roll 5 is damaged" in said
         assert "roll 8)" in said or "7 public rolls" in said
@@ -80,7 +79,34 @@ def test_a_record_that_cannot_be_read_is_named_and_the_rest_go_on(cli, room, tmp
 def test_a_change_outside_the_records_is_found(cli, room, tmp_path, change, fault):
     room.records.database.execute(change)
     assert fault in cli("verify", fails=True)
-    assert fault in ledger_fault(tmp_path)
+
+
+def test_doctor_checks_the_last_roll_and_says_that_it_leaves_the_rest_to_verify(room, tmp_path):
+    checks = check_files(Config.load(tmp_path / "mushbridge.toml"))
+    assert ["mushbridge verify" in check.finding for check in checks if not check.tried] == [True]
+    room.records.database.execute(TAMPERING["score"].replace("number = 5", "number = 8"))
+    assert "Roll 8" in ledger_fault(tmp_path)
+
+
+def test_doctor_does_no_more_work_on_a_longer_ledger(room, tmp_path, monkeypatch):
+    steps, connect = [], sqlite3.connect
+
+    def counting(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_progress_handler(lambda: steps.append(1), 1)
+        return database
+
+    def work():
+        steps.clear()
+        assert ledger_fault(tmp_path) == ""
+        return len(steps)
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    room.say("6")
+    short = work()
+    for _ in range(100):
+        room.say("6")
+    assert 0 < work() <= short
 
 
 def test_an_edit_to_its_kind_does_not_publish_a_private_roll(cli, room):

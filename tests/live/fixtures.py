@@ -38,6 +38,7 @@ async def stock(tinymux, tmp_path, settings):
     game = Game(tmp_path, None if OUTSIDE_GAME else tinymux, settings, spawn=Forked)
     try:
         await game.enter_as_wizard()
+        await game.unhinder("me")
         yield game
     finally:
         await game.close()

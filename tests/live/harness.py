@@ -17,9 +17,10 @@ import pytest
 import tomlkit
 from twisted.internet import reactor, task
 from twisted.internet.defer import Deferred, gatherResults
+from twisted.internet.endpoints import TCP4ClientEndpoint, connectProtocol
 
 from mushbridge.config import Address, Config
-from mushbridge.daemon.session import Unreachable, connect
+from mushbridge.daemon.session import Session, Unreachable, connect
 from mushbridge.game import sandbox
 from tests.live import processes
 from tests.support import PATIENCE
@@ -35,6 +36,11 @@ _TERMINAL = {
     "tinymux": ["@set me=unicode", "@set me=ansi"],
     "pennmush": ["@set me=color"],
     "rhostmush": ["@toggle me=utf8"],
+}
+_UNHINDERED = {
+    "tinymux": "!nospoof !fixed",
+    "pennmush": "!nospoof",
+    "rhostmush": "!nospoof !no_code !spammonitor !scloak !cloak !dark",
 }
 RESTART = {"tinymux": "@restart", "pennmush": "@shutdown/reboot", "rhostmush": "@reboot"}
 SET_OPTION = {"tinymux": "@admin", "pennmush": "@config/set", "rhostmush": "@admin"}
@@ -200,9 +206,28 @@ class Game:
         self.wizard = await self.log_in(self.wizard_name, self.wizard_password)
         return self.wizard
 
+    def _unhindering(self, who):
+        """The command that lets a test drive a player, whatever flags the game gives them."""
+        return f"@set {who}={_UNHINDERED[self.dialect.key]}"
+
+    async def unhinder(self, who):
+        await self.wizard.run([self._unhindering(who)])
+
+    def _making(self, name):
+        return [f"@pcreate {name}={PASSWORD}", self._unhindering(f"*{name}")]
+
+    async def connect_unchecked(self, name):
+        """A player's connection, for one who may not be able to answer a question."""
+        session = Session(reactor)
+        await connectProtocol(TCP4ClientEndpoint(reactor, "127.0.0.1", self.port), session)
+        await session.expect(lambda line: True, PATIENCE)
+        session.send(f"connect {name} {PASSWORD}")
+        await self.until(f"[hasflag(*{name},connected)]", lambda there: there == "1")
+        return session
+
     async def player(self, name, **attributes):
         sets = [f"&{key} *{name}={value}" for key, value in attributes.items()]
-        await self.wizard.run([f"@pcreate {name}={PASSWORD}", *sets])
+        await self.wizard.run([*self._making(name), *sets])
         self.made.append(name)
         client = await self.log_in(name)
         await client.run(_TERMINAL.get(self.dialect.key, []))
@@ -298,10 +323,10 @@ class Game:
 
     async def crowd(self, size):
         names, clients = [f"Extra{n}" for n in range(size)], []
-        for start in range(0, size, 60):
+        for start in range(0, size, 40):
             # Each connection has a burst of its own.
             wizard = await self.enter_as_wizard()
-            await wizard.run([f"@pcreate {name}={PASSWORD}" for name in names[start : start + 60]])
+            await wizard.run([c for name in names[start : start + 40] for c in self._making(name)])
         self.made += names
         for start in range(0, size, 4):
             logins = [Deferred.fromCoroutine(self.log_in(n)) for n in names[start : start + 4]]

@@ -23,7 +23,7 @@ LAX = (
 async def test_the_flags_that_a_game_gives_new_objects_do_no_harm(own_server, game):
     await game.start()
     ann = await game.player("Ann")
-    await ann.run(["@set me=!nospoof !html"])
+    await ann.run(["@set me=!html"])
     assert (await ann.ask("+roll 6 # a < b & c")).endswith(" - a < b & c")
     assert game.setting("secret") not in await ann.think(f"[get({BRIDGE}/SECRET)]")
     assert "All is well" in await game.shell("doctor")

@@ -17,6 +17,11 @@ def detect(version: str) -> Dialect:
     for dialect in DIALECTS.values():
         if re.match(dialect.version, version):
             return dialect
+    if version.startswith("#-1"):
+        raise Refusal(
+            "That character may not use functions, perhaps for being NO_CODE. If it is the bot, "
+            "run mushbridge install."
+        )
     raise Refusal(
         f"This server calls itself '{excerpt(version, 60)}'. "
         f"mushbridge works only with {listed(d.name for d in DIALECTS.values())}."

@@ -1,23 +1,26 @@
 """PennMUSH 1.8."""
 
-from mushbridge.game.dialect import HAS_RELAY, RELAY, Commands, Dialect, Need, Step, flag, power
+from mushbridge.game.dialect import HAS_RELAY, RELAY, Commands, Dialect
+from mushbridge.game.steps import Need, Step, at_least, flag, power
 
 # Running a callback takes a wizard. The relay shares the bridge object's owner and is LINK_OK, so
 # that object can trigger it without controlling it. Its link lock keeps exits from leading in.
 _TRIGGER = (
     "@assert strmatch(%#,{bridge});@trigger/spoof/clearregs %0=%1,%2,%3,%4,%5,%6,%7,%8,%9,v(10)"
 )
+_BLANK = ("@dolist/inline setdiff(lflags({it}),CONNECTED)=@set {it}=!##",)
 _NO_RELAY = (f"@switch/inline {HAS_RELAY}=1,{{@nuke {RELAY};@nuke {RELAY}}}",)
 _MAKE_RELAY = Step(
     "the relay, which runs callbacks",
     f"cand({HAS_RELAY},andlflags({RELAY},wizard link_ok !halt),"
-    f"hasattr({RELAY},MUSHBRIDGE.TRIGGER),strmatch(lock({RELAY}/link),#FALSE))",
+    f"strmatch(get({RELAY}/MUSHBRIDGE.TRIGGER),*{{bridge}}*),strmatch(lock({RELAY}/link),#FALSE))",
     (
         *_NO_RELAY,
         "@set {bridge}=RELAY:[create(Dice Relay)]",
+        *(command.replace("{it}", RELAY) for command in (*_BLANK, "@chzone {it}=none")),
         f"&MUSHBRIDGE.TRIGGER {RELAY}={_TRIGGER}",
         f"@lock/link {RELAY}=#false",
-        f"@set {RELAY}=wizard link_ok no_command !visual !chown_ok !destroy_ok !enter_ok",
+        f"@set {RELAY}=wizard link_ok no_command orphan",
         f"@power {RELAY}=No_Pay Queue",
         f"@chown/preserve {RELAY}={{keeper}}",
         f"@set {RELAY}=!halt",
@@ -39,14 +42,10 @@ class PennMUSH(Dialect):
     keeper_mark = power("{keeper}", "No_Pay", "free money for the object's owner")
     privileges = (
         power("{bridge}", "See_All Pemit_All Long_Fingers No_Pay Queue", "the object's powers"),
-        # LOUD passes speech locks. A game may give new objects any of the other flags.
-        flag(
-            "{bridge}",
-            "loud !visual !link_ok !chown_ok !destroy_ok !enter_ok",
-            "the object's flags",
-        ),
-        flag("{bot}", "!nospoof !paranoid !gagged !enter_ok", "the bot's flags"),
-        flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
+        # LOUD passes speech locks. An ORPHAN has nothing from the game's ancestor objects.
+        flag("{bridge}", "loud orphan !enter_ok", "the object's flags"),
+        flag("{bot}", "orphan no_command !enter_ok !nospoof !paranoid", "the bot's flags"),
+        flag("{room}", "orphan", "the room's flags"),
         Step(
             "the queue's lock",
             "strmatch(lock({bridge}/command),MAY.QUEUE/1)",
@@ -58,6 +57,26 @@ class PennMUSH(Dialect):
             "not(strmatch(lock({bridge}/user:staff),*UNLOCKED*))",
             ("@lock/user:staff {bridge}=FLAG^WIZARD|FLAG^ROYALTY",),
         ),
+    )
+    quota = power("{keeper}", "No_Quota", "free quota for the object's owner")
+    blank = _BLANK
+    harmful_flags = (
+        "wizard royalty trust shared visual link_ok chown_ok destroy_ok jump_ok abode open_ok "
+        "audible monitor puppet verbose debug suspect gagged fixed mistrust unregistered"
+    )
+    harmful_locks = "control examine zone chown destroy parent"
+    # A game may have given the object more for its hooks' sake.
+    chosen = {
+        "{bridge}": "wizard royalty trust powers",
+        "{keeper}": "powers",
+        "{bot}": "",
+        "{room}": "",
+        RELAY: "wizard link_ok powers",
+    }
+    unpower = "@dolist/inline powers({it})=@power {it}=!##"
+    settings = (
+        at_least("max_attrs_per_obj", 900, "for the attributes that the object makes"),
+        at_least("player_queue_limit", 100, "for a busy room's rolls"),
     )
     command_flags = ("regexp",)
     public_flags = ("visual", "public")

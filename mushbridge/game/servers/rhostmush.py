@@ -2,37 +2,47 @@
 
 import re
 
-from mushbridge.game.dialect import (
-    HAS_RELAY,
-    PRIVACY,
-    QUEUE_LIMIT,
-    RELAY,
-    USER_LOCK,
-    Dialect,
-    Need,
-    Step,
-    flag,
-)
+from mushbridge.game.dialect import HAS_RELAY, LEVELS, QUEUE_LIMIT, RELAY, USER_LOCK, Dialect
+from mushbridge.game.steps import Need, Step, at_least, flag
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
 # ROYALTY cannot trigger what an immortal owns, so the relay belongs to whoever installs. Its use
 # lock keeps it from hearing anyone but the bridge object.
 _ARGUMENTS = ",".join(f"u(%#/ARGUMENT,{place})" for place in range(10))
 _TRIGGER = f"^callback:@assert strmatch(%#,{{bridge}});@trigger/quiet %qh={_ARGUMENTS}"
+# A game can have each new object copied from a model, locks and all.
+_BLANK = (
+    "@dolist/inline setdiff(lflags({it}),PLAYER THING ROOM CONNECTED)=@set {it}=!##",
+    "@toggle/clear {it}",
+    "@dolist/inline use page speech enter tport user=@unlock/## {it}",
+    "@switch/inline type({it})=THING,{@wipe {it}}",
+)
+_UNZONE = "@zone/purge {it}"
+# The game drops a fourth @ahear in a second, but no ^-listen. So the object wakes itself through
+# the bot's room. See WAKE, in conf/softcode/shelves.mush.
+_WAKE = "^* *:@assert strmatch(%#,{bridge});@trigger/quiet %#/AMHEAR=%1"
+_WAKING = Step(
+    "the room's part in starting a round",
+    "cand(strmatch(get({room}/MUSHBRIDGE.WAKE),*{bridge}*),hasflag({room},monitor),"
+    "hasflag({room},inherit),not(hasflag({room},halt)),not(hasflag({room},no_command)))",
+    (f"&MUSHBRIDGE.WAKE {{room}}={_WAKE}", "@set {room}=monitor inherit !halt !no_command"),
+)
 _NO_RELAY = (f"@switch/inline {HAS_RELAY}=1,{{@destroy/override {RELAY}}}",)
 _MAKE_RELAY = Step(
     "the relay, which runs callbacks",
     f"cand({HAS_RELAY},strmatch(owner({RELAY}),%#),hasflag({RELAY},inherit),"
     f"hasflag({RELAY},monitor),not(hasflag({RELAY},halt)),gt(strlen(lock({RELAY}/use)),0),"
+    f"strmatch(get({RELAY}/MUSHBRIDGE.TRIGGER),*{{bridge}}*),"
     f"hasflag({RELAY}/MUSHBRIDGE.TRIGGER,visual))",
     (
         *_NO_RELAY,
         "@create Dice Relay",
         "@switch/inline 1=1,{@set {bridge}=RELAY:[lastcreate(me,t)]}",
+        *(command.replace("{it}", RELAY) for command in (*_BLANK, _UNZONE, "@parent {it}=")),
         f"&MUSHBRIDGE.TRIGGER {RELAY}={_TRIGGER}",
         f"@set {RELAY}/MUSHBRIDGE.TRIGGER=visual",
         f"@switch/inline 1=1,{{@lock/use {RELAY}=={{bridge}}}}",
-        f"@set {RELAY}=inherit monitor !no_command !visual !parent_ok !chown_ok !destroy_ok",
+        f"@set {RELAY}=inherit monitor",
         f"@teleport {RELAY}={{keeper}}",
     ),
 )
@@ -48,22 +58,49 @@ class RhostMUSH(Dialect):
     encoding = "utf-8"
     refusals = ("does not exist, or has a different password",)
     store = "@switch/inline 1=1,{{@set {target}={attribute}:{value}}}"
-    keeper_mark = Step(
-        "free money and quota for the object's owner",
-        "hasflag({keeper},free)",
-        ("@set {keeper}=free", "@power/guild {keeper}=free_quota"),
+    keeper_mark = flag("{keeper}", "free", "free money for the object's owner")
+    quota = Step(
+        "free quota for the object's owner",
+        "gt(member(lpowers({keeper}),FREE_QUOTA),0)",
+        ("@power/guild {keeper}=free_quota",),
     )
     privileges = (
         QUEUE_LIMIT,
         # No power reads attributes that start with _, so the object inherits its owner's rank.
         flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
         flag("{bridge}", "inherit sidefx", "the object's flags"),
-        # A game may give new objects any flag. These would leak the secret or garble the wire.
-        PRIVACY,
-        flag("{bot}", "!nospoof !jump_ok !enter_ok", "the bot's flags"),
-        flag("{room}", "!jump_ok !abode !link_ok !chown_ok", "the room's flags"),
+        flag("{bridge}", "!enter_ok", "the object's ENTER_OK flag"),
+        flag("{bot}", "no_command !enter_ok !nospoof", "the bot's flags"),
+        LEVELS,
+        _WAKING,
         USER_LOCK,
         _MAKE_RELAY,
+    )
+    blank = _BLANK
+    harmful_flags = (
+        "immortal royalty councilor architect guildmaster inherit visual parent_ok chown_ok "
+        "destroy_ok jump_ok abode link_ok control_ok zonemaster audible monitor puppet verbose "
+        "trace suspect slave fubar guest no_code spammonitor no_pester"
+    )
+    harmful_locks = "twink control zonewiz chown parent"
+    chosen = {
+        "{bridge}": "inherit powers",
+        "{keeper}": "royalty powers",
+        "{bot}": "",
+        "{room}": "inherit monitor",
+        RELAY: "inherit monitor",
+    }
+    unzone = _UNZONE
+    unpower = "@power/purge {it}"
+    make_room = ("@wipe {bridge}/TABLE.?.*",)
+    settings = (at_least("vlimit", 400, "for the attributes that the object makes"),)
+    installer_needs = (
+        Need(
+            "spam monitor",
+            "not(hasflag(me,spammonitor))",
+            "That character is SPAMMONITOR, so the game would drop most of install's commands.",
+            "Type @set me=!spammonitor first. You can set it again afterwards.",
+        ),
     )
     side_effects = "eq(words(setinter(config(sideeffects_txt),SET PEMIT OEMIT)),3)"
     side_effects_help = "Add the line 'sideeffects SET PEMIT OEMIT' to netrhost.conf and @reboot."

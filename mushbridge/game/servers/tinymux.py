@@ -1,16 +1,7 @@
 """TinyMUX 2."""
 
-from mushbridge.game.dialect import (
-    PRIVACY,
-    QUEUE_LIMIT,
-    USER_LOCK,
-    Commands,
-    Dialect,
-    Need,
-    Step,
-    flag,
-    power,
-)
+from mushbridge.game.dialect import LEVELS, QUEUE_LIMIT, USER_LOCK, Commands, Dialect
+from mushbridge.game.steps import Need, Step, at_least, flag, power
 
 # Only #1 may @addcommand, and a restart forgets it, so #1's own @startup runs this attribute.
 _ADDER = "MUSHBRIDGE.COMMANDS"
@@ -40,10 +31,10 @@ class TinyMUX(Dialect):
         # ROYALTY reads hidden attributes, but changes nothing.
         flag("{bridge}", "royalty", "the object's ROYALTY flag"),
         power("{bridge}", "long_fingers", "the object's long_fingers power"),
-        # A game may give new objects any flag. These would leak the secret or garble the wire.
-        PRIVACY,
-        flag("{bot}", "unicode !nospoof !html !ascii !jump_ok !enter_ok", "the bot's flags"),
-        flag("{room}", "!jump_ok !abode !link_ok !open_ok !chown_ok", "the room's flags"),
+        flag("{bridge}", "!enter_ok", "the object's ENTER_OK flag"),
+        # The last three would garble the wire.
+        flag("{bot}", "unicode no_command !enter_ok !nospoof !html !ascii", "the bot's flags"),
+        LEVELS,
         USER_LOCK,
         Step(
             "the attributes that read the game's quota, run callbacks and try locks",
@@ -58,6 +49,22 @@ class TinyMUX(Dialect):
             ),
         ),
     )
+    quota = power("{keeper}", "free_quota", "free quota for the object's owner")
+    # Any other flag that a game can give a new object is only a matter of looks.
+    harmful_flags = (
+        "wizard royalty staff immortal inherit visual parent_ok chown_ok destroy_ok jump_ok abode "
+        "link_ok open_ok audible auditorium monitor puppet verbose trace suspect slave gagged fixed"
+    )
+    blank = ("@set {it}=!wizard !royalty !immortal !inherit",)
+    # A game may have given the object more for its hooks' sake.
+    chosen = {
+        "{bridge}": "royalty wizard immortal inherit powers",
+        "{keeper}": "powers",
+        "{bot}": "",
+        "{room}": "",
+    }
+    unpower = "@power {it}=[iter(powers({it}),![itext(0)])]"
+    settings = (at_least("user_attr_per_hour", 700, "for the attributes that the object makes"),)
     side_effects_help = "Remove the function_access lines for those functions from netmux.conf."
     cautions = (
         Need(
