@@ -41,11 +41,10 @@ def run(config_path: Path | None, log_format: str | None) -> None:
         ledger = database.open_for_writing(config.ledger)
         logs.begin(sys.stderr, as_json=(log_format or config.log_format) == "json")
         if not is_private(config.path):
-            Logger().warn(
-                "Other users can read the config. Run: chmod 600 {path}", path=config.path
-            )
+            said = "Other users can read the config. Run: chmod 600 {path}"
+            Logger().warn(said, path=config.path)
         if warning := database.network_warning(config.ledger):
-            Logger().warn("{warning}", warning=warning)
+            Logger().warn("{warning}", warning=warning, subject="disk")
         sys.setswitchinterval(_SWITCH_SECONDS)
 
         async def serve(reactor: Any) -> None:

@@ -12,7 +12,7 @@ from mushbridge.rulebook.ruleset import Ruleset
 _HISTORY_SHOWN = 12
 
 
-@command({"staff": [("/status", "how the service is doing")]}, staff=True)
+@command({"staff": [("/status", "how the service is doing, with any faults")]}, staff=True)
 def status(context: Context, typed: Typed) -> Reply:
     (seed,) = context.records.seeds(public=True, most=1)
     lines = [

@@ -15,6 +15,7 @@ from twisted.logger import Logger
 from mushbridge.commands.context import SlowWork
 from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Credentials, Game
+from mushbridge.daemon import logs
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.reactor import Reactor, Timer
 from mushbridge.daemon.session import Session, Unreachable
@@ -33,6 +34,7 @@ T = TypeVar("T")
 
 # Marking replies as shown rides along with other work, unless none comes this soon.
 _MARKING_SECONDS = 0.5
+_FAULTS_SHOWN = 8
 _UNWRITABLE = "The dice cannot write their record just now, so nothing was rolled. Tell staff."
 _BROKEN = "Something went wrong in the dice service, so nothing was rolled. Tell staff."
 _GAP = (
@@ -172,7 +174,7 @@ class Bridge:
                 session.close(action.why)
             case events.Log():
                 say = _log.error if action.fault else _log.info
-                say("{game}: {text}", game=self.name, text=action.text)
+                say("{game}: {text}", game=self.name, text=action.text, subject=action.subject)
             case events.Send() | events.Ping() | events.HangUp():
                 pass  # The connection has just ended.
             case _:
@@ -219,7 +221,8 @@ class Bridge:
             content = await self._workers.slowly(made) if callable(made) else made
         except LedgerFault:
             self.counts["unrecorded"] += 1
-            content = request.turned_down(_UNWRITABLE, "offline")
+            # Even /status needs the ledger, so staff are told the cause here.
+            content = request.turned_down("\n  ".join([_UNWRITABLE, *status]), "offline")
         except Exception:
             _log.failure("{game}: a request failed.", game=self.name)
             content = request.turned_down(_BROKEN, "offline")
@@ -272,7 +275,10 @@ class Bridge:
 
     def _status(self) -> tuple[str, ...]:
         counts, server = self.counts, self._session.version if self._session else "not connected"
+        faults = logs.faults(self.name, time.time())[-_FAULTS_SHOWN:]
         return (
+            "Faults (times are UTC):" if faults else "No fault is known.",
+            *(f"  {fault}" for fault in faults),
             f"Server: {server}. Connections made: {counts['connections']}.",
             f"Since the daemon started: {counts['requests']} requests, {counts['rolls']} rolls, "
             f"{counts['throttled']} throttled, {counts['unrecorded']} refused by the ledger.",

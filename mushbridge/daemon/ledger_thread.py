@@ -95,11 +95,10 @@ class LedgerThread:
         if tried and fault != self.fault:
             self.fault = fault
             if fault:
-                _log.error(
-                    "The ledger cannot be written ({fault}); rolls are refused.", fault=fault
-                )
+                said = "The ledger cannot be written ({fault}); rolls are refused."
+                _log.error(said, fault=fault, subject="ledger")
             else:
-                _log.info("The ledger can be written again.")
+                _log.info("The ledger can be written again.", subject="ledger")
         for (_, done), result in zip(jobs, results, strict=True):
             if isinstance(result, Failure):
                 done.errback(result)

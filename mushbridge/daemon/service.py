@@ -14,6 +14,7 @@ from twisted.python.threadpool import ThreadPool
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.config import Config
+from mushbridge.daemon import logs
 from mushbridge.daemon.bridge import Bridge, Settings, Workers
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
 from mushbridge.daemon.link import Link
@@ -88,11 +89,13 @@ class Service:
         try:
             config = await self._slowly(lambda: Config.load(old.path).with_games())
         except Refusal as refusal:
-            _log.error("Not reloaded; the old settings stay. {why}", why=refusal)
+            _log.error("Not reloaded; the old settings stay. {why}", why=refusal, subject="config")
             return
+        logs.mended("config")
         for key in ("ledger", "monitor_port", "log_format"):
+            logs.mended(subject := f"the {key} setting")
             if getattr(config, key) != getattr(old, key):
-                _log.warn("A change to {key} needs a restart.", key=key)
+                _log.warn("A change to {key} needs a restart.", key=key, subject=subject)
         await self._drain([self.links[name] for name in self.links if name not in config.games])
         self.links = {name: link for name, link in self.links.items() if name in config.games}
         taken = [await self._reload_game(config, name) for name in config.games]
@@ -102,8 +105,10 @@ class Service:
         try:
             settings = await self._slowly(lambda: load_settings(config, name))
         except Refusal as refusal:
-            _log.error("{game}: its old settings and tables stay. {why}", game=name, why=refusal)
+            said = "{game}: its old settings and tables stay. {why}"
+            _log.error(said, game=name, why=refusal, subject="files")
             return False
+        logs.mended("files", name)
         if name not in self.links:
             self._add(name, settings)
         link = self.links[name]

@@ -118,8 +118,11 @@ class MarkShown:
 
 @dataclass(frozen=True)
 class Log:
+    """A fault that has a `subject` stands until something else is logged with that subject."""
+
     text: str
     fault: bool = False
+    subject: str = ""
 
 
 Action = Send | Ping | HangUp | Resume | Answer | MarkShown | Log

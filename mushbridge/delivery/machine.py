@@ -50,6 +50,10 @@ _NOT_COPIED = (
     "the game would not take a new copy of the table, so its code may be rolling on an old one. "
     "Run: mushbridge doctor"
 )
+_OUTDATED = (
+    "the game has an earlier release's softcode, without today's safety fixes. "
+    "Run: mushbridge install"
+)
 RIVAL_HEEDED = (
     "The game heeds another daemon, on another ledger or under another name. If that one has died, "
     "this one takes over within 30 seconds."
@@ -117,6 +121,7 @@ class Delivery:
         self._link: _Connection | None = None
         self._held: list[Request] = []
         self._table: _WantedTable | None = None
+        self._outdated = False
 
     @property
     def open_requests(self) -> int:
@@ -246,7 +251,7 @@ class Delivery:
         self.counts["batches"] += 1
         self._learn(ack, link, flight, now)
         if flight.online == "yes" and link.online == "same" and not self._is_rival(ack):
-            self._actions.append(Log("ready for rolls."))
+            self._actions.append(Log("ready for rolls.", subject="object"))
         link.ack, link.acked_at, link.online = ack, now, flight.online
         link.flight, link.patience = None, ACK_SECONDS
         self._requests.delivered(flight.parcels, ack.done, now)
@@ -258,7 +263,7 @@ class Delivery:
             self._requests.tickets.confirm(flight.settled, ack.time)
         if self.trouble:
             self.trouble = ""
-            self._actions.append(Log("the bridge object answers again."))
+            self._actions.append(Log("the bridge object answers again.", subject="object"))
         if self._move(Cause.HEEDED):
             self._actions.append(Resume(ack.highest))
 
@@ -268,6 +273,10 @@ class Delivery:
         if not before or now - flight.sent_at < _CLOCK_SAMPLE_SECONDS:
             # The game's clock shows whole seconds, so on average it is half a second further on.
             requests.clock_offset = ack.time + 0.5 - flight.sent_at
+        if ack.abilities.outdated != self._outdated:
+            self._outdated = ack.abilities.outdated
+            said = _OUTDATED if self._outdated else "the game's softcode is up to date."
+            self._actions.append(Log(said, fault=self._outdated, subject="softcode"))
         requests.calls_allowed, requests.abilities = batch.calls_allowed(ack), ack.abilities
         link.pace.set_quota(self._quota(ack), now)
         link.players_pace = flight.pace or link.players_pace
@@ -280,7 +289,7 @@ class Delivery:
     def _complain(self, trouble: str) -> None:
         if trouble != self.trouble:
             self.trouble = trouble
-            self._actions.append(Log(trouble, fault=True))
+            self._actions.append(Log(trouble, fault=True, subject="object"))
 
     def _advance(self, link: _Connection, now: float) -> float:
         """Do whatever is due, and return when something next will be."""
@@ -310,11 +319,13 @@ class Delivery:
         if not table or held is None or requests.outbox.report_bytes(_TABLE):
             return
         if held == table.mark:
+            if table.tries > _FREE_COPIES:
+                self._actions.append(Log("the game has taken the table.", subject="table"))
             table.tries = 0
         elif table.tries < _FREE_COPIES or now >= table.tried_at + _COPY_AGAIN_SECONDS:
             table.tries, table.tried_at = table.tries + 1, now
             if table.tries > _FREE_COPIES:
-                self._actions.append(Log(_NOT_COPIED, fault=True))
+                self._actions.append(Log(_NOT_COPIED, fault=True, subject="table"))
             for piece in table.pieces:
                 item = batch.copy(piece, requests.dialect)
                 requests.outbox.put(Parcel("", 0, _TABLE, piece, item))

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Span
 from mushbridge.config import Game
-from mushbridge.delivery.events import Action, Answer, MarkShown, Unshown
+from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
 from mushbridge.delivery.inquiries import Inquiries
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.pacing import BYTES_A_REQUEST, Throttle
@@ -24,12 +24,14 @@ from mushbridge.protocol import version1
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import (
     NOBODY,
+    PAGE,
     STAFF,
     Call,
     ChargeQuery,
     CommandRequest,
     Find,
     HookCall,
+    HookSaid,
     LookedUp,
     Message,
     OfflineRoll,
@@ -51,6 +53,8 @@ TOO_MANY = "Too many requests at once. Nothing was rolled for the extra ones; wa
 _MOST_OPEN = 6000
 # With this many seconds left, a request's questions go at once, whoever asked.
 _URGENT = 6
+# So that a player who keeps making a hook fail cannot fill the log.
+_LOG_AGAIN_SECONDS = 600
 # The object keeps its notes no longer.
 _UNSHOWN_SECONDS = 24 * 60 * 60
 # A player with two batches of reports waiting is refused until those have gone.
@@ -121,6 +125,7 @@ class OpenRequests:
         self._inquiries = Inquiries()
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
+        self._log_again_at: dict[str, float] = {}
 
     def accept(self, request: Request, now: float) -> None:
         """Start on a request whose ticket is open."""
@@ -164,6 +169,8 @@ class OpenRequests:
             if any(call.hook == Hook.BEFORE for call in calls):
                 content = replace(content, charges="ok" if content.roll else "refund")
             self._counts["rolls"] += bool(content.roll)
+            if isinstance(request, CommandRequest):
+                self._log_failed_hooks(request, now)
             parcels = [self._parcel(request.ticket, request.time, share, content, late)]
         else:
             assert isinstance(request, CommandRequest)
@@ -178,6 +185,15 @@ class OpenRequests:
         for parcel in parcels:
             parcel.unhurried = self.throttle.is_heavy(share, now) and not is_overdue
             self.outbox.put(parcel)
+
+    def _log_failed_hooks(self, request: CommandRequest, now: float) -> None:
+        for asked, answer in request.answers:
+            hook = asked.attribute if isinstance(asked, HookCall) else Hook.SHEET
+            # A PAGE fails on a player's own lock, which is no fault of the game's.
+            failed = isinstance(answer, HookSaid) and answer.fault and hook != PAGE
+            if failed and now >= self._log_again_at.get(hook, now):
+                self._log_again_at[hook] = now + _LOG_AGAIN_SECONDS
+                self._actions.append(Log(f"the game's {hook} hook failed on a roll.", fault=True))
 
     def hear(self, line: LookedUp | Said) -> None:
         """The game has answered a question."""
