@@ -8,9 +8,10 @@ import sysconfig
 import zipfile
 
 import pytest
+import tomlkit
 
-from tests.live.conftest import tinymux  # noqa: F401
-from tests.support import ROOT, program
+from mushbridge.config import Config
+from tests.support import ROOT, blocks, copy_release, program
 
 
 def run(*command, **options):
@@ -68,3 +69,22 @@ def test_systemd_accepts_the_unit(tmp_path):
         [program("systemd-analyze"), "verify", unit], capture_output=True, text=True
     )
     assert (checked.returncode, unit.name in checked.stderr) == (0, False), checked.stderr
+
+
+def test_the_systemd_steps_move_every_file_that_the_config_names(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    copy_release(old, 2)
+    new.mkdir()
+    (old / ".venv").symlink_to(sys.prefix)
+    (old / "keys").mkdir()
+    (old / "keys/the secret").write_text("s" * 20)
+    (old / "game.pem").write_text("")
+    config = tomlkit.parse((old / "mushbridge.toml").read_text())
+    config["games"]["main"].update(secret={"file": "keys/the secret"}, tls_ca="game.pem")
+    (old / "mushbridge.toml").write_text(tomlkit.dumps(config))
+    (line,) = [each for each in "".join(blocks("admin", "sh")).splitlines() if "--files" in each]
+    subprocess.run(line.replace("/var/lib/mushbridge", str(new)), shell=True, cwd=old, check=True)
+    moved = ["game-tables", "game.pem", "keys", "ledger.sqlite", "mushbridge.toml", "rulesets"]
+    assert sorted(path.name for path in new.iterdir()) == moved
+    assert Config.load(new / "mushbridge.toml").credentials("main").secret == "s" * 20
+    assert not (old / "ledger.sqlite").exists()
