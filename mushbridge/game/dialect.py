@@ -81,10 +81,14 @@ class Dialect:
     def stored(self, target: str, attribute: str, value: str) -> str:
         return self.store.format(target=target, attribute=attribute, value=value)
 
-    def dig(self, name: str) -> tuple[tuple[str, ...], str]:
-        """Commands that dig a room, and softcode that then gives its dbref."""
-        last = "lastcreate(me,r)"
-        return (f"@dig {name}",), f"[ifelse(strmatch(name({last}),{name}),{last},)]"
+    @staticmethod
+    def build(command: str, name: str) -> tuple[tuple[str, ...], str]:
+        """Commands that "dig" a room or "create" a thing, and softcode that then gives its dbref.
+
+        It is not looked up by name: a wizard may not perceive what is in another reality level.
+        """
+        last = f"lastcreate(me,{'r' if command == 'dig' else 't'})"
+        return (f"@{command} {name}",), f"[ifelse(strmatch(name({last}),{name}),{last},)]"
 
     def escape(self, text: str) -> str:
         """Text as the bot must type it for the object to receive it unchanged.
@@ -137,13 +141,10 @@ HAS_RELAY = (
 
 # For servers with reality levels. A player can use only an object that perceives them.
 _ALL_LEVELS = "ifelse(strmatch([listrlevels()],#-1*),,[listrlevels()])"
+_WAYS = [(way, it) for it in ("{bridge}", "{bot}") for way in ("rxlevel", "txlevel")]
+_MISSED = "".join(f"[setdiff({_ALL_LEVELS},[{way}({it})])]" for way, it in _WAYS)
 LEVELS = Step(
     "the reality levels of the object and the bot",
-    f"not(words(setdiff({_ALL_LEVELS},setinter([rxlevel({{bridge}})],[txlevel({{bot}})]))))",
-    (
-        "@rxlevel {bridge}=[listrlevels()]",
-        "@txlevel {bridge}=[listrlevels()]",
-        "@rxlevel {bot}=[listrlevels()]",
-        "@txlevel {bot}=[listrlevels()]",
-    ),
+    f"not(words({_MISSED}))",
+    tuple(f"@{way} {it}=[listrlevels()]" for way, it in _WAYS),
 )

@@ -146,17 +146,18 @@ class Plan:
         )
 
     def things(self) -> list[Step]:
-        # An unguessable first name, so that nothing the wizard carries can be taken for the object.
+        # An unguessable first name, so that nothing else of the wizard's is taken for the object.
         unique = f"mushbridge{secrets.token_hex(4)}"
-        dig, dug = self.dialect.dig("Dice Booth")
+        create, created = self.dialect.build("create", unique)
+        dig, dug = self.dialect.build("dig", "Dice Booth")
         stored = self.dialect.stored
         return [
             Step(
                 "the bridge object",
                 self._kept("{bridge}", "thing"),
                 (
-                    f"@create {unique}",
-                    stored("{keeper}", "MUSHBRIDGE.OBJECT", f"[num({unique})]"),
+                    *create,
+                    stored("{keeper}", "MUSHBRIDGE.OBJECT", created),
                     *self._blank("{bridge}"),
                     "@name {bridge}=Dice Bridge",
                     "@chown {bridge}={keeper}",

@@ -233,11 +233,18 @@ class Game:
         await client.run(_TERMINAL.get(self.dialect.key, []))
         return client
 
+    async def _build(self, command, name):
+        commands, dbref = self.dialect.build(command, name)
+        await self.wizard.run(list(commands))
+        dbref = await self.wizard.think(dbref)
+        # A game with reality levels may put what is new out of everyone's sight.
+        if await self.wizard.think(f"[strmatch(txlevel({dbref}),Umbra*)]") == "1":
+            await self.wizard.run([f"@txlevel {dbref}=Real", f"@rxlevel {dbref}=Real"])
+        return dbref
+
     async def elsewhere(self):
         """A new room's dbref."""
-        commands, dug = self.dialect.dig("Elsewhere")
-        await self.wizard.run(list(commands))
-        return await self.wizard.think(dug)
+        return await self._build("dig", "Elsewhere")
 
     async def store(self, target, attribute, softcode):
         """Set an attribute to what some softcode gives, which may be too long to type."""
@@ -245,8 +252,7 @@ class Game:
 
     async def thing(self, name, owner, room, *commands):
         """A player's object, made for them since not every stock game lets players build."""
-        await self.wizard.run([f"@create {name}"])
-        dbref = await self.wizard.think(f"[num({name})]")
+        dbref = await self._build("create", name)
         self.things.append(dbref)
         placing = [f"@chown {dbref}=*{owner}", f"@set {dbref}=!halt !no_command"]
         placing += [f"@teleport {dbref}={room}"]
@@ -263,8 +269,7 @@ class Game:
             lines = [line.replace("=inherit", "=wizard") for line in lines]
         if lines[0].startswith("@create "):
             name = lines.pop(0).removeprefix("@create ")
-            await self.wizard.run([f"@create {name}"])
-            self.things.append(await self.wizard.think(f"[num({name})]"))
+            self.things.append(await self._build("create", name))
             lines[:0] = [f"@set {name}=sidefx"] * (self.dialect.key == "rhostmush")
         await self.wizard.run(lines)
         return self.things and self.things[-1]

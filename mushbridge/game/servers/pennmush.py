@@ -100,8 +100,9 @@ class PennMUSH(Dialect):
     tidy = _NO_RELAY
     master_room_help = "add the line 'master_room N' to mush.cnf and @shutdown/reboot"
 
-    def dig(self, name: str) -> tuple[tuple[str, ...], str]:
-        return (), f"[dig({name})]"
+    @staticmethod
+    def build(command: str, name: str) -> tuple[tuple[str, ...], str]:
+        return (), f"[{command}({name})]"
 
     def hook(self, commands: Commands) -> tuple[str, ...]:
         return tuple(

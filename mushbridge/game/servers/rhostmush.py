@@ -28,6 +28,7 @@ _WAKING = Step(
     (f"&MUSHBRIDGE.WAKE {{room}}={_WAKE}", "@set {room}=monitor inherit !halt !no_command"),
 )
 _NO_RELAY = (f"@switch/inline {HAS_RELAY}=1,{{@destroy/override {RELAY}}}",)
+_CREATE, _CREATED = Dialect.build("create", "Dice Relay")
 _MAKE_RELAY = Step(
     "the relay, which runs callbacks",
     f"cand({HAS_RELAY},strmatch(owner({RELAY}),%#),hasflag({RELAY},inherit),"
@@ -36,13 +37,15 @@ _MAKE_RELAY = Step(
     f"hasflag({RELAY}/MUSHBRIDGE.TRIGGER,visual))",
     (
         *_NO_RELAY,
-        "@create Dice Relay",
-        "@switch/inline 1=1,{@set {bridge}=RELAY:[lastcreate(me,t)]}",
+        *_CREATE,
+        f"@switch/inline 1=1,{{@set {{bridge}}=RELAY:{_CREATED}}}",
         *(command.replace("{it}", RELAY) for command in (*_BLANK, _UNZONE, "@parent {it}=")),
         f"&MUSHBRIDGE.TRIGGER {RELAY}={_TRIGGER}",
         f"@set {RELAY}/MUSHBRIDGE.TRIGGER=visual",
         f"@switch/inline 1=1,{{@lock/use {RELAY}=={{bridge}}}}",
         f"@set {RELAY}=inherit monitor",
+        # Not even an immortal can tell where something is without perceiving it.
+        f"@txlevel {RELAY}=[listrlevels()]",
         f"@teleport {RELAY}={{keeper}}",
     ),
 )
