@@ -99,6 +99,8 @@ class Plan:
                 "As a wizard, @set the master room !JUMP_OK.",
             ),
             FUNCTION_LIMIT,
+            at_least("function_recursion_limit", 25, "for the object's code"),
+            at_least("float_precision", 2, "to pace players' rolls", unlimited=-1),
             *self.dialect.settings,
             *self.dialect.needs(self.commands),
         ]

@@ -49,14 +49,25 @@ def _granted(command: str, test: str, target: str, names: str, what: str) -> Ste
     return Step(what, f"cand({','.join(tests)},1)", (f"{command} {target}={names}",))
 
 
-def at_least(setting: str, least: int, why: str) -> Need:
-    """That a number in the server's config is high enough."""
+def at_least(setting: str, least: int, why: str, unlimited: int | None = None) -> Need:
+    """That a number in the server's config is high enough, or is the one that means `unlimited`."""
     value = f"first(config({setting}))"
     return Need(
         setting,
-        f"ifelse(isnum({value}),gte({value},{least}),?)",
+        f"ifelse(isnum({value}),cor(gte({value},{least}),strmatch({value},{unlimited})),?)",
         f"The game's {setting} is too low {why}.",
         f"Raise it to {least} or more in the server's config.",
+    )
+
+
+def not_set(setting: str, values: str, harm: str, instead: str) -> Need:
+    """That a setting has none of some values. A server without that setting passes."""
+    value = f"config({setting})"
+    return Need(
+        setting,
+        f"ifelse(strmatch({value},*DENIED*),?,not(member({values},first({value}))))",
+        f"The game's {setting} setting {harm}.",
+        f"Put '{setting} {instead}' in the server's config.",
     )
 
 

@@ -38,7 +38,7 @@ _TERMINAL = {
     "rhostmush": ["@toggle me=utf8"],
 }
 _UNHINDERED = {
-    "tinymux": "!nospoof !fixed",
+    "tinymux": "!nospoof !fixed !talkmode",
     "pennmush": "!nospoof",
     "rhostmush": "!nospoof !no_code !spammonitor !scloak !cloak !dark",
 }
@@ -270,7 +270,8 @@ class Game:
         if lines[0].startswith("@create "):
             name = lines.pop(0).removeprefix("@create ")
             self.things.append(await self._build("create", name))
-            lines[:0] = [f"@set {name}=sidefx"] * (self.dialect.key == "rhostmush")
+            if await self.wizard.think("[config(global_sideeffects)]") == "0":
+                lines.insert(0, f"@set {name}=sidefx")
         await self.wizard.run(lines)
         return self.things and self.things[-1]
 

@@ -61,7 +61,7 @@ async def test_a_player_with_the_games_own_flags_can_roll_on_and_on(game):
     """The other tests' players have the flags taken off that would stop them running softcode."""
     await game.start(limits={"burst": 100})
     bob = await game.player("Bob")
-    await game.wizard.run([f"@pcreate Newbie={PASSWORD}"])
+    await game.wizard.run([f"@pcreate Newbie={PASSWORD}", "@set *Newbie=!talkmode"])
     game.made.append("Newbie")
     newbie = await game.connect_unchecked("Newbie")
     try:

@@ -71,6 +71,26 @@ async def test_a_low_function_limit_is_named_and_still_gives_no_silence(game):
         await game.wizard.run([set_limit.format(25_000)])
 
 
+@ensureDeferred
+async def test_each_setting_that_would_break_the_dice_is_named_before_anything_is_made(stock):
+    broken = {"function_recursion_limit": 15} | {
+        "tinymux": {"user_attr_per_hour": 100, "safer_iter": 1},
+        "pennmush": {"max_attrs_per_obj": 500, "call_limit": 30, "float_precision": 1},
+        "rhostmush": {"restrict_sidefx": 6, "public_flags": 0, "reality_locktype": 4},
+    }[stock.dialect.key]
+    was = {name: await stock.wizard.think(f"[config({name})]") for name in broken}
+    # TinyMUX 2.12 has no safer_iter.
+    was = {name: value for name, value in was.items() if not value.startswith("#-1")}
+    option = SET_OPTION[stock.dialect.key]
+    await stock.wizard.run([f"{option} {name}={broken[name]}" for name in was])
+    try:
+        said = await stock.install(fails=True)
+    finally:
+        await stock.wizard.run([f"{option} {name}={value}" for name, value in was.items()])
+    assert set(re.findall(r"The game's (\w+)", said)) == set(was)
+    assert await stock.wizard.think("[isdbref(num(*DiceBotKeeper))]") == "0"
+
+
 @pytest.mark.parametrize("function", ["set", "pemit", "oemit"])
 @ensureDeferred
 async def test_side_effects_that_are_off_are_named(game, function):

@@ -76,6 +76,7 @@ class PennMUSH(Dialect):
     unpower = "@dolist/inline powers({it})=@power {it}=!##"
     settings = (
         at_least("max_attrs_per_obj", 900, "for the attributes that the object makes"),
+        at_least("call_limit", 100, "for the object's code", unlimited=0),
         at_least("player_queue_limit", 100, "for a busy room's rolls"),
     )
     command_flags = ("regexp",)

@@ -3,7 +3,7 @@
 import re
 
 from mushbridge.game.dialect import HAS_RELAY, LEVELS, QUEUE_LIMIT, RELAY, USER_LOCK, Dialect
-from mushbridge.game.steps import Need, Step, at_least, flag
+from mushbridge.game.steps import Need, Step, at_least, flag, not_set
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
 # ROYALTY cannot trigger what an immortal owns, so the relay belongs to whoever installs. Its use
@@ -71,8 +71,16 @@ class RhostMUSH(Dialect):
         QUEUE_LIMIT,
         # No power reads attributes that start with _, so the object inherits its owner's rank.
         flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
-        flag("{bridge}", "inherit sidefx", "the object's flags"),
-        flag("{bridge}", "!enter_ok", "the object's ENTER_OK flag"),
+        flag("{bridge}", "inherit !enter_ok", "the object's flags"),
+        # With global_sideeffects on, this flag means the opposite.
+        Step(
+            "the object's SIDEFX flag",
+            "neq(hasflag({bridge},sidefx),config(global_sideeffects))",
+            (
+                "@set {bridge}=sidefx",
+                "@switch/inline config(global_sideeffects)=1,@set {bridge}=!sidefx",
+            ),
+        ),
         flag("{bot}", "no_command !enter_ok !nospoof", "the bot's flags"),
         LEVELS,
         _WAKING,
@@ -96,7 +104,14 @@ class RhostMUSH(Dialect):
     unzone = _UNZONE
     unpower = "@power/purge {it}"
     make_room = ("@wipe {bridge}/TABLE.?.*",)
-    settings = (at_least("vlimit", 400, "for the attributes that the object makes"),)
+    settings = (
+        at_least("vlimit", 400, "for the attributes that the object makes"),
+        at_least("sidefx_maxcalls", 1000, "for a busy room's rolls"),
+        at_least("iter_loop_max", 10000, "for a busy room's rolls"),
+        not_set("restrict_sidefx", "6 7", "keeps side effects from royalty", "5"),
+        not_set("public_flags", "0", "hides the relay from the object", "1"),
+        not_set("reality_locktype", "4 5", "can keep the dice from all but staff", "2"),
+    )
     installer_needs = (
         Need(
             "spam monitor",
@@ -113,6 +128,12 @@ class RhostMUSH(Dialect):
             "add(0,0)",
             "An object in a room can take that room's rolls with a $-command of its own.",
             "RhostMUSH cannot prevent that. Players can check any result with /verify.",
+        ),
+        not_set(
+            "enable_tstamps",
+            "0",
+            "lets a new player who gets a destroyed one's dbref see that one's private rolls",
+            "1",
         ),
     )
     # Only an immortal can give ROYALTY.

@@ -1,7 +1,7 @@
 """TinyMUX 2."""
 
 from mushbridge.game.dialect import LEVELS, QUEUE_LIMIT, USER_LOCK, Commands, Dialect
-from mushbridge.game.steps import Need, Step, at_least, flag, power
+from mushbridge.game.steps import Need, Step, at_least, flag, not_set, power
 
 # Only #1 may @addcommand, and a restart forgets it, so #1's own @startup runs this attribute.
 _ADDER = "MUSHBRIDGE.COMMANDS"
@@ -32,8 +32,8 @@ class TinyMUX(Dialect):
         flag("{bridge}", "royalty", "the object's ROYALTY flag"),
         power("{bridge}", "long_fingers", "the object's long_fingers power"),
         flag("{bridge}", "!enter_ok", "the object's ENTER_OK flag"),
-        # The last three would garble the wire.
-        flag("{bot}", "unicode no_command !enter_ok !nospoof !html !ascii", "the bot's flags"),
+        flag("{bot}", "unicode no_command !enter_ok", "the bot's flags"),
+        flag("{bot}", "!nospoof !html !ascii !talkmode", "the flags that would garble the wire"),
         LEVELS,
         USER_LOCK,
         Step(
@@ -64,7 +64,10 @@ class TinyMUX(Dialect):
         "{room}": "",
     }
     unpower = "@power {it}=[iter(powers({it}),![itext(0)])]"
-    settings = (at_least("user_attr_per_hour", 700, "for the attributes that the object makes"),)
+    settings = (
+        at_least("user_attr_per_hour", 700, "for the attributes that the object makes"),
+        not_set("safer_iter", "1", "takes ## from @dolist, which the object needs", "no"),
+    )
     side_effects_help = "Remove the function_access lines for those functions from netmux.conf."
     cautions = (
         Need(
