@@ -122,7 +122,12 @@ class Typist:
         needed = await self.unmet(steps)
         due = [step for step in steps if step in needed or step.check is None]
         heard = await self.run(command for step in due for command in step.commands)
-        if failed := await self.unmet(needed):
+        failed = await self.unmet(steps)
+        # A step that was done can be undone by another, as the table's copy is by an upgrade.
+        if undone := [step for step in failed if step not in needed]:
+            heard += await self.run(command for step in undone for command in step.commands)
+            failed = await self.unmet(failed)
+        if failed:
             raise Refusal(f"Could not set up {failed[0].name}.{quoted(heard)}")
         return len(needed)
 
