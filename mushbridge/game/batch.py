@@ -32,7 +32,8 @@ class Item:
     """One item of a batch. `calls` is a generous count of the softcode functions that it calls.
 
     tests/live/test_costs.py holds these counts to a real server. A `queued` item involves a hook,
-    so the object puts it off to a command of its own.
+    so the object puts it off to a command of its own. What a room's listeners cost is not counted,
+    and can end a batch early.
     """
 
     text: str

@@ -278,6 +278,11 @@ class Game:
     async def bridge(self):
         return await self.wizard.think(BRIDGE)
 
+    async def rows(self):
+        """The object that holds the rows of the table's copy."""
+        on_rhost = self.dialect.key == "rhostmush"
+        return await self.wizard.think("[loc(*DiceBot)]" if on_rhost else BRIDGE)
+
     async def until(self, softcode, wanted):
         """Wait for some softcode to give what `wanted` accepts, and return that."""
         waited = waits(lambda: f"{softcode} gives {answer}. {self._logs()}")

@@ -61,8 +61,8 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         looks = Find(()), Find((names[0],), sheet=True)
         items += [batch.find("1.1", "1", each, stock.dialect) for each in looks]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
-        await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {BRIDGE}=2/1000"])
-        await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {BRIDGE}=2/1000"])
+        await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {await stock.rows()}=2/1000"])
+        await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {await stock.rows()}=2/1000"])
     header = "x^0^0^same^0^99999"
     empty = await calls(stock, "BATCH", header, "x^1.1")
     # A batch with an item that is put off is acknowledged in a later command.

@@ -125,7 +125,7 @@ async def test_forged_requests_and_replies_do_nothing(game, proxy):
     ann, eve = await game.player("Ann"), await game.player("Eve")
     bridge = await game.wizard.think(BRIDGE)
     await ann.ask("+roll 6 # real")
-    genuine = re.search(rb"mushbridge 2 \w+ \w+ roll [^\r]*", proxy.game_end.passed)[0].decode()
+    genuine = re.search(rb"mushbridge \d \w+ \w+ roll [^\r]*", proxy.game_end.passed)[0].decode()
     ticket = genuine.split()[5]
     epoch, count = ticket.split(".")
     upcoming = f"{epoch}.{int(count) + 1}"

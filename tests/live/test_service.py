@@ -22,6 +22,7 @@ from twisted.internet import ssl, threads
 from twisted.internet.defer import Deferred
 
 from mushbridge.game.sandbox import free_port
+from mushbridge.protocol.layouts import VERSION
 from tests.live.harness import BRIDGE, Game, pause, until, waits
 from tests.live.processes import COMMAND
 from tests.live.proxy import Proxy
@@ -226,8 +227,8 @@ async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(g
     table.write_text(sound)
 
     await game.start()
-    await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge 2,mushbridge 3"])
-    await game.daemon.logs("softcode speaks version 3")
+    await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge {VERSION},mushbridge 99"])
+    await game.daemon.logs("softcode speaks version 99")
     await game.daemon.stop()
     ledger = game.folder / "ledger.sqlite"
     with closing(sqlite3.connect(ledger)) as database:

@@ -7,6 +7,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from mushbridge.game.sandbox import free_port
+from mushbridge.protocol.layouts import VERSION
 from tests.live.harness import BRIDGE, PASSWORD, pause, until
 from tests.live.test_faults import recorded_but_unshown
 from tests.live.test_service import fetch
@@ -106,7 +107,7 @@ async def test_text_sent_to_the_bot_is_not_read(game):
     game.configure({"monitor_port": port})
     eve, bob = await pair(game)
     await game.wizard.run(["@set *Eve=sidefx"])
-    for junk in ("%r", f"mushbridge 1 {'a' * 40} x%r", f"mushbridge 2 {'a' * 40} x%r"):
+    for junk in ("%r", *(f"mushbridge {version} {'a' * 40} x%r" for version in (1, VERSION))):
         eve.send(f"@dolist lnum(50)=@pemit *DiceBot=[repeat({junk},{7000 // len(junk)})]")
         await bob.sees(bob.roll())
     await game.audit(bob)
@@ -170,7 +171,8 @@ async def test_nobody_can_teleport_to_the_bot_and_install_removes_who_did(game):
     await game.wizard.run([f"@unlock/{lock} {booth}", f"@teleport *Eve={booth}"])
     assert await eve.think("%l") == booth
     assert "FAULT main: privacy" in await game.shell("doctor", fails=True)
-    await game.install()
+    assert "mushbridge reload" in await game.install()
+    await game.daemon.reload()
     assert await eve.think("%l") != booth
     assert "All is well" in await game.shell("doctor")
 

@@ -90,7 +90,7 @@ async def test_the_copy_follows_every_build_import_and_rollback(game):
 @ensureDeferred
 async def test_a_copy_that_is_cut_half_way_changes_nothing(game, proxy):
     await game.player("Ann")
-    old, first, bridge = await on_disk(game), await mark(game), await game.bridge()
+    old, first, rows = await on_disk(game), await mark(game), await game.rows()
     house_rule(game)
     await game.shell("tables", "build")
     proxy.stick_at = b"|t^0.0^60^"
@@ -98,7 +98,7 @@ async def test_a_copy_that_is_cut_half_way_changes_nothing(game, proxy):
     await until(lambda: proxy.stuck, explain=lambda: game.daemon.log)
     game.daemon.kill()
     proxy.cut()
-    assert 30 < int(await game.wizard.think(f"[words(lattr({bridge}/TABLE.1.*))]")) < 60
+    assert 30 < int(await game.wizard.think(f"[words(lattr({rows}/TABLE.1.*))]")) < 60
     assert await in_game(game, old) == old
     await game.start()
     await switched(game, first)
@@ -108,7 +108,7 @@ async def test_a_copy_that_is_cut_half_way_changes_nothing(game, proxy):
 @ensureDeferred
 async def test_doctor_finds_an_edited_copy_and_install_mends_it(game):
     bridge = await game.bridge()
-    await game.wizard.run([f"&TABLE.0.6 {bridge}=[repeat(41/1000%b,10)]"])
+    await game.wizard.run([f"&TABLE.0.6 {await game.rows()}=[repeat(41/1000%b,10)]"])
     assert "copy of the table was edited" in await game.shell("doctor", fails=True)
     await game.install()
     await game.wizard.run([f"@set {bridge}/SUCCESSES=!visual"])
@@ -172,7 +172,7 @@ async def test_the_d1000_and_the_plain_dice_are_fair(game):
     bridge, before = await game.bridge(), await mark(game)
     # Each score from 199 down to -50 takes four numbers of the d1000.
     row = "/".join(map(str, [200, *range(4, 1001, 4)]))
-    await game.wizard.run([f"&TABLE.0.1 {bridge}={row}"])
+    await game.wizard.run([f"&TABLE.0.1 {await game.rows()}={row}"])
     seen = Counter(await draw(game, bridge, "1,1", 10))
     assert set(seen) == set(range(-50, 200))
     # Chi-square with 249 degrees of freedom passes 380 once in five million.
