@@ -129,14 +129,17 @@ async def test_its_softcode_is_served_and_then_upgraded(stock, release):
     if release >= 2:
         await bob.sees(f"AFTER {owed['id'] + 1} Ann while it was away")
         assert await holds_the_second_table(stock)
-    if rolls_on(stock, release):
+    # On PennMUSH, a release's softcode shows no reply that is owed from another install.
+    is_shown = rolls_on(stock, release) and stock.dialect.key != "pennmush"
+    if is_shown:
         await bob.sees(late)
+    if rolls_on(stock, release):
         await play()
     await stock.install()
     assert "All is well" in await stock.shell("doctor")
     await play()
     assert await stock.daemon.stop() == 0
-    assert not rolls_on(stock, release) or bob.lines.count(late) == 1
+    assert not is_shown or bob.lines.count(late) == 1
 
     since = (await stock.ledger())[len(before) :]
     assert [roll["id"] - owed["id"] for roll in since] == list(range(1, len(since) + 1))
