@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -192,6 +193,9 @@ def install(
             if installer.undone:
                 setup.unsave()
         login.session.close()
+        # A daemon that still has the old secret can read no request.
+        if secret and (daemon := lock.daemon(setup.config.ledger)):
+            os.kill(daemon, signal.SIGHUP)
 
     react(carry_out)
     flag = f" --config {config_path}" if config_path else ""

@@ -171,8 +171,8 @@ async def test_nobody_can_teleport_to_the_bot_and_install_removes_who_did(game):
     await game.wizard.run([f"@unlock/{lock} {booth}", f"@teleport *Eve={booth}"])
     assert await eve.think("%l") == booth
     assert "FAULT main: privacy" in await game.shell("doctor", fails=True)
-    assert "mushbridge reload" in await game.install()
-    await game.daemon.reload()
+    await game.install()
+    await game.daemon.logs("Reloaded")
     assert await eve.think("%l") != booth
     assert "All is well" in await game.shell("doctor")
 
