@@ -17,10 +17,9 @@ RUNAWAY = "[null(iter(lnum(400),iter(lnum(400),null(x))))]"
 async def helper(game, block):
     """Paste an example that makes an object, changed as the guide says for each server."""
     dbref = await game.example(block)
-    if game.dialect.key == "pennmush":
-        await game.wizard.run(
-            [f"@set {dbref}/{a}=public" for a in re.findall(r"&(\S+) [A-Z]", block)]
-        )
+    if flag := {"pennmush": "public", "rhostmush": "unsafe"}.get(game.dialect.key):
+        attributes = re.findall(r"&(\S+) [A-Z]", block)
+        await game.wizard.run([f"@set {dbref}/{attribute}={flag}" for attribute in attributes])
     return dbref
 
 
@@ -35,6 +34,7 @@ async def hook(game, **hooks):
 
 async def everything(player, command, last):
     """All that a player sees from a command, up to a line with some text in it."""
+    await player.think("")
     start = len(player.lines)
     player.send(command)
     await until(lambda: any(last in x for x in player.lines[start:]), explain=lambda: player.lines)

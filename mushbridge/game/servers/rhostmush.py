@@ -101,6 +101,8 @@ class RhostMUSH(Dialect):
         "{room}": "inherit monitor",
         RELAY: "inherit monitor",
     }
+    # Under safer_ufun, any other attribute runs with no more rank than whoever evaluates it.
+    public_flags = ("visual", "unsafe")
     unzone = _UNZONE
     unpower = "@power/purge {it}"
     make_room = ("@wipe {bridge}/TABLE.?.*",)
