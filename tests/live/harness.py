@@ -40,7 +40,7 @@ _TERMINAL = {
 _UNHINDERED = {
     "tinymux": "!nospoof !fixed !talkmode",
     "pennmush": "!nospoof",
-    "rhostmush": "!nospoof !no_code !spammonitor !scloak !cloak !dark",
+    "rhostmush": "free !nospoof !no_code !spammonitor !scloak !cloak !dark",
 }
 RESTART = {"tinymux": "@restart", "pennmush": "@shutdown/reboot", "rhostmush": "@reboot"}
 SET_OPTION = {"tinymux": "@admin", "pennmush": "@config/set", "rhostmush": "@admin"}

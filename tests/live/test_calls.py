@@ -185,8 +185,11 @@ async def test_a_hostile_token_comes_back_unchanged(game):
         *(f"&MAKE{n} {forge.dbref}={token}" for n, token in enumerate(tokens)),
     ]
     await game.paste("\n".join(typed))
-    calls = f"[iter(lnum({len(tokens)}),u({forge.dbref}/MAKE,itext(0)))]"
-    assert (await game.wizard.think(calls)).split() == ["1"] * len(tokens)
+    # A few at a time, to stay within any game's function limit.
+    for first in range(0, len(tokens), 15):
+        some = " ".join(map(str, range(len(tokens))[first : first + 15]))
+        answers = await game.wizard.think(f"[iter({some},u({forge.dbref}/MAKE,itext(0)))]")
+        assert answers.split() == ["1"] * len(some.split())
 
     def verdicts():
         return [line for line in forge.bob.lines if line.startswith("SAME")]

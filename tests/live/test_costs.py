@@ -63,6 +63,9 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {await stock.rows()}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {await stock.rows()}=2/1000"])
+    # With reality levels, each listener is looked at. The daemon cannot count that.
+    has_levels = not (await stock.wizard.think("[listrlevels()]")).startswith("#-1")
+    listening = 30 * len(ids) * has_levels
     header = "x^0^0^same^0^99999"
     empty = await calls(stock, "BATCH", header, "x^1.1")
     # A batch with an item that is put off is acknowledged in a later command.
@@ -74,4 +77,4 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         called = await calls(stock, "BATCH", header, item.text) - (before_ack if put_off else empty)
         # Finding who is in a room that the roller has left is paid for once a batch.
         shared = overhead - empty if f"^{away}^" in item.text else 0
-        assert 0 < called <= item.calls + shared, item
+        assert 0 < called <= item.calls + shared + listening, item

@@ -140,7 +140,7 @@ async def test_each_is_recorded_once_whatever_cuts_its_way_to_the_ledger(game, p
 async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
     await unthrottled(game)
     eve, bob = await game.player("Eve"), await game.player("Bob")
-    await game.wizard.run([f"&FLOOD *Eve=+roll 6 # {'é' * 190};"])
+    await game.wizard.run([f"&FLOOD *Eve=+roll 6 # {'é' * 190};", "&QUEUEMAX *Eve=1000"])
     await game.store("*Eve", "FLOOD", "[repeat(get(*Eve/FLOOD),4)]")
     for _ in range(20):
         if not any("Nothing was rolled" in line for line in eve.lines):

@@ -161,10 +161,11 @@ async def test_bad_arguments_and_categories(game):
         assert await ann.think(f"[u({bridge}/{call})]") == "#-1 THE V20 RULESET HAS NO TABLE"
 
 
-async def draw(game, bridge, arguments, thousands):
-    asked = f"[iter(lnum(250),u({bridge}/SUCCESSES,{arguments}))]"
+async def draw(game, bridge, arguments, times):
+    """It takes fifty commands, so that each stays within any game's limits."""
+    asked = f"[iter(lnum({times // 50}),u({bridge}/SUCCESSES,{arguments}))]"
     wizard = await game.enter_as_wizard()
-    return [int(n) for _ in range(4 * thousands) for n in (await wizard.think(asked)).split()]
+    return [int(n) for _ in range(50) for n in (await wizard.think(asked)).split()]
 
 
 @ensureDeferred
@@ -173,7 +174,7 @@ async def test_the_d1000_and_the_plain_dice_are_fair(game):
     # Each score from 199 down to -50 takes four numbers of the d1000.
     row = "/".join(map(str, [200, *range(4, 1001, 4)]))
     await game.wizard.run([f"&TABLE.0.1 {await game.rows()}={row}"])
-    seen = Counter(await draw(game, bridge, "1,1", 10))
+    seen = Counter(await draw(game, bridge, "1,1", 10_000))
     assert set(seen) == set(range(-50, 200))
     # Chi-square with 249 degrees of freedom passes 380 once in five million.
     assert sum((n - 40) ** 2 / 40 for n in seen.values()) < 380
@@ -185,5 +186,5 @@ async def test_the_d1000_and_the_plain_dice_are_fair(game):
         good, bad = 0.8575 - 0.07625 * difficulty, 0.1 + difficulty**2 / 1500
         dice = ((12, good), (pool - 11, 1.1 - difficulty / 10), (-3, bad))
         mean, variance = sum(n * p for n, p in dice), sum(abs(n) * p * (1 - p) for n, p in dice)
-        drawn = await draw(game, bridge, f"{pool},{difficulty}", 2)
+        drawn = await draw(game, bridge, f"{pool},{difficulty}", 2000)
         assert abs(sum(drawn) / 2000 - mean) < 5.5 * sqrt(variance / 2000)

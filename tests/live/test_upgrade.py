@@ -33,6 +33,9 @@ async def set_up_by(game, release, unshown_since):
     with closing(sqlite3.connect(game.folder / "ledger.sqlite")) as ledger, ledger:
         ledger.execute("UPDATE unshown SET time = ?", (unshown_since,))
     await game.paste((RELEASES[release] / f"{game.dialect.key}.mush").read_text())
+    # No release's install minded the flags that a game gives new players.
+    for player in ("*DiceBot", "*DiceBotKeeper"):
+        await game.unhinder(player)
     game.configure(port=game.port)
 
 
@@ -114,9 +117,9 @@ async def test_its_softcode_is_served_and_then_upgraded(stock, release):
     owed, offline, drawn = before[-1], [], []
     late = f"<Dice> (late) {owed['line']}"
 
-    async def play():
+    async def play(can_call=True):
         drawn.extend(await play_as_release_1_could(stock, release, ann, bob, carol))
-        if release >= 2:
+        if release >= 2 and can_call:
             drawn.extend(await play_as_release_2_could(stock, smith, ann, bob))
 
     if release >= 2:
@@ -134,7 +137,8 @@ async def test_its_softcode_is_served_and_then_upgraded(stock, release):
     if is_shown:
         await bob.sees(late)
     if rolls_on(stock, release):
-        await play()
+        # Under this setting of RhostMUSH's, release 2 refuses every call.
+        await play(can_call=await stock.wizard.think("[config(hasattrp_compat)]") != "0")
     await stock.install()
     assert "All is well" in await stock.shell("doctor")
     await play()
@@ -147,6 +151,16 @@ async def test_its_softcode_is_served_and_then_upgraded(stock, release):
     assert [f"<Dice> {roll['line']}" for roll in since if roll["offline"]] == offline
     proved = sum(not roll["offline"] for roll in before + since)
     assert f"{proved} rolls recomputed" in await stock.shell("verify")
+
+
+@ensureDeferred
+async def test_an_offline_roll_outlasts_an_upgrade_with_the_daemon_stopped(stock):
+    await set_up_by(stock, 2, unshown_since=0)
+    line = await (await stock.player("Ann")).ask("+roll 5@7 # 100% [kept]")
+    await stock.install()
+    await stock.start()
+    await stock.quiet()
+    assert f"<Dice> {(await stock.ledger())[-1]['line']}" == line
 
 
 @pytest.mark.parametrize(("release", "upgraded"), [(1, False), (1, True), (2, False)])
