@@ -92,7 +92,7 @@ class TableCopy:
         """What to send, in order. Only the last changes what the game's code sees."""
         rows = (batch.Piece(str(pool), 30, text) for pool, text in self.pools.items())
         live = batch.Piece("live", 450, self.checksum, f"{self.mark} {self.words}")
-        return [batch.Piece("clear", 250), *rows, live]
+        return [batch.Piece("clear", 350), *rows, live]
 
 
 def _packed(row: Row) -> str:
