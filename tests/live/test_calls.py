@@ -205,6 +205,9 @@ async def test_each_call_gets_one_callback_under_kills_cut_links_and_a_restart(g
     await game.start()
     forge, chance = await Forge().set_up(game), random.Random(12)
     for fault in ("kill", "cut", "lose requests", "kill", "lose answers", "restart"):
+        if fault == "restart":
+            # That drops whatever the game has queued, even a callback that is about to run.
+            await game.quiet()
         ready = game.daemon.log.count("ready for rolls")
         proxy.stuck = {"lose requests": {"down"}, "lose answers": {"up"}, "restart": {"up"}}.get(
             fault, set()
