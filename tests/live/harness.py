@@ -125,9 +125,15 @@ async def everyone_heard(clients):
     """Wait until the game has run all that these clients sent, and they have heard it."""
 
     async def heard(client):
-        # Some may have been booted, or their server killed.
-        with suppress(Unreachable):
-            await client.think("")
+        # When many type at once, TinyMUX 2.13 leaves some input unread until more comes.
+        nudging = task.LoopingCall(client.send, "")
+        nudging.start(1, now=False)
+        try:
+            # Some may have been booted, or their server killed.
+            with suppress(Unreachable):
+                await client.think("")
+        finally:
+            nudging.stop()
 
     await gatherResults([Deferred.fromCoroutine(heard(client)) for client in clients])
 
@@ -458,7 +464,6 @@ class Game:
         for _ in waits(lambda: f"{[p.lines[-1:] for p in players]} {self._logs()}"):
             if top_up():
                 return
-            # When this many type at once, TinyMUX 2.13 leaves some input unread until more comes.
             await everyone_heard(players)
             await pause(1)
 
