@@ -316,3 +316,8 @@ def test_on_a_short_line_the_hooks_copies_are_cut_before_anyone_is_left_off():
     fields = item.text.split("^")
     assert all(name in fields[4] for name in names)
     assert (item.size < 4000, "cut short" in fields[4], fields[13][-3:]) == (True, False, "...")
+
+
+def test_a_row_says_so_when_it_lacks_the_first_rows_target():
+    shown = scene().say("/for Rat/1d20@10, Bat/1d20=1d20", "Carol")
+    assert ["with no target" in row for row in shown.splitlines()] == [False, False, True]

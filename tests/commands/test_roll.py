@@ -194,3 +194,26 @@ def test_a_template_places_the_pool_the_difficulty_and_the_reason():
         room.say("1 vs Guard/1 # a shove"),
     )
     assert room.say("1d100 vs 7") == "Ann rolls 1d100 against 7: 4, FAILURE (4, roll 4)"
+
+
+def test_odds_are_by_category_where_the_ruleset_has_them():
+    lines = Room().say("/odds 6@6").splitlines()
+    assert [line.split()[0] for line in lines[1:-1]] == ["BONUS", "SUCCESS", "FAILURE", "BOTCH"]
+
+
+def test_the_help_names_a_games_destinations_only_if_it_has_some():
+    room = Room()
+    assert "can also end in" not in room.say("/help private")
+    room.hooks = frozenset(["TO.JOB", "TO.JOB.OK"])
+    assert "can also end in =job, then" in room.say("/help private")
+
+
+def test_the_list_of_tables_speaks_of_no_waiver_where_there_is_none():
+    assert "waived" not in Room().say("/tables", "Wiz")
+
+
+def test_one_who_has_sent_two_challenges_must_say_which_to_withdraw():
+    room = Room()
+    room.say("6 vs Bob")
+    room.say("6 vs Carol")
+    assert "Say which" in room.refused("/decline")
