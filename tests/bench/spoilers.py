@@ -11,6 +11,7 @@ from pathlib import Path
 
 from twisted.internet import task
 
+from mushbridge.protocol.layouts import VERSION
 from tests.bench.game import on_a_game
 from tests.live.harness import BRIDGE, pause
 
@@ -75,7 +76,7 @@ async def reports(game, bystander, others):
 async def junk(game, bystander, others):
     eve = others[1]
     await game.wizard.run([f"@set *{eve.name}=sidefx"])
-    forged = f"mushbridge 2 {'a' * 40} x%r"
+    forged = f"mushbridge {VERSION} {'a' * 40} x%r"
     for label, text in (("empty lines", "%r,3900"), ("forged lines", f"{forged},130")):
         typed = f"think null(iter(lnum(100),pemit(*DiceBot,repeat({text}))))"
         await under(game, bystander, f"780 KB of {label} a second", lambda t=typed: eve.send(t))

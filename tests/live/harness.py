@@ -1,7 +1,6 @@
 """A real game with the real daemon, as its users meet them: by telnet and at the shell."""
 
 import json
-import math
 import os
 import re
 import signal
@@ -21,7 +20,7 @@ from twisted.internet.endpoints import TCP4ClientEndpoint, connectProtocol
 
 from mushbridge.config import Address, Config
 from mushbridge.daemon.session import Session, Unreachable, connect
-from mushbridge.game import sandbox
+from mushbridge.game import batch, sandbox
 from tests.live import processes
 from tests.support import PATIENCE
 
@@ -418,11 +417,10 @@ class Game:
         """Wait for the object to learn the config's limits, which follow the daemon's greeting."""
         settings = Config.load(self.config).games["main"]
         limits, bridge = settings.limits, f"[get(*{settings.bot}/MUSHBRIDGE.OBJECT)]"
-        ahead = (max(limits.burst, limits.per_second) - 0.5) / limits.per_second
+        sent = batch.pace(limits.burst, limits.per_second).text
         # Release 1's softcode has no pace.
         await self.until(
-            f"[rest(get({bridge}/PACE))]",
-            lambda pace: not pace or math.isclose(float(pace), ahead, rel_tol=0.01),
+            f"[get({bridge}/PACE)]", lambda pace: not pace or sent.endswith(f"^{pace}")
         )
 
     async def ledger(self, *filters):
