@@ -88,3 +88,30 @@ def test_the_systemd_steps_move_every_file_that_the_config_names(tmp_path):
     assert sorted(path.name for path in new.iterdir()) == moved
     assert Config.load(new / "mushbridge.toml").credentials("main").secret == "s" * 20
     assert not (old / "ledger.sqlite").exists()
+
+
+@pytest.mark.parametrize(
+    ("place", "cause"),
+    [
+        ("/srv/tables", "kept somewhere else"),
+        ("~/tables", "kept somewhere else"),
+        ("../tables", "kept somewhere else"),
+        ("old/../../tables", "kept somewhere else"),
+        ("link", "kept somewhere else"),
+        ("link/tables", "kept somewhere else"),
+        (".", "files that must stay"),
+        ("", "files that must stay"),
+    ],
+)
+def test_no_file_is_listed_for_moving_if_one_cannot_be_moved(cli, tmp_path, place, cause):
+    (tmp_path / "link").symlink_to(tmp_path.parent)
+    (tmp_path / "mushbridge.toml").write_text(f'tables = "{place}"')
+    said = cli("doctor", "--files", fails=True)
+    assert said.startswith("Error: ")
+    assert cause in said
+
+
+@pytest.mark.parametrize("line", ['tables = "tables"', 'rulesets = "conf/rulesets"'])
+def test_what_ships_is_never_listed_for_moving(cli, monkeypatch, line):
+    monkeypatch.setattr(Config, "load", lambda path: Config.read(ROOT / path, line))
+    assert "files that must stay" in cli("doctor", "--files", fails=True)

@@ -1,5 +1,6 @@
 """`mushbridge doctor`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
 from mushbridge.doctor.visit import Check, visiting
 from mushbridge.ledger import lock
+from mushbridge.rulebook.library import DEFAULT_RULESET, Library, shipped_table
 
 
 @click.command()
@@ -87,12 +89,19 @@ def _show_sheet(config: Config, game: str | None, player: str) -> None:
 
 def _list_files(config: Config) -> None:
     """One to a line, as the config names them. Any that a move would lose stops the whole list."""
-    folder = config.path.absolute().parent
+    folder = config.path.absolute().parent.resolve()
     places = [Path(name) for name in dict.fromkeys(config.named)]
+    shipped = [Library().file(DEFAULT_RULESET), shipped_table(DEFAULT_RULESET)]
     for place in places:
-        if place.is_absolute() or place.parts[0] in ("~", "..") or (folder / place).is_symlink():
+        real = Path(os.path.realpath(folder / os.path.expanduser(place)))
+        if place.is_absolute() or real != folder / place:
             raise Refusal(
                 f"{config.path} names {place}, which is kept somewhere else. Move it into "
                 f"{folder}, and name it there by its name alone."
+            )
+        if real == folder or any(each and real in each.resolve().parents for each in shipped):
+            raise Refusal(
+                f"{config.path} names the folder {real}, which has files that must stay. Give the "
+                f"game's own files a new folder inside {folder}, and name that."
             )
     click.echo("\n".join(str(place) for place in places if (folder / place).exists()))
