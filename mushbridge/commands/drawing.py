@@ -141,7 +141,9 @@ def as_spoken(
     `told` are the players who are sent the words apart from any room, besides those named.
     """
     names_npcs = circumstances.first_reason is None and any(each.has_own_name for each in rollers)
-    words = ["your reason"] * bool(circumstances.reason) + ["the names of NPCs"] * names_npcs
+    words = ["your reason"] if circumstances.reason else []
+    if names_npcs:
+        words.append("the names of NPCs")
     is_alone = circumstances.audience == "private" and all(p == context.player for p in told)
     room = circumstances.room if circumstances.audience == "room" else ""
     hearers = [*told, *circumstances.named]

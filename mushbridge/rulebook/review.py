@@ -26,11 +26,9 @@ class Review:
 
     @property
     def lines(self) -> list[str]:
-        if self.faults:
-            return [f"FAILS  rules: {fault}" for fault in self.faults]
-        return [f"holds  rules: Every rule can fire, and {self.extent} has a category."] * bool(
-            self.extent
-        )
+        if self.extent and not self.faults:
+            return [f"holds  rules: Every rule can fire, and {self.extent} has a category."]
+        return [f"FAILS  rules: {fault}" for fault in self.faults]
 
 
 def review(ruleset: Ruleset) -> Review:
@@ -66,11 +64,11 @@ class _Search:
         self._ruleset, self._system = ruleset, system
         self.idle, self.held, self.gap = set(range(len(system.rules))), set[int](), ""
         self.unreached = [category.word for category in ruleset.definition.categories]
-        self.dead = [
-            f"dice (entry {place}).{key}"
-            for place, group in enumerate(system.groups, 1)
-            for key in (*(f"count.{name}" for name in group.count), *["again"] * bool(group.again))
-        ]
+        self.dead: list[str] = []
+        for place, group in enumerate(system.groups, 1):
+            self.dead += [f"dice (entry {place}).count.{name}" for name in group.count]
+            if group.again:
+                self.dead.append(f"dice (entry {place}).again")
         self.covered = any(
             c.at_least is None for c in system.by_score(ruleset.definition.categories)
         )
@@ -89,7 +87,7 @@ class _Search:
                     self._look_at(attempt, budget)
                 reached = size
             unlimited = self._system.difficulties() is None
-            return "every roll" + " against the usual targets" * unlimited
+            return "every roll against the usual targets" if unlimited else "every roll"
         if reached is None:
             return "every roll that there was time to try"
         return f"every roll up to a {self._system.takes} of {abs(reached)}"

@@ -21,7 +21,7 @@ def headline(analysis: Analysis, subject: str) -> Headline:
         detail = f"From {odds.lowest} to {odds.highest}.{tags}"
         return Headline(f"Average: {float(odds.mean):.1f}", detail, subject)
     passing = list(chances)[: _passing(analysis)]
-    words = passing[-1] + " or better" * (len(passing) > 1)
+    words = f"{passing[-1]} or better" if len(passing) > 1 else passing[0]
     in_all = percent(sum(chances[word] for word in passing))
     return Headline(f"{words}: {in_all}", f"{_in_turn(chances)}.{tags}", subject)
 

@@ -70,8 +70,9 @@ def _why_none(query: Query) -> str:
     """The same words whether or not a player exists, or has made other rolls."""
     if not query.pairs:
         return "Nobody has made a public roll yet."
-    advice = " Give the player's whole name, as it stands in a roll." * bool(query.text("player"))
-    return f"No public roll matches.{advice}"
+    if query.text("player"):
+        return "No public roll matches. Give the player's whole name, as it stands in a roll."
+    return "No public roll matches."
 
 
 def _links(query: Query, found: published.Listing) -> list[Hyperlink]:

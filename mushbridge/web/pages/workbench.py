@@ -231,7 +231,8 @@ def _panel(
     if isinstance(formula := asked.base.parameters, Newdice):
         pools = pools_to_build(asked.live)
         larger = not formula.plain_dice_after and pools > asked.base.sizes[-1]
-        commands.insert(0, f"mushbridge tables build {name}" + f" --pools {pools}" * larger)
+        flag = f" --pools {pools}" if larger else ""
+        commands.insert(0, f"mushbridge tables build {name}{flag}")
     after = (
         f"Save it as {name}.toml in the game's {folder.name if folder else 'rulesets'} folder. "
         f"To make it live, run “{'”, then “'.join(commands)}”. "
