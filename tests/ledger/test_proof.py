@@ -115,8 +115,12 @@ def test_an_altered_roll_is_named(room):
     noted = room.records.entry(5).link[:16]
     assert verify(export(room.records, False), noted).has_noted
     assert not verify(map(json.dumps, lines), noted).has_noted
-    roll(lines, 4)["record"]["throws"][0]["result"]["score"] += 1
+    # Not the score, which might or might not cross into another category.
+    throw = roll(lines, 4)["record"]["throws"][0]
+    throw["result"]["d1000"] = throw["result"]["d1000"] % 1000 + 1
     assert faults(rechain(lines)) == "Roll 4 was altered: its seed gives other dice."
+    throw["category"] = "BONUS" if throw["category"] == "BOTCH" else "BOTCH"
+    assert faults(rechain(lines)) == "Roll 4 was altered: its throws give another outcome."
 
 
 @pytest.mark.parametrize("number", [1, 2, 5, 6])
