@@ -445,17 +445,20 @@ class Game:
     async def all_roll(self, players, command, times):
         """Everyone sends a command several times at once, and waits for as many results.
 
-        Its reason tells each roll apart. A starved daemon rightly refuses what has gone stale, so
-        players try again after that refusal, and after no other.
+        Its reason tells each roll apart. A starved daemon rightly refuses what has gone stale, and
+        hangs up on a starved game, which loses what was on its way. Players try again after those
+        two refusals, and after no other.
         """
 
         def results(player):
             return sum(f") - {player.name}-" in line for line in player.lines)
 
         def top_up():
+            hung_up = "The game stopped answering" in self._logs()
             for player in players:
                 stale = sum("took too long" in line for line in player.lines)
-                while len(player.sent) < times + stale:
+                lost = sum("was lost on its way" in line for line in player.lines) if hung_up else 0
+                while len(player.sent) < times + stale + lost:
                     player.roll(command)
             return all(results(player) == times for player in players)
 

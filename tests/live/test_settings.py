@@ -163,7 +163,9 @@ async def test_penn_a_flood_halts_nothing_though_the_hooks_are_gone(game):
     await game.store("*Eve", "F", "[repeat(get(*Eve/ONE),900)]")
     eve.send("@dolist lnum(9)=@trigger me/F")
     await game.drain()
-    assert "Bob rolls" in await bob.ask("+roll 6")
+    # Eve's results may still be arriving in the room.
+    bob.roll()
+    await bob.sees("Bob rolls")
 
 
 @ensureDeferred
