@@ -206,7 +206,7 @@ class Config:
         check_version(data.get("version", VERSION), VERSION, "config")
         file = convert(data, _ConfigFile)
         games = {name: _game(path, name, section) for name, section in file.games.items()}
-        places = (_beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
+        places = (beside(path, place) for place in (file.ledger, file.tables, file.rulesets))
         ledger, tables, rulesets = places
         named = [path.name, file.ledger, f"{file.ledger}-wal", file.tables, file.rulesets]
         for name, game in games.items():
@@ -256,7 +256,7 @@ class Config:
                     raise Refusal("the environment variable that it names is not set.")
                 return os.environ[variable]
             case Elsewhere(env=None, file=str(place)):
-                return read_text(_beside(self.path, place), 4096).strip()
+                return read_text(beside(self.path, place), 4096).strip()
         raise Refusal('write it as "text", as { env = "NAME" } or as { file = "PATH" }.')
 
 
@@ -269,8 +269,9 @@ def _game(path: Path, name: str, section: object) -> Game:
     with naming(f"games.{name}"):
         check_shape("name", name)
         game.check()
-    return replace(game, tls_ca=str(_beside(path, game.tls_ca))) if game.tls_ca else game
+    return replace(game, tls_ca=str(beside(path, game.tls_ca))) if game.tls_ca else game
 
 
-def _beside(config: Path, place: str) -> Path:
+def beside(config: Path, place: str | Path) -> Path:
+    """Where a file is that the config names."""
     return config.absolute().parent / os.path.expanduser(place)

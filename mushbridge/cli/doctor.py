@@ -10,7 +10,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import count, excerpt, listed
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.reactor import react
-from mushbridge.config import Config
+from mushbridge.config import Config, beside
 from mushbridge.doctor import sheet
 from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
@@ -93,7 +93,7 @@ def _list_files(config: Config) -> None:
     places = [Path(name) for name in dict.fromkeys(config.named)]
     shipped = [Library().file(DEFAULT_RULESET), shipped_table(DEFAULT_RULESET)]
     for place in places:
-        real = Path(os.path.realpath(folder / os.path.expanduser(place)))
+        real = Path(os.path.realpath(beside(config.path, place)))
         if place.is_absolute() or real != folder / place:
             raise Refusal(
                 f"{config.path} names {place}, which is kept somewhere else. Move it into "
