@@ -115,11 +115,11 @@ def test_an_altered_roll_is_named(room):
     noted = room.records.entry(5).link[:16]
     assert verify(export(room.records, False), noted).has_noted
     assert not verify(map(json.dumps, lines), noted).has_noted
-    # Not the score, which might or might not cross into another category.
+    # However the dice fell, they scored less, and this score and category agree.
     throw = roll(lines, 4)["record"]["throws"][0]
-    throw["result"]["d1000"] = throw["result"]["d1000"] % 1000 + 1
+    throw["result"]["score"], throw["category"] = 100, "BONUS"
     assert faults(rechain(lines)) == "Roll 4 was altered: its seed gives other dice."
-    throw["category"] = "BONUS" if throw["category"] == "BOTCH" else "BOTCH"
+    throw["category"] = "BOTCH"
     assert faults(rechain(lines)) == "Roll 4 was altered: its throws give another outcome."
 
 
