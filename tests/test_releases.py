@@ -15,6 +15,7 @@ from mushbridge.dice.system import OPTIONS
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_for_writing
+from mushbridge.ledger.records import Records
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 from tests.support import RELEASES, Room, copy_release
@@ -217,6 +218,14 @@ def test_its_rolls_are_worded_again_exactly_as_they_were_stored(release, room):
         ruleset = rules[roll.rules] if roll.rules else Ruleset(roll.ruleset, ANY_POOL)
         line = kind_of(roll, ruleset).line(room.game)
         assert [[span.text, span.colour] for span in line] == old["line"]
+
+
+def test_each_game_keeps_the_last_change_of_rules_that_each_player_was_told_of(room):
+    records, elsewhere = room.records, Records(room.records.database, "other")
+    records.mark_told(["#10", "#11"], 1)
+    records.mark_told(["#11"], 2)
+    assert [records.last_told(dbref) for dbref in ("#10", "#11", "#12")] == [1, 2, 0]
+    assert elsewhere.last_told("#10") == 0
 
 
 def test_its_unshown_reply_is_still_owed(release, room):

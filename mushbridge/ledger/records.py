@@ -1,6 +1,6 @@
 """All that one game keeps: its chain, and what is kept between requests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -55,6 +55,17 @@ class Records(Chain):
         query = "SELECT number FROM initiative WHERE game = ? AND room = ? AND by_gm = ?"
         kept = self.database.execute(query, (self.game, room, by_gm)).fetchone()
         return kept[0] if kept else None
+
+    def last_told(self, dbref: str) -> int:
+        """The number of the last change of rules that a player was told of, or 0."""
+        query = "SELECT CAST(step AS INTEGER) FROM told WHERE game = ? AND dbref = ?"
+        kept = self.database.execute(query, (self.game, dbref)).fetchone()
+        return kept[0] if kept else 0
+
+    def mark_told(self, dbrefs: Iterable[str], step: int) -> None:
+        self.database.executemany(
+            "REPLACE INTO told VALUES (?, ?, ?)", [(self.game, dbref, step) for dbref in dbrefs]
+        )
 
     def keep_unshown(self, ticket: str, time: int, reply: Reply) -> None:
         self.database.execute(

@@ -73,5 +73,11 @@ MIGRATIONS = (
         PRIMARY KEY (game, room, by_gm)
     ) WITHOUT ROWID;
     """,
+    """
+    -- The number of the last change of rules that each player was told of.
+    CREATE TABLE told (
+        game TEXT, dbref TEXT, step INTEGER NOT NULL, PRIMARY KEY (game, dbref)
+    ) WITHOUT ROWID;
+    """,
 )
 VERSION = len(MIGRATIONS)
