@@ -1,6 +1,7 @@
 """One game's bridge: feeds its delivery with lines, timers and the ledger's results."""
 
 import math
+import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Coroutine
@@ -26,7 +27,7 @@ from mushbridge.delivery.states import State
 from mushbridge.game import wire
 from mushbridge.game.tablecopy import TableCopy
 from mushbridge.ledger.records import Records
-from mushbridge.protocol.messages import CommandRequest, Questions, Reply
+from mushbridge.protocol.messages import CommandRequest, Notice, Questions, Reply
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -37,6 +38,7 @@ _MARKING_SECONDS = 0.5
 _FAULTS_SHOWN = 8
 _UNWRITABLE = "The dice cannot write their record just now, so nothing was rolled. Tell staff."
 _BROKEN = "Something went wrong in the dice service, so nothing was rolled. Tell staff."
+_FAULTED = "The dice service met an unexpected fault."
 _GAP = (
     "{game}: the game has seen rolls {first} to {last}, which this ledger lacks. "
     "The gap is recorded."
@@ -67,6 +69,7 @@ class Bridge:
 
     def __init__(self, name: str, daemon: str, settings: Settings, workers: Workers) -> None:
         self.name, self.settings, self._workers = name, settings, workers
+        self._daemon, self._leaving = daemon, False
         self.delivery = Delivery(daemon, settings.game)
         self.counts = self.delivery.counts
         self.gave_up = False
@@ -78,6 +81,7 @@ class Bridge:
         self._shown: list[str] = []
         self._marking: Timer | None = None
         self._copied: tuple[Game, Ruleset] | None = None
+        self._announcing: dict[str, Deferred[frozenset[str]]] = {}
 
     @property
     def serving(self) -> bool:
@@ -91,10 +95,10 @@ class Bridge:
         """Answer requests until the connection ends, and return why it did."""
         self._session = session
         session.listener = lambda line: self._heard(line, session)
-        self._sieve()
-        self._feed(events.Connected(session.dialect, session.mark))
-        self._follow_table()
         try:
+            self._sieve()
+            self._feed(events.Connected(session.dialect, session.mark))
+            self.follow_table()
             return await session.ended()
         finally:
             session.listener = self._session = None
@@ -104,16 +108,36 @@ class Bridge:
         self.settings = settings
         self._sieve()
         self._feed(events.Reconfigured(settings.game))
-        self._follow_table()
+        self.follow_table()
+
+    def follow_table(self) -> None:
+        """Bring the game's copy of the table up to date. Call when the rules may have changed."""
+        game = self.settings.game
+        ruleset = self.settings.rules.current[game.ruleset]
+        if not self._copied or self._copied[0] is not game or self._copied[1] is not ruleset:
+            self._copied = game, ruleset
+            _start(self._copy_table(game, ruleset))
+
+    def announce(self, people: tuple[str, ...], text: str) -> Deferred[frozenset[str]]:
+        """Say something that no request asked for, once, to player ids, STAFF or EVERYONE.
+
+        It gives the dbrefs of connected players who were told, and may leave some out. It gives
+        none if the notice is dropped: too many wait, the softcode is older, or the bridge has left.
+        """
+        notice = Notice(secrets.token_hex(6), people, text)
+        done = self._announcing[notice.name] = Deferred()
+        self._feed(notice)
+        return done
 
     def leave(self) -> None:
         """Have the game say offline, while what is already asked gets its answer."""
+        self._leaving = True
         self._feed(events.Leave())
 
     async def rotate_if_due(self) -> None:
         """Call every few seconds, to replace the seeds daily."""
         now, seeded = int(time.time()), self._seeded
-        self._announce(await self._in_ledger(lambda r: r.rotate_if_due(now) if seeded else None))
+        self._log_seed(await self._in_ledger(lambda r: r.rotate_if_due(now) if seeded else None))
 
     async def reveal(self) -> None:
         """The last thing to do: this game may never be served again, and its rolls need a seed."""
@@ -136,10 +160,26 @@ class Bridge:
 
     def _feed(self, event: events.Event) -> None:
         now = self._reactor.seconds()
-        actions = self.delivery.handle(event, now)
-        self._set_timer(self.delivery.wake_at, now)
-        for action in actions:
-            self._carry_out(action)
+        try:
+            actions = self.delivery.handle(event, now)
+            self._set_timer(self.delivery.wake_at, now)
+            for action in actions:
+                self._carry_out(action)
+        except Exception:
+            _log.failure("{game}: delivery failed, and starts afresh.", game=self.name)
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Delivery may be left half-changed, so recover as from a crash, which loses no roll."""
+        self.delivery = Delivery(self._daemon, self.settings.game, self.counts)
+        self._copied = None
+        if self._leaving:
+            self.delivery.handle(events.Leave(), self._reactor.seconds())
+        dropped, self._announcing = self._announcing, {}
+        for done in dropped.values():
+            done.callback(frozenset())
+        if self._session:
+            self._session.close(_FAULTED)
 
     def _set_timer(self, wake_at: float, now: float) -> None:
         """An early tick does no harm, so the timer is only ever brought forward."""
@@ -172,6 +212,9 @@ class Bridge:
             case events.HangUp() if session:
                 self.gave_up = action.for_good
                 session.close(action.why)
+            case events.Announced():
+                if done := self._announcing.pop(action.name, None):
+                    done.callback(action.told)
             case events.Log():
                 say = _log.error if action.fault else _log.info
                 say("{game}: {text}", game=self.name, text=action.text, subject=action.subject)
@@ -195,11 +238,14 @@ class Bridge:
 
         try:
             commitment, gap, unshown = await self._in_ledger(work)
-        except LedgerFault:
+        except Exception as fault:
+            # The ledger thread logs its own faults.
+            if not isinstance(fault, LedgerFault):
+                _log.failure("{game}: the ledger could not be resumed.", game=self.name)
             self._feed(events.Resumed(highest, None))
             return
         self._seeded = True
-        self._announce(commitment)
+        self._log_seed(commitment)
         if gap:
             _log.warn(_GAP, game=self.name, first=gap[0], last=gap[-1])
         self._feed(events.Resumed(highest, unshown))
@@ -208,7 +254,7 @@ class Bridge:
         # The ledger thread is given only what cannot change under it.
         request, settings, now, clock = job.request, self.settings, int(time.time()), self._reactor
         by_staff = isinstance(request, CommandRequest) and request.staff
-        status = self._status() if by_staff else ()
+        status, delivery = self._status() if by_staff else (), self.delivery
 
         def work(records: Records) -> Reply | Questions | SlowWork | None:
             respond = partial(
@@ -226,17 +272,12 @@ class Bridge:
         except Exception:
             _log.failure("{game}: a request failed.", game=self.name)
             content = request.turned_down(_BROKEN, "offline")
-        self._feed(events.Answered(request, content))
+        # A fresh delivery has no ticket for this, and finds a drawn roll in the ledger.
+        if delivery is self.delivery:
+            self._feed(events.Answered(request, content))
         # Staff can change the table from inside the game.
         if by_staff:
-            self._follow_table()
-
-    def _follow_table(self) -> None:
-        game = self.settings.game
-        ruleset = self.settings.rules.current[game.ruleset]
-        if not self._copied or self._copied[0] is not game or self._copied[1] is not ruleset:
-            self._copied = game, ruleset
-            _start(self._copy_table(game, ruleset))
+            self.follow_table()
 
     async def _copy_table(self, game: Game, ruleset: Ruleset) -> None:
         copy = await self._workers.slowly(lambda: TableCopy.of(ruleset, game))
@@ -248,8 +289,11 @@ class Bridge:
 
     def _mark_shown(self) -> None:
         self._marking = None
-        done = Deferred.fromCoroutine(self._in_ledger(lambda records: None))
-        done.addErrback(lambda failure: failure.trap(LedgerFault))
+        _start(self._flush_marks())
+
+    async def _flush_marks(self) -> None:
+        with suppress(LedgerFault):
+            await self._in_ledger(lambda records: None)
 
     async def _in_ledger(self, job: Callable[[Records], T]) -> T:
         shown, self._shown = self._shown, []
@@ -269,7 +313,7 @@ class Bridge:
             self._shown += shown
             raise
 
-    def _announce(self, commitment: str | None) -> None:
+    def _log_seed(self, commitment: str | None) -> None:
         if commitment:
             _log.info("{game}: new seed, with SHA-256 {sha}.", game=self.name, sha=commitment)
 

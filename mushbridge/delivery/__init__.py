@@ -17,6 +17,6 @@ from there:
 >>> delivery.handle(ack, now=0.01)
 [Resume(highest=40)]
 
-`requests` follows each request from there, `inquiries` its questions, `outbox` chooses what goes in
-a batch, and `pacing` says when.
+`requests` follows each request from there, `inquiries` its questions, and `notices` what the daemon
+says unasked. `outbox` chooses what goes in a batch, and `pacing` says when.
 """

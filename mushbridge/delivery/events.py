@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mushbridge.config import Game
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.protocol.messages import Line, Questions, Reply, Request
+from mushbridge.protocol.messages import Line, Notice, Questions, Reply, Request
 
 # A reply that was recorded and never acknowledged, after its ticket and the game's time.
 Unshown = tuple[str, int, Reply]
@@ -65,6 +65,7 @@ class Answered:
 
 Event = (
     Line
+    | Notice
     | Connected
     | Disconnected
     | Tick
@@ -117,6 +118,14 @@ class MarkShown:
 
 
 @dataclass(frozen=True)
+class Announced:
+    """The notice of this name is done with. `told` has the dbrefs known to have seen it."""
+
+    name: str
+    told: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Log:
     """A fault that has a `subject` stands until something else is logged with that subject."""
 
@@ -125,4 +134,4 @@ class Log:
     subject: str = ""
 
 
-Action = Send | Ping | HangUp | Resume | Answer | MarkShown | Log
+Action = Send | Ping | HangUp | Resume | Answer | MarkShown | Announced | Log

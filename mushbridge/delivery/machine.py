@@ -21,10 +21,12 @@ from mushbridge.protocol.messages import (
     ChargeQuery,
     Health,
     LookedUp,
+    Notice,
     OfflineRoll,
     Quota,
     Request,
     Said,
+    Told,
     TypedRequest,
     Unreadable,
 )
@@ -112,10 +114,10 @@ class Delivery:
     `daemon` is the name by which the game knows this daemon. `trouble` is what is wrong, in words.
     """
 
-    def __init__(self, daemon: str, game: Game) -> None:
+    def __init__(self, daemon: str, game: Game, counts: Counter[str] | None = None) -> None:
         self._daemon = daemon
         self.state, self.trouble, self.wake_at = State.DOWN, "", math.inf
-        self.counts: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter() if counts is None else counts
         self._actions: list[Action] = []
         self._requests = OpenRequests(game, self.counts, self._actions)
         self._link: _Connection | None = None
@@ -147,6 +149,10 @@ class Delivery:
                 requests.answered(event.request, event.content, now, late=self._link is None)
             case LookedUp() | Said():
                 requests.hear(event)
+            case Notice():
+                requests.notices.put(event)
+            case Told():
+                requests.notices.hear(event)
             case events.Connected():
                 requests.dialect = event.dialect
                 self._link = _Connection(event.mark, Pace(self._quota(None), now))
@@ -170,12 +176,16 @@ class Delivery:
             case _:
                 assert_never(event)
         self.wake_at = self._advance(self._link, now) if self._link else math.inf
+        if self.state is State.GONE:
+            requests.notices.drop_all()
         actions = self._actions.copy()
         self._actions.clear()
         return actions
 
     def _on_link(self, event: Event, link: _Connection, now: float) -> None:
         match event:
+            case _ if self.state is State.GONE:
+                pass
             case Ack() if link.flight and event.batch == link.flight.name:
                 self._acknowledged(event, link, link.flight, now)
             case Ack():
@@ -302,6 +312,7 @@ class Delivery:
         online, outbox = ONLINE.get(self.state, "same"), self._requests.outbox
         if self.state is State.SERVING and link.ack:
             self._copy_table(link.ack.table, now)
+            self._requests.post_notices()
         pace = self._untold_pace(link)
         news = online != link.online or bool(pace) or link.patience > ACK_SECONDS
         # Having something new to tell the game counts as one parcel in a hurry.

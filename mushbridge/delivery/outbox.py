@@ -12,7 +12,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from mushbridge.game.batch import Item, Piece
-from mushbridge.protocol.messages import Find, HookCall, Question, Reply
+from mushbridge.protocol.messages import Find, HookCall, Notice, Question, Reply
 
 # A report goes first once this many batches in a row have had room only for rolls.
 _MOST_PASSED_OVER = 3
@@ -26,14 +26,14 @@ _HOOK_CALL_BYTES = 500
 class Parcel:
     """One item on its way to the game. `time` is when its request was made, by the game's clock.
 
-    `queue` is whose turn it waits for, and `question` is the id of a question. A piece of the table
-    has no ticket.
+    `queue` is whose turn it waits for, and `question` is the id of a question. A notice, or a piece
+    of the table, has no ticket.
     """
 
     ticket: str
     time: int
     queue: str
-    content: Reply | Question | Piece
+    content: Reply | Question | Piece | Notice
     item: Item
     question: str = ""
     late: bool = False

@@ -15,6 +15,7 @@ from mushbridge.basics.recorded import Span
 from mushbridge.config import Game
 from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
 from mushbridge.delivery.inquiries import Inquiries
+from mushbridge.delivery.notices import Notices
 from mushbridge.delivery.outbox import Outbox, Parcel
 from mushbridge.delivery.pacing import BYTES_A_REQUEST, Throttle
 from mushbridge.game import batch, wire
@@ -34,6 +35,7 @@ from mushbridge.protocol.messages import (
     HookSaid,
     LookedUp,
     Message,
+    Notice,
     OfflineRoll,
     Question,
     Questions,
@@ -122,6 +124,7 @@ class OpenRequests:
         self.calls_allowed = 0
         # Until a game has said otherwise, it is taken to have the least able softcode.
         self.abilities = version1.ABILITIES
+        self.notices = Notices(actions)
         self._inquiries = Inquiries()
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
@@ -208,6 +211,12 @@ class OpenRequests:
             elif self.tickets.open(ticket, time):
                 self.outbox.put(self._parcel(ticket, time, "", reply, late=True))
 
+    def post_notices(self) -> None:
+        """Put new notices in the outbox. They share one queue, and so keep their order."""
+        for notice in self.notices.take():
+            item = batch.notice(notice, self.game.prefix, self.dialect)
+            self.outbox.put(Parcel("", 0, "the notices", notice, item))
+
     def mark_late(self) -> None:
         """The connection has ended, so all that is waiting will be late."""
         for parcel in (parcels := self.outbox.take(lambda parcel: True)):
@@ -258,6 +267,8 @@ class OpenRequests:
             if isinstance(parcel.content, Reply):
                 self.tickets.close(parcel.ticket)
                 shown.append(parcel.ticket)
+            elif isinstance(parcel.content, Notice):
+                self.notices.close(parcel.content.name)
             elif parcel.item.queued or isinstance(parcel.content, HookCall):
                 self._with_hooks.append(parcel)
             elif self._inquiries.awaits(parcel):
@@ -275,7 +286,7 @@ class OpenRequests:
                 asked = self._inquiries.give_up(parcel.ticket)
                 said = f"{_OUT_OF_CALLS} while looking that up. Nothing was rolled; tell staff."
                 self.answered(asked, asked.turned_down(said), now)
-        elif parcel.stand_in or isinstance(content, batch.Piece):
+        elif parcel.stand_in or isinstance(content, batch.Piece | Notice):
             self._finish([parcel])
         else:
             told = (content.aside or content.message).people

@@ -11,7 +11,7 @@ from mushbridge.game.dialect import Dialect
 from mushbridge.game.wire import CODES, NO_DAEMON
 from mushbridge.protocol import layouts
 from mushbridge.protocol.layouts import NO_TICKET, Layout
-from mushbridge.protocol.messages import NOBODY, STAFF, Ack, Find, HookCall, Message, Reply
+from mushbridge.protocol.messages import NOBODY, STAFF, Ack, Find, HookCall, Message, Notice, Reply
 
 COMMAND = "mushbridge-reply"
 
@@ -189,6 +189,18 @@ def hook_call(ticket: str, question: str, call: HookCall, dialect: Dialect) -> I
         arguments="`".join(map(_encode, call.arguments)),
     )
     return Item(dialect.escape(text), _PUT_OFF_CALLS, queued=True)
+
+
+def notice(notice: Notice, prefix: str, dialect: Dialect) -> Item:
+    """A notice as one item, shortened from its end if a whole command could not hold it."""
+    message, keep = Message((Span(notice.text),), notice.people), len(notice.text)
+    while True:
+        people, text = _message(message, prefix, keep)
+        fields = {"ticket": NO_TICKET, "name": notice.name, "people": people, "text": text}
+        item = Item(dialect.escape(record(layouts.NOTICE, **fields)), calls_to_show(Reply(message)))
+        if item.size + _HEADER_BYTES <= dialect.line_bytes or keep == 0:
+            return item
+        keep = keep * 9 // 10
 
 
 def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:

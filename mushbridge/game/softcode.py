@@ -13,7 +13,7 @@ from mushbridge.protocol.layouts import Layout
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = "bridge people hearing sheets gmccg hooks costs table shelves calls offline doctor"
+PARTS = "bridge people hearing notices sheets gmccg hooks costs table shelves calls offline doctor"
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 

@@ -90,6 +90,9 @@ def _message(words: list[str], implied: _Fields, pieces: _Pieces) -> messages.Li
             said = _named(layouts.SAID, words)
             answer = messages.HookSaid(said.pop("went"), pieces.get("text", "").strip())
             return messages.Said(answer=answer, **said)
+        case layouts.TOLD.kind:
+            dbrefs = frozenset(pieces.get("text", "").split())
+            return messages.Told(dbrefs=dbrefs, **_named(layouts.TOLD, words))
         case layouts.REPORT.kind:
             return _health(_named(layouts.REPORT, words), names, pieces.get("text", ""))
     raise ValueError(words[0])

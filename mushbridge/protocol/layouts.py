@@ -90,6 +90,8 @@ FOUND = Layout(" ", "found", v2="ticket question players")
 SAID = Layout(" ", "said", v2="ticket question went")
 # In a look-up's text, each identity that belongs to one of these sets follows its sign.
 SIGNS = {"near": "+", "away": "-", "things": "*"}
+# A notice has been shown. Its text lists the dbrefs that were told.
+TOLD = Layout(" ", "told", v3="name")
 
 # The object's report on itself, for doctor. Its names give each object's strays, and its text the
 # hooks that are set.
@@ -124,6 +126,9 @@ SHOW = Layout(
 ANSWER = Layout("`", v2="status scores categories number line pool difficulty tags")
 # Its `facts`, for FORMAT.
 FACTS = Layout("`", v2="sort rolled pool difficulty dice ending tags faces")
+
+# What the daemon says unasked. It has no ticket, and is shown once for each `name`.
+NOTICE = Layout("^", "n", v3="ticket name people text")
 
 # Look-ups: of names, each a field of its own, and of whoever is in the asker's room. `sheet` is 0,
 # or to ask for the first name's sheet it is the question's id. It comes back as FOUND's `question`.

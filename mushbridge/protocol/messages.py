@@ -15,6 +15,8 @@ from mushbridge.protocol.hooks import SERVER_ERROR, Hook
 
 # In a list of people: whichever staff are connected.
 STAFF = "staff"
+# In a notice's list of people: every connected player.
+EVERYONE = "everyone"
 # Asked like a hook, since it runs a player's own lock: would they take a page from the asker? It
 # gives nothing if so, "hears" if they would only hear the asker speak in the room, or "deaf".
 PAGE: Final = "PAGE"
@@ -243,6 +245,13 @@ class Said(Struct, frozen=True):
     answer: HookSaid
 
 
+class Told(Struct, frozen=True):
+    """The object has shown the notice of this name to these connected players."""
+
+    name: str
+    dbrefs: frozenset[str]
+
+
 class Health(Struct, frozen=True):
     """The object's report on itself, for doctor. `code` and `rows` are digests of its softcode, and
     of its copy of the table. `kept` counts the offline rolls that it holds.
@@ -273,7 +282,7 @@ class Unreadable(Struct, frozen=True):
 
 
 # Everything that the object can say.
-Line = Request | Ack | LookedUp | Said | Health | Unreadable
+Line = Request | Ack | LookedUp | Said | Told | Health | Unreadable
 
 
 class Message(Struct, frozen=True):
@@ -285,6 +294,14 @@ class Message(Struct, frozen=True):
 
 
 NOBODY = Message((), ())
+
+
+class Notice(Struct, frozen=True):
+    """Something that the daemon says unasked. Its `name` is a word that no other notice has."""
+
+    name: str
+    people: tuple[str, ...]
+    text: str
 
 
 class HookFields(Struct, frozen=True):

@@ -57,6 +57,8 @@ class ModelGame:
         # The mark of its copy of the table, and the pieces of the next.
         self.table, self.pieces, self.takes_copies = None, [], True
         self.batches, self.version = [], 3
+        # Each notice that it has shown, by name.
+        self.notices = {}
 
     def secs(self):
         return int(self.world.now + self.clock_error)
@@ -135,6 +137,9 @@ class ModelGame:
             self.pieces.append(fields[0])
             if fields[0] == "live" and self.takes_copies:
                 self.table = fields[2].split()[0]
+        elif kind == "n" and self.version > 2 and fields[0] not in self.notices:
+            self.notices[fields[0]] = fields[2]
+            self._send(f"told {fields[0]}", "", "#3 #4")
         elif kind == "f" and ticket in self.notes:
             self._look_up(ticket, *fields)
         elif kind == "s" and ticket in self.notes:
@@ -150,6 +155,7 @@ class World:
         self.game, self.records = ModelGame(self), Records(open_in_memory(), "main")
         self.up, self.down, self.work = deque(), deque(), deque()
         self.connected, self.ledger_fails, self.log, self.hang_ups = False, False, [], []
+        self.announced = {}
         self._marks = (f"{n:08x}" for n in itertools.count())
         self.delivery = Delivery(US, self.settings)
 
@@ -163,6 +169,9 @@ class World:
                 case events.HangUp():
                     self.hang_ups.append(action)
                     self.cut()
+                case events.Announced():
+                    assert action.name not in self.announced
+                    self.announced[action.name] = action.told
                 case events.Log():
                     self.log.append(action.text)
                 case _:

@@ -6,7 +6,17 @@ from pytest_twisted import ensureDeferred
 from mushbridge.basics.recorded import Span
 from mushbridge.game import batch, wire
 from mushbridge.game.tablecopy import TableCopy
-from mushbridge.protocol.messages import STAFF, Ack, Find, HookCall, HookFields, Message, Reply
+from mushbridge.protocol.messages import (
+    EVERYONE,
+    STAFF,
+    Ack,
+    Find,
+    HookCall,
+    HookFields,
+    Message,
+    Notice,
+    Reply,
+)
 from tests.live.harness import BRIDGE
 from tests.support import RELEASE_1
 
@@ -60,6 +70,9 @@ async def test_no_item_calls_more_functions_than_the_daemon_allows_for(stock, so
         items += [batch.hook_call("1.1", "q1", HookCall("STAT", ids[0], ("luck",)), stock.dialect)]
         looks = Find(()), Find((names[0],), sheet=True)
         items += [batch.find("1.1", "1", each, stock.dialect) for each in looks]
+        audiences = {"a": (EVERYONE,), "b": (STAFF,), "c": tuple(ids[:11])}
+        notices = (Notice(name, people, "a|b") for name, people in audiences.items())
+        items += [batch.notice(notice, "<Dice>", stock.dialect) for notice in notices]
         items += [batch.pace(20, 1), *(batch.copy(p, stock.dialect) for p in (first, live, clear))]
         await stock.wizard.run([f"@dolist lnum(1,50)=&TABLE.1.## {await stock.rows()}=2/1000"])
         await stock.wizard.run([f"@dolist lnum(51,100)=&TABLE.1.## {await stock.rows()}=2/1000"])
