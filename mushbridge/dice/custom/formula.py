@@ -11,8 +11,8 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import reduce
-from itertools import pairwise, repeat
+from functools import partial, reduce
+from itertools import repeat
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
@@ -49,8 +49,20 @@ class _Step:
     right: "Formula"
 
 
-# A number, a name, or a step that joins two formulas.
-Formula = int | str | _Step
+@dataclass(frozen=True)
+class _Chain:
+    """Such as `0 < hits < 9`, with a test between each part and the next.
+
+    As two steps that shared `hits`, it would double the work with each chain put inside another.
+    """
+
+    tests: tuple[_Operator, ...]
+    parts: tuple["Formula", ...]
+
+
+# A number, a name, a step that joins two formulas, or a chain. No part is in two places, so the
+# work is in proportion to the text.
+Formula = int | str | _Step | _Chain
 
 
 def read(written: str | int, names: Collection[str]) -> Formula:
@@ -105,8 +117,8 @@ def _built(node: ast.expr, names: Collection[str]) -> Formula:
         case ast.Compare(left=left, ops=ops, comparators=rest) if set(map(type, ops)) <= set(
             _TESTS
         ):
-            pairs = zip(ops, pairwise(map(part, (left, *rest))), strict=True)
-            return _joined(operator.and_, [_Step(_TESTS[type(op)], *pair) for op, pair in pairs])
+            tests, parts = tuple(_TESTS[type(op)] for op in ops), tuple(map(part, (left, *rest)))
+            return _Chain(tests, parts) if len(tests) > 1 else _Step(tests[0], *parts)
         case ast.Call(func=ast.Name(id=name), args=[_, _, *_] as values, keywords=[]) if (
             name in _CHOICES
         ):
@@ -120,23 +132,30 @@ def _joined(apply: _Operator, parts: list[Formula]) -> Formula:
 
 def condition(formula: Formula) -> Formula:
     """The same as 1 or 0: any number but 0 is true."""
-    is_one = isinstance(formula, _Step) and formula.apply in _YES_OR_NO
-    return formula if is_one else _Step(operator.ne, formula, 0)
+    return formula if _is_condition(formula) else _Step(operator.ne, formula, 0)
+
+
+def _is_condition(formula: Formula) -> bool:
+    return (
+        formula.apply in _YES_OR_NO if isinstance(formula, _Step) else isinstance(formula, _Chain)
+    )
 
 
 def value(formula: Formula, values: Values) -> Value:
     if isinstance(formula, _Step):
-        apply, left, right = (
-            formula.apply,
-            value(formula.left, values),
-            value(formula.right, values),
-        )
-        if isinstance(left, list):
-            return list(map(apply, left, right if isinstance(right, list) else repeat(right)))
-        return (
-            list(map(apply, repeat(left), right)) if isinstance(right, list) else apply(left, right)
+        return _applied(formula.apply, value(formula.left, values), value(formula.right, values))
+    if isinstance(formula, _Chain):
+        parts = [value(part, values) for part in formula.parts]
+        return reduce(
+            partial(_applied, operator.and_), map(_applied, formula.tests, parts, parts[1:])
         )
     return values[formula] if isinstance(formula, str) else formula
+
+
+def _applied(apply: _Operator, left: Value, right: Value) -> Value:
+    if isinstance(left, list):
+        return list(map(apply, left, right if isinstance(right, list) else repeat(right)))
+    return list(map(apply, repeat(left), right)) if isinstance(right, list) else apply(left, right)
 
 
 def column(formula: Formula, values: Values, length: int) -> list[int]:
@@ -150,10 +169,14 @@ def number(formula: Formula, values: Mapping[str, int]) -> int:
 
 def steps(formula: Formula) -> int:
     """How much work it is."""
+    if isinstance(formula, _Chain):
+        return 2 * len(formula.tests) - 1 + sum(map(steps, formula.parts))
     return 1 + steps(formula.left) + steps(formula.right) if isinstance(formula, _Step) else 0
 
 
 def names_in(formula: Formula) -> set[str]:
+    if isinstance(formula, _Chain):
+        return set().union(*map(names_in, formula.parts))
     if isinstance(formula, _Step):
         return names_in(formula.left) | names_in(formula.right)
     return {formula} if isinstance(formula, str) else set()
@@ -161,9 +184,9 @@ def names_in(formula: Formula) -> set[str]:
 
 def largest(formula: Formula, sizes: Mapping[str, int]) -> int:
     """How far from 0 it could be, if each name is at most this far."""
-    if not isinstance(formula, _Step):
+    if isinstance(formula, int | str):
         return sizes[formula] if isinstance(formula, str) else abs(formula)
-    if formula.apply in _YES_OR_NO:
+    if isinstance(formula, _Chain) or formula.apply in _YES_OR_NO:
         return 1
     left, right = largest(formula.left, sizes), largest(formula.right, sizes)
     if formula.apply in (operator.mul, operator.floordiv):
