@@ -70,7 +70,7 @@ class Link:
     async def _run(self) -> None:
         with suppress(CancelledError):
             while True:
-                seconds = await self._try_once()
+                seconds = await self._try_whatever_happens()
                 # A connect that `stop` cancelled ends like any other failure.
                 if self.state == "stopped":
                     return
@@ -81,6 +81,16 @@ class Link:
                 self.state = "waiting"
                 _log.warn(_RETRYING, game=self.bridge.name, trouble=self.trouble, seconds=seconds)
                 await pause(self._reactor, seconds)
+
+    async def _try_whatever_happens(self) -> float:
+        try:
+            return await self._try_once()
+        except CancelledError:
+            raise
+        except Exception:
+            _log.failure("{game}: the link failed unexpectedly.", game=self.bridge.name)
+            self.trouble = "The link met an unexpected fault, which is in the log."
+            return self._backoff.after_failure()
 
     async def _try_once(self) -> float:
         """Returns how long to wait before the next try."""

@@ -208,7 +208,11 @@ def endpoint_for(reactor: Any, address: Address, seconds: float) -> Any:
             "TLS needs the tls extra. In the mushbridge folder: pip install '.[tls]'"
         ) from None
     trust: Any = tls.Trust(address)
-    return wrapClientTLS(trust, endpoint)
+    try:
+        return wrapClientTLS(trust, endpoint)
+    except NotImplementedError:
+        # Twisted looks for OpenSSL only once, as it is imported.
+        raise Refusal("The tls extra was installed after the daemon started: restart it.") from None
 
 
 def describe(fault: BaseException | None) -> str:
