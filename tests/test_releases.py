@@ -3,6 +3,12 @@
 import csv
 import io
 import json
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -120,6 +126,43 @@ def test_its_ledger_verifies_and_exports_the_same_chain(cli, release):
     assert "public rolls, beside the exact odds" in cli("fairness")
     for export in ("public", "staff"):
         assert cli("log", "--export", export) == read(release, f"{export}.jsonl")
+
+
+@pytest.mark.usefixtures("stored")
+def test_its_rolls_are_counted(cli, release):
+    shown = [roll for roll in rolls(release) if roll["id"] != LAST[release] and roll["rules"]]
+    for name in ("newdice", "house", "v20"):
+        throws = (throw for roll in shown if roll["ruleset"] == name for throw in roll["throws"])
+        seen = Counter(each["category"] for each in throws if "handfuls" not in each["attempt"])
+        rows = re.findall(r"(?m)^  (\S.*?) +(\d+) ", cli("stats", "--ruleset", name, "36500"))
+        assert seen
+        assert {word: int(times) for word, times in rows if times != "0"} == seen
+
+
+KILLED_WHILE_MIGRATING = """
+import os, pathlib
+from mushbridge.ledger import database, throws
+
+def add_or_die(index, roll, add=throws.ThrowIndex.add):
+    add(index, roll) if roll.id < 40 else os.kill(os.getpid(), 9)
+
+throws.ThrowIndex.add = add_or_die
+database.open_for_writing(pathlib.Path("ledger.sqlite"))
+"""
+
+
+def test_a_migration_that_is_killed_leaves_its_ledger_as_it_was(cli, release, tmp_path):
+    def contents():
+        with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as ledger:
+            return [*ledger.execute("PRAGMA user_version"), *ledger.iterdump()]
+
+    copy_release(tmp_path, release)
+    before = contents()
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING], cwd=tmp_path)
+    assert (killed.returncode, contents()) == (-signal.SIGKILL, before)
+    open_for_writing(tmp_path / "ledger.sqlite").close()
+    assert contents()[0] == (3,)
+    assert "The chain is whole" in cli("verify")
 
 
 def keeps(new, old):

@@ -28,6 +28,7 @@ _SUBCOMMANDS = {
     "log": "log",
     "verify": "verify",
     "fairness": "fairness",
+    "stats": "stats",
     "backup": "backup",
     "restore": "backup",
     "web": "web",

@@ -61,6 +61,7 @@ COMMANDS = {
     "verify": history.verify,
     "log": history.log,
     "luck": history.luck,
+    "stats": history.stats,
     "seeds": history.seeds,
     "for": scene.roll_for,
     "status": staff.status,

@@ -1,6 +1,8 @@
-"""Looking back: one roll, recent rolls, luck and the seeds. Each obeys the rolls' audiences."""
+"""Looking back: one roll, recent rolls, luck, stats and the seeds. Each obeys the audiences."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 from mushbridge.basics.errors import Refusal
@@ -8,15 +10,32 @@ from mushbridge.basics.recorded import Player, Roll, Span, Text, join
 from mushbridge.basics.words import count, excerpt, left_out, when
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.grammar.stats import read_stats
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import KINDS, Kind
+from mushbridge.ledger.chain import Chain, Viewer
 from mushbridge.ledger.check import NOT_PROVED, Evidence
+from mushbridge.ledger.database import second_reader
 from mushbridge.ledger.fairness import assess
+from mushbridge.ledger.stats import gather
 from mushbridge.protocol.messages import Reply
+from mushbridge.rulebook.last_change import last_change
 
 _LOGGED = 10
 _SEARCHED = 500
+
+
+def _looking_back(context: Context, look: Callable[[Chain, Viewer], str | Text]) -> SlowWork:
+    """Read the ledger later and on a connection of its own, so that no roll waits for it."""
+    reader = second_reader(context.records.database)
+
+    def work() -> Reply:
+        with reader as ledger:
+            chain = Chain(ledger, context.records.game)
+            return context.say(look(chain, chain.viewer(context.player.id, context.request.staff)))
+
+    return work
 
 
 @command(
@@ -106,6 +125,35 @@ def luck(context: Context, typed: Typed) -> SlowWork:
         return context.say("\n".join([title, *found.lines(), damage]).rstrip())
 
     return report
+
+
+@command(
+    {
+        "fair": [
+            ("/stats", "how often each result came up in this game"),
+            "After /stats, give a player, @8 or 5@8, or 30 days; or all three.",
+        ],
+    },
+    example="/stats 30 days",
+)
+def stats(context: Context, typed: Typed) -> SlowWork:
+    asked, ruleset = read_stats(typed.body), context.reader().ruleset(typed.ruleset)
+    asked.check(ruleset)
+    player_id = None
+    if asked.player:
+        player = _named(context, asked.player)
+        asked, player_id = replace(asked, player=player.name), player.id
+
+    def report(chain: Chain, viewer: Viewer) -> str:
+        changed = last_change(context.rules._library)
+        found = gather(chain, viewer, ruleset, asked, changed, context.now, player_id)
+        return "\n".join(found.lines())
+
+    return _looking_back(context, report)
+
+
+def _named(context: Context, name: str) -> Player:
+    return context.player if name.lower() in ("", "me") else context.find(name)
 
 
 @command(

@@ -3,7 +3,9 @@
 import secrets
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -12,6 +14,8 @@ from mushbridge.basics.recorded import CALL_NONCE, Roll
 from mushbridge.dice.system import Die
 from mushbridge.kinds.kind import KINDS
 from mushbridge.ledger import proof
+from mushbridge.ledger.schema import INDEXED_FROM, THROW_INDEX
+from mushbridge.ledger.throws import MENDING, ThrowIndex
 from mushbridge.rulebook.ruleset import Ruleset
 
 SEED_SECONDS = 24 * 60 * 60
@@ -185,6 +189,7 @@ class Chain:
         self.database.executemany(
             "INSERT INTO rollers VALUES (?, ?, ?)", [(self.game, who, roll.id) for who in rollers]
         )
+        ThrowIndex(self.database, self.game).add(roll)
         if ruleset:
             self.keep_rules(ruleset)
 
@@ -266,6 +271,39 @@ class Chain:
             (self.game, since, until),
         )
         return self.readable(rows, viewer)
+
+    def throws(self, viewer: Viewer) -> ThrowIndex:
+        """The throws that a viewer may count: for staff all, and for anyone else the public ones.
+
+        A ledger that no daemon has migrated yet is indexed here, for this connection alone.
+        """
+        if not self.database.execute("PRAGMA table_info(throws)").fetchall():
+            for statement in THROW_INDEX.format(place="temp").split(";"):
+                self.database.execute(statement)
+            for game in games(self.database):
+                (self if game == self.game else Chain(self.database, game)).index_throws()
+        return ThrowIndex(self.database, self.game, viewer.unshown, viewer.staff)
+
+    def index_throws(self) -> None:
+        """Add every recorded roll to an empty index."""
+        index = ThrowIndex(self.database, self.game)
+        for roll in self.rolls(SEES_ALL):
+            # A damaged record can hold a number that is too large for SQLite.
+            with suppress(OverflowError):
+                index.add(roll)
+
+    def index_faults(self, most: int) -> list[str]:
+        """Where the index of throws says other than the records do."""
+        if self.database.execute("PRAGMA main.user_version").fetchone()[0] < INDEXED_FROM:
+            return []
+        last = self.head()[0]
+        rolls = takewhile(lambda roll: roll.id <= last, self.rolls(SEES_ALL))
+        wrong = ThrowIndex(self.database, self.game).mismatches(rolls, last)
+        return [
+            f"The index of throws differs from {f'roll {number}' if number else 'the records'}."
+            f" {MENDING}"
+            for number in islice(wrong, most)
+        ]
 
     def snapshots(self, start: str = "") -> dict[str, str]:
         """The rules that have been rolled under, by digest. `start` is how that must begin."""

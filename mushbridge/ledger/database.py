@@ -5,14 +5,15 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import check_version, naming, replacing
 from mushbridge.ledger import lock
-from mushbridge.ledger.schema import APPLICATION_ID, MIGRATIONS, VERSION
+from mushbridge.ledger.chain import Chain, games
+from mushbridge.ledger.schema import APPLICATION_ID, INDEXED_FROM, MIGRATIONS, VERSION
 
 # Shorter than a request may wait, so that a locked ledger gets the player a plain answer.
 BUSY_SECONDS = 5
@@ -93,6 +94,13 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
             raise Refusal(f"{path}: the ledger cannot be read: {error}.") from None
 
 
+def second_reader(database: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
+    """A view of the same ledger, which another thread can enter later to read at its leisure."""
+    path = database.execute("PRAGMA database_list").fetchone()[2]
+    # The console's ledger is in memory, and its one thread does everything.
+    return reading(Path(path)) if path else nullcontext(database)
+
+
 def check_health(path: Path) -> None:
     with reading(path) as ledger:
         if (fault := ledger.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -137,11 +145,24 @@ def _one(database: sqlite3.Connection, query: str) -> int:
 
 
 def _migrate(database: sqlite3.Connection) -> None:
-    for version in range(_one(database, "PRAGMA user_version"), VERSION):
+    """Bring a ledger up to date in one transaction, so that a kill leaves it as it was."""
+    version = _one(database, "PRAGMA user_version")
+    if version == VERSION:
+        return
+    with database:
         database.executescript(
-            f"BEGIN; {MIGRATIONS[version]} PRAGMA user_version = {version + 1}; "
-            f"PRAGMA application_id = {APPLICATION_ID}; COMMIT;"
+            f"BEGIN; {''.join(MIGRATIONS[version:])} PRAGMA user_version = {VERSION}; "
+            f"PRAGMA application_id = {APPLICATION_ID};"
         )
+        if version < INDEXED_FROM:
+            _index_afresh(database)
+
+
+def _index_afresh(database: sqlite3.Connection) -> None:
+    for table in ("falls", "throws", "names"):
+        database.execute(f"DELETE FROM {table}")
+    for game in games(database):
+        Chain(database, game).index_throws()
 
 
 def back_up(path: Path, target: Path) -> None:
@@ -166,6 +187,11 @@ def restore(backup: Path, path: Path) -> Path | None:
         stamp = time.strftime("%Y%m%d-%H%M%S")
         checked, aside = (Path(f"{path}.{word}-{stamp}") for word in ("restoring", "replaced"))
         back_up(backup, checked)
+        with explaining(checked), closing(_connect(checked, "rw")) as copy, copy:
+            # This is how an admin mends the index. An older ledger gets one when it is migrated.
+            if _one(copy, "PRAGMA user_version") >= INDEXED_FROM:
+                copy.execute("BEGIN")
+                _index_afresh(copy)
         with naming(path):
             for suffix in ("", "-wal", "-shm"):
                 if Path(f"{path}{suffix}").exists():

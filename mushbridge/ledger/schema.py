@@ -2,6 +2,32 @@
 
 APPLICATION_ID = 0x4D425247
 
+# The index that throws.py keeps. It is part of migration 2, and so must not be edited either.
+# {place} is main; or temp, for reading a ledger that is not yet migrated.
+THROW_INDEX = """
+    CREATE TABLE {place}.falls (
+        id INTEGER PRIMARY KEY, game TEXT, ruleset TEXT, size INTEGER, difficulty INTEGER,
+        rules TEXT, options TEXT, public INTEGER, came_to BLOB
+    );
+    CREATE INDEX {place}.falls_by_attempt
+        ON falls (game, ruleset, size, difficulty, rules, options, public, came_to);
+
+    -- place is the throw's place in its roll.
+    CREATE TABLE {place}.throws (
+        fall INTEGER, time INTEGER, number INTEGER, place INTEGER, player TEXT, d1000 INTEGER,
+        PRIMARY KEY (fall, time, number, place)
+    ) WITHOUT ROWID;
+    CREATE INDEX {place}.throws_by_player ON throws (player, fall, time);
+
+    -- Who last rolled under each name, in public and otherwise, and from which roll on.
+    CREATE TABLE {place}.names (
+        game TEXT, name TEXT, public INTEGER, player TEXT, number INTEGER,
+        PRIMARY KEY (game, name, public)
+    ) WITHOUT ROWID;
+    """
+# The first version that has it.
+INDEXED_FROM = 3
+
 MIGRATIONS = (
     """
     -- Each game's hash chain. kind is commit, roll, private or gap; only rolls have a number.
@@ -73,7 +99,8 @@ MIGRATIONS = (
         PRIMARY KEY (game, room, by_gm)
     ) WITHOUT ROWID;
     """,
-    """
+    THROW_INDEX.format(place="main")
+    + """
     -- The number of the last change of rules that each player was told of.
     CREATE TABLE told (
         game TEXT, dbref TEXT, step INTEGER NOT NULL, PRIMARY KEY (game, dbref)

@@ -59,6 +59,8 @@ def verify_ledger(chain: Chain, noted: str | None = None) -> Verdict:
         f"Roll {number} is filed under another time or player than its record gives."
         for number in chain.misfiled(MOST_FAULTS)
     ]
+    # A record that was altered differs from the index too, and needs no second mention.
+    verdict.faults = verdict.faults or chain.index_faults(MOST_FAULTS)
     return verdict
 
 

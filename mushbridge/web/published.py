@@ -10,6 +10,8 @@ from mushbridge.basics.words import left_out
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.search import Wanted, public_rolls, stretches
+from mushbridge.ledger.stats import Asked, Stats, gather
+from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web.report import Notice
 from mushbridge.web.source import Missing
 
@@ -103,6 +105,10 @@ def public_roll(chain: Chain, number: int) -> Evidence:
     if not (evidence := Evidence.gather(chain, number, chain.viewer())):
         raise Missing("There is no public roll with that number.")
     return evidence
+
+
+def stats(chain: Chain, ruleset: Ruleset, asked: Asked, changed: int, now: int) -> Stats:
+    return gather(chain, chain.viewer(), ruleset, asked, changed, now)
 
 
 def damage(chain: Chain, more: Iterable[int] = ()) -> list[Notice]:

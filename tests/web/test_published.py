@@ -125,11 +125,35 @@ def test_fairness_leads_from_the_rolls_to_the_totals_of_its_tables(tmp_path, sit
         assert sum(int(seen) for seen, *_ in page.rows(title).values()) == 7
 
 
+def test_stats_are_the_shells_for_public_rolls_with_a_chart_by_difficulty(tmp_path, site_of, cli):
+    script = [("Ann", "/repeat=20 6@6"), ("Ann", "/repeat=20 6@6"), ("Bob", "1@10")]
+    script += [("Bob", "/private 1@9"), ("Eve", "/private 6@6")]
+    site = site_of(play(tmp_path, [(1, who, typed) for who, typed in script]))
+    page, (title, _, *rows, verdict) = site.get("/stats"), cli("stats", "--public").splitlines()
+    assert page.notices == [title, verdict]
+    assert [[word, *cells] for word, cells in page.rows("Each result").items()] == [
+        row.split() for row in rows
+    ]
+    # The shipped table botches 1.5% of 6@6 and 35.8% of 1@10.
+    by_difficulty = page.rows("BOTCH by difficulty")
+    assert {name: (row[0], row[-1]) for name, row in by_difficulty.items()} == {
+        "6": ("40", "1.5%"),
+        "10": ("1", "35.8%"),
+    }
+    assert "BONUS by difficulty" in site.get("/stats.svg?result=bonus").body
+    assert site.get("/stats?player=BOB&pool=1").notices[0].startswith("1 public newdice roll by")
+    assert site.get("/stats?player=Eve").body == site.get("/stats?player=Zed").body.replace(
+        "Zed", "Eve"
+    )
+    for bad in ("difficulty=11", "days=0", "result=x", "pool=x", "ruleset=x"):
+        assert site.get(f"/stats?{bad}").status == 400
+
+
 def test_a_game_that_does_not_publish_has_no_such_pages(game, serve, tmp_path):
     shutil.copy(game.folder / "ledger.sqlite", tmp_path)
     (tmp_path / "two.toml").write_text("[games.main]\n[games.other]\npublish_rolls = true\n")
     with serve(tmp_path, "--config", "two.toml", "--game", "main") as quiet:
-        for path in ("/rolls", "/roll?id=1", "/roll.csv?id=1", "/seeds", "/fairness.svg"):
+        for path in ("/rolls", "/roll?id=1", "/roll.csv?id=1", "/seeds", "/fairness.svg", "/stats"):
             assert quiet.get(path).status == 404
         assert "./rolls" not in quiet.get("/nowhere").links
 

@@ -12,7 +12,7 @@ from mushbridge.web.server import MOST_WAITING, Server
 from mushbridge.web.site import Response
 
 PAGES = ["", "odds", "botch", "lift", "skills", "heatmap?upto=2", "opposed?upto=2", "workbench"]
-LEDGER_PAGES = ["rolls", "roll?id=1", "seeds", "fairness"]
+LEDGER_PAGES = ["rolls", "roll?id=1", "seeds", "fairness", "stats"]
 
 
 @pytest.mark.parametrize("path", PAGES + LEDGER_PAGES)

@@ -10,6 +10,7 @@ from mushbridge.web.pages import (
     rolls,
     seeds,
     skills,
+    stats,
     workbench,
 )
 
@@ -28,5 +29,6 @@ PAGES = {
         roll.ROLL,
         seeds.SEEDS,
         fairness.FAIRNESS,
+        stats.STATS,
     )
 }
