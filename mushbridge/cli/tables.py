@@ -17,7 +17,7 @@ from mushbridge.cli.selection import warn_of_damage
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import SEES_ALL, Chain
-from mushbridge.ledger.replay import replay
+from mushbridge.ledger.replay import replay_d1000s
 from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.journal import Author
@@ -190,9 +190,9 @@ def diff(game: ChosenGame, old: str, new: str | None, rolled: bool) -> None:
     if rolled:
         with database.reading(game.config.ledger) as ledger:
             chain = Chain(ledger, game.name)
-            rolls = (roll for roll in chain.rolls(SEES_ALL) if roll.ruleset == named)
-            click.echo("\n".join(["", *replay(rolls, before, after).report(named, old)]))
-            warn_of_damage(chain)
+            found = replay_d1000s(chain, SEES_ALL, named, before, after)
+        click.echo("\n".join(["", *found.report(named, old)]))
+        warn_of_damage(chain)
 
 
 def _has_table(library: Library, name: str) -> bool:
