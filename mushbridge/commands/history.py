@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from mushbridge.basics.errors import Refusal
+from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Roll, Span, Text, join
 from mushbridge.basics.words import count, excerpt, left_out, when
 from mushbridge.commands.context import Context, SlowWork, command
@@ -45,15 +45,18 @@ def _looking_back(context: Context, look: Callable[[Chain, Viewer], str | Text])
     },
     example="/verify 1041",
 )
-def verify(context: Context, typed: Typed) -> Reply | SlowWork:
+def verify(context: Context, typed: Typed) -> SlowWork:
     if not (typed_number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
         raise Refusal("Give the number from the end of a result line.")
     number = int(typed_number[1])
-    evidence = Evidence.gather(context.records, number, context.viewer)
-    # One answer for both, so that it tells nothing about a private roll.
-    if not evidence:
-        return context.say(f"There is no roll {number} that you can see.")
-    return lambda: context.say(_verified(context, evidence))
+
+    def look(chain: Chain, viewer: Viewer) -> str | Text:
+        # One answer for both, so that it tells nothing about a private roll.
+        if not (evidence := Evidence.gather(chain, number, viewer)):
+            return f"There is no roll {number} that you can see."
+        return _verified(context, evidence)
+
+    return _looking_back(context, look)
 
 
 def _verified(context: Context, evidence: Evidence) -> Text:
@@ -85,20 +88,24 @@ def _verified(context: Context, evidence: Evidence) -> Text:
     },
     example="/log",
 )
-def log(context: Context, typed: Typed) -> Reply:
+def log(context: Context, typed: Typed) -> SlowWork:
     player = context.find(typed.body) if typed.body else context.player
-    recent = list(islice(context.records.rolled_by(player.id, _SEARCHED, context.viewer), _LOGGED))
-    lines = [
-        f"  {roll.id} {when(roll.time)[5:16]} {excerpt(_logged(roll, player), 240)}"
-        for roll in reversed(recent)
-    ]
-    title = f"{player.name}'s latest rolls (times are UTC):"
-    if not recent:
-        title = f"{player.name} has no recent rolls that you can see."
-    # A damaged roll may have been private.
-    if context.records.damaged and (context.request.staff or player.id == context.player.id):
-        lines.append(left_out(context.records.damaged))
-    return context.say("\n".join([title, *lines]))
+
+    def look(chain: Chain, viewer: Viewer) -> str:
+        recent = list(islice(chain.rolled_by(player.id, _SEARCHED, viewer), _LOGGED))
+        lines = [
+            f"  {roll.id} {when(roll.time)[5:16]} {excerpt(_logged(roll, player), 240)}"
+            for roll in reversed(recent)
+        ]
+        title = f"{player.name}'s latest rolls (times are UTC):"
+        if not recent:
+            title = f"{player.name} has no recent rolls that you can see."
+        # A damaged roll may have been private.
+        if chain.damaged and (viewer.staff or player.id == viewer.player):
+            lines.append(left_out(chain.damaged))
+        return "\n".join([title, *lines])
+
+    return _looking_back(context, look)
 
 
 def _logged(roll: Roll, player: Player) -> str:
@@ -106,25 +113,36 @@ def _logged(roll: Roll, player: Player) -> str:
     return kind.logged(roll, player)
 
 
-@command({"fair": [("/luck", "your results beside the exact odds")]}, example="/luck")
+@command(
+    {
+        "fair": [("/luck", "your results beside the exact odds")],
+        "staff": [("/luck Ann", "her results beside the exact odds")],
+    },
+    example="/luck",
+)
 def luck(context: Context, typed: Typed) -> SlowWork:
-    if typed.body:
-        raise Refusal("Luck is your own: it takes no name.")
-    rolls = context.records.rolled_by(context.player.id, _SEARCHED, context.viewer)
-    snapshots = context.records.snapshots()
-
-    def report() -> Reply:
-        mine = (roll for roll in rolls if roll.audience != "blind")
-        found = assess(
-            mine, snapshots, lambda t: t.player == context.player.id, Budget(4 * ONE_QUERY)
+    if typed.body and not context.request.staff:
+        raise Forbidden(
+            "Only staff can see someone else's luck. For a player's public rolls, use "
+            f"{context.game.command}/stats and their name."
         )
-        damage = left_out(context.records.damaged + found.damaged)
-        if not (found.throws or found.skipped or damage):
-            return context.say("You have no rolls yet, so there are too few to tell.")
-        title = f"Your last {count(found.throws, 'roll')}, beside the exact odds:"
-        return context.say("\n".join([title, *found.lines(), damage]).rstrip())
+    player = _named(context, typed.body)
+    is_own = player.id == context.player.id
 
-    return report
+    def look(chain: Chain, viewer: Viewer) -> str:
+        rolls = chain.rolled_by(player.id, _SEARCHED, viewer)
+        counted = (roll for roll in rolls if not (is_own and roll.audience == "blind"))
+        budget = Budget(4 * ONE_QUERY)
+        found = assess(counted, chain.snapshots(), lambda t: t.player == player.id, budget)
+        damage = left_out(chain.damaged + found.damaged)
+        if not (found.throws or found.skipped or damage):
+            who = "You have" if is_own else f"{player.name} has"
+            return f"{who} no rolls yet, so there are too few to tell."
+        whose = "Your" if is_own else f"{player.name}'s"
+        title = f"{whose} last {count(found.throws, 'roll')}, beside the exact odds:"
+        return "\n".join([title, *found.lines(), damage]).rstrip()
+
+    return _looking_back(context, look)
 
 
 @command(
@@ -144,12 +162,12 @@ def stats(context: Context, typed: Typed) -> SlowWork:
         player = _named(context, asked.player)
         asked, player_id = replace(asked, player=player.name), player.id
 
-    def report(chain: Chain, viewer: Viewer) -> str:
+    def look(chain: Chain, viewer: Viewer) -> str:
         changed = last_change(context.rules._library)
         found = gather(chain, viewer, ruleset, asked, changed, context.now, player_id)
         return "\n".join(found.lines())
 
-    return _looking_back(context, report)
+    return _looking_back(context, look)
 
 
 def _named(context: Context, name: str) -> Player:

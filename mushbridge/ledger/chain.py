@@ -1,5 +1,6 @@
 """One game's rolls and seeds. The caller owns the transaction."""
 
+import re
 import secrets
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
@@ -24,6 +25,11 @@ CANONICAL = msgspec.json.Encoder(order="sorted")
 
 T = TypeVar("T")
 
+# How much of a player's records one look back may read. Only huge rolls come near it.
+_MOST_CHARACTERS = 4_000_000
+# A quote in a player's text is escaped, so only the real key can match.
+_FACES = re.compile(r'"faces":\[[^\]]*\]')
+
 
 def read_json(stored: str | bytes, shape: type[T]) -> T | None:
     """Something that the ledger keeps, or None if it is damaged."""
@@ -36,6 +42,11 @@ def read_json(stored: str | bytes, shape: type[T]) -> T | None:
 def read_roll(record: str) -> Roll | None:
     roll = read_json(record, Roll)
     return None if roll and roll.outcome and roll.outcome.kind not in KINDS else roll
+
+
+def without_faces(record: str) -> str:
+    """A record for a list or a count, which need no faces. Those can be nearly all of it."""
+    return _FACES.sub('"faces":[]', record) if isinstance(record, str) else record
 
 
 class _Numbered(msgspec.Struct):
@@ -239,13 +250,19 @@ class Chain:
         return next(self.readable(rows, viewer), None)
 
     def rolled_by(self, player: str, most: int, viewer: Viewer) -> Iterator[Roll]:
-        """The newest first."""
-        rows = self.database.execute(
-            "SELECT number, kind, record FROM rollers CROSS JOIN entries USING (game, number) "
-            "WHERE game = ? AND player = ? ORDER BY rollers.number DESC LIMIT ?",
+        """The newest first, without their faces. Each is read only once it is wanted."""
+        numbers = self.database.execute(
+            "SELECT number FROM rollers WHERE game = ? AND player = ? ORDER BY number DESC LIMIT ?",
             (self.game, player, most),
         )
-        return self.readable(rows.fetchall(), viewer)
+        read = 0
+        for (number,) in numbers.fetchall():
+            if entry := self.entry(number):
+                read += len(entry.record)
+                row = number, entry.kind, without_faces(entry.record)
+                yield from self.readable([row], viewer)
+            if read > _MOST_CHARACTERS:
+                return
 
     def misfiled(self, most: int) -> list[int]:
         """Rolls that a search by date or player would miss, though their records may be sound."""

@@ -97,8 +97,16 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 def second_reader(database: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
     """A view of the same ledger, which another thread can enter later to read at its leisure."""
     path = database.execute("PRAGMA database_list").fetchone()[2]
+
+    # Unlike `reading`, this makes no refusal of a fault: that would show players the file's path.
+    @contextmanager
+    def opened() -> Iterator[sqlite3.Connection]:
+        with closing(_connect(Path(path), "ro")) as ledger:
+            ledger.execute("BEGIN")
+            yield ledger
+
     # The console's ledger is in memory, and its one thread does everything.
-    return reading(Path(path)) if path else nullcontext(database)
+    return opened() if path else nullcontext(database)
 
 
 def check_health(path: Path) -> None:

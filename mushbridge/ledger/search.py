@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from mushbridge.basics.recorded import Roll
-from mushbridge.ledger.chain import CANONICAL, Chain
+from mushbridge.ledger.chain import CANONICAL, Chain, without_faces
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def _any_case(text: str) -> str:
 def public_rolls(
     chain: Chain, numbers: range, wanted: Wanted, newest_first: bool = False
 ) -> Iterator[Roll]:
-    """No index has names or times, so the work grows with `numbers`: keep that bounded."""
+    """They come without their faces. The work grows with `numbers`: keep that bounded."""
     rows = chain.database.execute(
         f"""
         SELECT number, kind, record FROM entries WHERE game = :game AND kind = 'roll'
@@ -50,7 +50,8 @@ def public_rolls(
             "mention": f'*"name":{_any_case(CANONICAL.encode(wanted.player).decode())}*',
         },
     )
-    return chain.readable(rows, chain.viewer())
+    slimmed = ((number, kind, without_faces(record)) for number, kind, record in rows)
+    return chain.readable(slimmed, chain.viewer())
 
 
 def stretches(chain: Chain, size: int) -> Iterator[tuple[range, int]]:
