@@ -128,6 +128,13 @@ def subjects(ruleset: Ruleset) -> dict[str, range | None]:
     return found | {SUCCESS: range(1, 1000), MEAN: None}
 
 
+def about_a_result(typed: str, ruleset: Ruleset) -> bool:
+    """Whether some text was meant for a goal, readable or not."""
+    words = re.findall(r"[^\W\d]+", typed[:200].casefold())
+    known = [word for subject in subjects(ruleset) for word in subject.split()]
+    return any(suggestion(word, known) for word in words)
+
+
 def tabled_pools(ruleset: Ruleset) -> list[int]:
     """The pools that can be rolled, and that a row of the table decides alone."""
     assert ruleset.table is not None

@@ -113,9 +113,17 @@ def _botch_depth(grid: _Grid) -> Iterator[_Fault]:
 
 
 def _never_worse(grid: _Grid) -> Iterator[_Fault]:
-    """On a d1000 ordered best to worst, this is the same as no 'at least' chance falling."""
-    for fewer, more in grid.steps(dice=1):
-        before, after = grid.odds[fewer], grid.odds[more]
+    return _does_worse(grid, grid.steps(dice=1))
+
+
+def _never_easier(grid: _Grid) -> Iterator[_Fault]:
+    return _does_worse(grid, ((harder, easier) for easier, harder in grid.steps(harder=1)))
+
+
+def _does_worse(grid: _Grid, weaker_first: Iterable[tuple[Attempt, Attempt]]) -> Iterator[_Fault]:
+    """On a d1000 ordered best to worst, a roll does worse only if an 'at least' chance falls."""
+    for weaker, stronger in weaker_first:
+        before, after = grid.odds[weaker], grid.odds[stronger]
         scores = range(max(before.highest, after.highest), min(before.lowest, after.lowest), -1)
         old_total, new_total = before.total, after.total
         reach = zip(scores, _at_least(before, scores), _at_least(after, scores), strict=True)
@@ -125,10 +133,10 @@ def _never_worse(grid: _Grid) -> Iterator[_Fault]:
             where = f"on a d1000 of {old}, " if old_total == new_total == D1000 else ""
             yield (
                 Fraction(fall, old_total * new_total),
-                more,
+                stronger,
                 (
-                    f"{where}{attempt_name(more)} does worse than {attempt_name(fewer)}: it gets "
-                    f"{score} or more {percent(Fraction(new, new_total), 2)} of the time, "
+                    f"{where}{attempt_name(stronger)} does worse than {attempt_name(weaker)}: "
+                    f"it gets {score} or more {percent(Fraction(new, new_total), 2)} of the time, "
                     f"down from {percent(Fraction(old, old_total), 2)}."
                 ),
             )
@@ -172,8 +180,12 @@ FAIRNESS: dict[str, tuple[str, _Search]] = {
     "botch-by-difficulty": ("The botch chance must rise with difficulty.", _botch_by_difficulty),
     "botch-depth": ("The worst botch must never deepen with more dice.", _botch_depth),
     "never-worse": ("On the same d1000, one more die must never do worse.", _never_worse),
+    "never-easier": ("On the same d1000, a harder roll must never do better.", _never_easier),
     "lift": ("No one die may be worth far more than its neighbours.", _lift),
 }
+# Checks that releases 1 and 2 did not make. A table that went live without them stays live.
+LATER_CHECKS = ("never-easier",)
+_BY_DIFFICULTY = ("botch-by-difficulty", "never-easier")
 
 
 def check(ruleset: Ruleset) -> list[PropertyCheck]:
@@ -185,9 +197,9 @@ def check(ruleset: Ruleset) -> list[PropertyCheck]:
         exact = {Attempt(*key): formula.exact(*key) for key in ruleset.table.rows}
         grids.insert(0, _Grid(ruleset, exact, exact=True))
     if isinstance(ruleset.system, Custom):
-        # A botch that the dice alone decide cannot rise with the successes needed.
+        # What the dice alone decide cannot move with the successes needed.
         names = [
-            n for n in FAIRNESS if n != "botch-by-difficulty" or ruleset.system.at == "difficulty"
+            n for n in FAIRNESS if n not in _BY_DIFFICULTY or ruleset.system.at == "difficulty"
         ]
         return [_find(name, *FAIRNESS[name], grids) for name in names]
     check_coverage(ruleset.rows())

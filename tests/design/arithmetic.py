@@ -58,6 +58,9 @@ def faults(rows):
             if gain > 2 * most and gain - most >= 20:
                 found.add("lift")
     for pool in pools:
+        steps = pairwise(rows[pool, difficulty] for difficulty in range(1, 11))
+        if any(a < b for easier, harder in steps for a, b in zip(easier, harder, strict=True)):
+            found.add("never-easier")
         botches = [amount(rows[pool, difficulty], "botch") for difficulty in range(1, 11)]
         if botches != sorted(botches):
             found.add("botch-by-difficulty")

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from mushbridge.basics.recorded import Attempt
+from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.checks import check
-from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.library import Library, read_table
 from tests.support import edited_ruleset, ruleset
 
 
@@ -50,8 +53,9 @@ def test_dice_over_diffs_lift_is_found_one_die_past_the_difficulty():
         ),
         ("6,6,-2,1000", "6,6,-9,1000", "botch-depth", "6@6 sinks to -9"),
         ("6,6,7,1,1", "6,6,12,1,1", "never-worse", "on a d1000 of 1, 7@6 does worse than 6@6"),
+        ("6,6,7,1,1", "6,6,8,1,1", "never-easier", "on a d1000 of 1, 6@5 does worse than 6@6"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_hand_edited_table_is_checked(cli, tmp_path, old, new, name, words):
     exported = cli("tables", "export")
@@ -60,6 +64,17 @@ def test_a_hand_edited_table_is_checked(cli, tmp_path, old, new, name, words):
     report = cli("tables", "check", "edited.csv", fails=bool(name))
     assert f"FAILS  {name}:" in report if name else "is sound" in report
     assert words in report
+
+
+def test_a_table_from_before_never_easier_stays_live_but_a_new_one_needs_a_waiver(cli, tmp_path):
+    # Only the best result of the largest pool is raised, so no larger pool does worse.
+    edited = re.sub(r"(?m)^40,10,\d+,1,", "40,10,30,1,", cli("tables", "export"))
+    (tmp_path / "t.csv").write_text(edited)
+    assert "with --waive never-easier\n" in cli("tables", "import", "t.csv", fails=True)
+    table = read_table(tmp_path / "t.csv")
+    (tmp_path / "then").mkdir()
+    (tmp_path / "then/newdice.table").write_text(tablefile.dump(table))
+    assert Library(tables=tmp_path / "then").load_live("newdice").table == table
 
 
 def test_diff_names_the_rows_the_shifts_and_the_mean(cli, tmp_path):

@@ -1,0 +1,258 @@
+"""Setting the keys of a ruleset's file, one typed change at a time.
+
+A key is its place in the file, with dots: `limits.max`, `rules.2.when`, `categories.BONUS.colour`.
+Its section may be left out, `bad @8` is one difficulty's chance, and `none` takes a key away.
+The result goes through `Definition.read`, so it is held to all that a file is.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from msgspec import structs
+
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.files import parse_toml
+from mushbridge.basics.words import excerpt, listed
+from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.system import DIFFICULTIES, System
+from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.rulebook.definition import Definition, read_chance, write_chance
+
+# The way to a value, through sections by name and lists by position.
+Place = tuple[str | int, ...]
+
+CHANCES = ("good", "bad")
+_SECTIONS = ("description", "wins", "botch", "parameters", "limits", "categories")
+_LIMITS = ("min", "max", "default_difficulty")
+_DEEPEST = 6
+_HUGE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One key's new value, or None to take the key away. `typed` is the change that asked."""
+
+    typed: str = field(compare=False)
+    place: Place
+    value: Any
+
+    def contradicts(self, other: "Edit") -> bool:
+        shared = min(len(self.place), len(other.place))
+        return self != other and self.place[:shared] == other.place[:shared]
+
+
+def known_keys(definition: Definition) -> dict[str, Place]:
+    """The words that a key can start with."""
+    parameters = (each.encode_name for each in structs.fields(definition.parameters))
+    return {
+        **{name: ("parameters", name) for name in parameters if name != "version"},
+        **{name: ("limits", name) for name in _LIMITS},
+        **{name: (name,) for name in _SECTIONS},
+    }
+
+
+def category_place(word: str, definition: Definition) -> Place | None:
+    words = [" ".join(each.word.casefold().split()) for each in definition.categories]
+    word = " ".join(word.casefold().split())
+    return ("categories", words.index(word)) if word in words else None
+
+
+def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit | None:
+    """What `key = value` asks for; or None, if that is no key of this ruleset."""
+    first, *rest = (step.strip() for step in re.split(r"[.@]", key.casefold()))
+    place = category_place(first, definition) if "." in key else None
+    place = place or known_keys(definition).get(re.sub("[ -]", "_", first))
+    if not place:
+        return None
+    if len(rest) > _DEEPEST or not all(rest):
+        raise Refusal(f"'{excerpt(key)}' is not a key.")
+    data = _data(definition)
+    for step in rest:
+        place = _step(data, place, step, definition)
+    if place[1:2] == ("version",):
+        raise Refusal("A file's version cannot be changed.")
+    if isinstance(definition.parameters, Newdice) and place[1:-1] and place[1] in CHANCES:
+        return Edit(typed, place, _chance(value))
+    return Edit(typed, place, _value(value, text=place == ("description",)))
+
+
+def _data(definition: Definition) -> Any:
+    """The file's contents, with lists that can be changed."""
+    return json.loads(json.dumps(definition.as_data()))
+
+
+def _at(data: Any, place: Place) -> Any:
+    with suppress(LookupError, TypeError):
+        for step in place:
+            data = data[step]
+        return data
+    return None
+
+
+def _step(data: Any, place: Place, step: str, definition: Definition) -> Place:
+    here = _at(data, place)
+    if here is None and place == ("parameters", "rules"):
+        here = []
+    if here is None or isinstance(here, dict):
+        return (*place, step)
+    name = _name(place, data)
+    if not isinstance(here, list):
+        raise Refusal(f"{name} has no parts. Set it whole, as in: {name} = VALUE")
+    if place == ("categories",) and (category := category_place(step, definition)):
+        return category
+    if len(here) == 1 and not step.isdecimal():
+        return (*place, 0, step)
+    # One past the end adds an entry.
+    chances = place[-1] in CHANCES
+    if step not in map(str, DIFFICULTIES if chances else range(1, len(here) + 2)):
+        raise Refusal(
+            f"The difficulty must be 1 to 10, as in {name} @8."
+            if chances
+            else f"Say which entry, from {name}.1 to {name}.{len(here) + 1} for a new one."
+        )
+    return (*place, int(step) - 1)
+
+
+def _chance(typed: str) -> str:
+    text = re.sub(" ?per ?cent$", "%", typed.strip("\"'").replace(",", "."))
+    try:
+        return write_chance(read_chance(str, text))
+    except ValueError:
+        if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,9})?", text):
+            raise Refusal(f"For {typed} in a hundred, write {typed}% or {text}/100.") from None
+        raise Refusal(f"'{excerpt(typed, 20)}' is not a chance from 0% to 100%.") from None
+
+
+def _value(typed: str, text: bool) -> Any:
+    """A value as the file would have it. Text needs no quotes."""
+    if not typed:
+        raise Refusal("It needs a value.")
+    if typed.casefold() == "none":
+        return None
+    if typed[0] in "“‘" and typed[-1] in "”’":
+        return typed[1:-1]
+    if typed[0] not in "\"'" and text:
+        return typed
+    try:
+        value = parse_toml(f"value = {typed}")["value"]
+    except Refusal:
+        if typed[0] in "\"'[{":
+            raise Refusal("Its quotes or brackets are not as a ruleset's file has them.") from None
+        return {"true": True, "false": False}.get(typed.casefold(), typed)
+    if any(type(each) is int and abs(each) >= _HUGE for _, each in _leaves(value)):
+        raise Refusal("A number must be under a million.")
+    return value
+
+
+def edited(definition: Definition, edits: Sequence[Edit]) -> Definition:
+    if not edits:
+        return definition
+    data = _data(definition)
+    # What is taken away goes last, and from the end, so that the other entries keep their numbers.
+    removals = {edit.place: edit for edit in edits if edit.value is None}
+    last_first = sorted(removals, key=lambda place: [str(s).zfill(3) for s in place], reverse=True)
+    for edit in [e for e in edits if e.value is not None] + [removals[p] for p in last_first]:
+        _put(data, edit.place, edit.value)
+    _fit_limits(data, definition, edits)
+    revised = Definition.read(data)
+    # A file's categories are sorted by where they start, which would hide a slip here.
+    if not any(edit.place[0] == "categories" and len(edit.place) < 3 for edit in edits):
+        for asked, placed in zip(data["categories"], revised.categories, strict=True):
+            if asked["word"] != placed.word:
+                raise Refusal(f"{asked['word']} must start above {placed.word}, which is worse.")
+    return revised
+
+
+def _put(data: Any, place: Place, value: Any) -> None:
+    step: Any = place[0]
+    rest = place[1:]
+    if type(data) is not (list if isinstance(step, int) else dict):
+        raise Refusal(f"There is no '{excerpt(str(step))}' there.")
+    absent = step == len(data) if isinstance(step, int) else step not in data
+    if absent and value is None:
+        return
+    if absent and isinstance(step, int):
+        data[step:] = [{}]
+    elif absent:
+        data[step] = [] if rest and isinstance(rest[0], int) else {}
+    if rest:
+        _put(data[step], rest, value)
+    elif value is None:
+        del data[step]
+    else:
+        data[step] = value
+
+
+def _fit_limits(data: Any, was: Definition, edits: Sequence[Edit]) -> None:
+    """Zodiac's skills, for one, follow from its dice. Limits that were not typed move with them."""
+    if not isinstance(was.parameters, System) or isinstance(was.parameters, Custom):
+        return
+    possible = Definition.read(data | {"limits": {}}).sizes
+    top = possible[-1] if was.sizes[-1] == was.parameters.sizes()[-1] else was.sizes[-1]
+    kept = range(max(was.sizes[0], possible[0]), min(top, possible[-1]) + 1) or possible
+    for key, size in (("min", kept[0]), ("max", kept[-1])):
+        if not any(edit.place in (("limits",), ("limits", key)) for edit in edits):
+            data["limits"][key] = size
+
+
+def differences(old: Definition, new: Definition) -> list[str]:
+    """Each key that differs, in a sentence."""
+    before, after = _named_values(old), _named_values(new)
+    return [
+        f"{name} {'' if name.endswith('from') else 'is '}{after.get(name, 'none')} "
+        f"(was {before.get(name, 'none')})."
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _named_values(definition: Definition) -> dict[str, str]:
+    data, named = _data(definition), {}
+    for place, value in _leaves(data):
+        name = _name(place, data)
+        if place[-1] == "word" and place[0] == "categories":
+            named["The list of categories"] = listed(c.word for c in definition.categories)
+        else:
+            named[name] = (
+                shown_chance(value) if "@" in name else json.dumps(value, ensure_ascii=False)
+            )
+    return named
+
+
+def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    if isinstance(value, dict | list) and place[-1:] != ("faces",):
+        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _leaves(each, (*place, step))
+    else:
+        yield place, value
+
+
+def _name(place: Place, data: Any) -> str:
+    """A key, as staff would type it."""
+    match place:
+        case ("parameters", "good" | "bad" as kind, int(entry)):
+            return f"{kind} @{entry + 1}"
+        case ("categories", int(entry), str(key)):
+            word = data["categories"][entry]["word"]
+            return f"{word} from" if key == "at_least" else f"{word}.{key}"
+    steps = place[1:] if place[0] == "parameters" and place[1:] else place
+    return ".".join(str(step + 1) if isinstance(step, int) else step for step in steps)
+
+
+def shown_chance(chance: Fraction | str) -> str:
+    """A percentage, to three places at most."""
+    return f"{float(100 * Fraction(chance)):.3f}".rstrip("0").rstrip(".") + "%"
+
+
+def unknown_key(key: str, name: str, definition: Definition) -> Refusal:
+    known = [each for each in known_keys(definition) if each != "parameters"]
+    if key.casefold() in ("system", "version"):
+        return Refusal(f"A ruleset keeps its {key}. To roll other dice, propose: ruleset NAME")
+    return Refusal(
+        f"{name} has no key '{excerpt(key)}'.{suggestion(key, known)} It has {listed(known)}."
+    )

@@ -1,0 +1,338 @@
+"""Working out what some typed changes do to one ruleset. Nothing here reads or writes a file.
+
+>>> from mushbridge.rulebook.library import Library
+>>> find = Library().load
+>>> revise(find("newdice"), split_changes("bad_dice = 2, BONUS from 5"), find).changed
+['bad_dice is 2 (was 3).', 'BONUS from 5 (was 4).']
+
+Keys are set first. The table is then kept, rebuilt or repaired, fitted to any goals, and checked.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.words import excerpt, listed
+from mushbridge.design import keys
+from mushbridge.design.fit import Unmet, fit, formula_of
+from mushbridge.design.goals import Goal, Reached, about_a_result
+from mushbridge.design.keys import Edit
+from mushbridge.design.repair import repair
+from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.rulebook.checks import FAIRNESS, PropertyCheck, check, failures
+from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.review import review
+from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.rulebook.table import Table
+
+MOST_CHANGES = 40
+LONGEST = 2000
+
+_EFFORT = 60 * ONE_QUERY
+_TOO_MUCH = (
+    "That would take too long to work out. Try fewer goals, chances with fewer digits, or fewer "
+    "bonus and bad dice."
+)
+_KINDS = (
+    "A change is a goal (botch @8 x 0.75), where a result starts (BONUS from 5), a key of the "
+    "ruleset (bad_dice = 2), repair NAME, waive CHECK, ruleset NAME, offer NAME or reroll on|off."
+)
+# A quote opens text only where a value starts, so that an apostrophe does not.
+_PIECE = re.compile(
+    r"""(?<=[=\[{,]) ?(?:"(?:\\.|[^"\\])*"|'[^']*'|“[^”]*”)|(?<=\d),(?=\d)\d|.""", re.DOTALL
+)
+_VERB = re.compile(r"(waive|repair)(?: ([^=]*))?", re.IGNORECASE)
+_FROM = re.compile(r"([^=]+) from ([+-]?[0-9]{1,6})", re.IGNORECASE)
+_KEY = re.compile(r"([^=<>]+?) ?=(?![=<>]) ?(.*)")
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A ruleset with some changes made. Its table waives just the checks that it fails.
+
+    `changed` says what differs, old and new, and is empty if nothing does. `notes` has whatever
+    else staff should know.
+    """
+
+    ruleset: Ruleset
+    changed: list[str]
+    reached: list[Reached]
+    findings: list[PropertyCheck]
+    notes: list[str]
+
+
+class BadChanges(Refusal):
+    """`causes` has each change that is at fault, as it was given, and what is wrong with it."""
+
+    def __init__(self, causes: dict[str, str], why: str = "") -> None:
+        lines = (f"'{excerpt(change, 60)}': {cause}" for change, cause in causes.items())
+        super().__init__(why or "\n".join(lines))
+        self.causes = causes
+
+
+class Unsound(Refusal):
+    """The table fails a check that was not waived. `revision` is what waiving it would give."""
+
+    def __init__(self, broken: Sequence[PropertyCheck], revision: Revision) -> None:
+        lines = [
+            f"That table fails {each.name}. {each.claim} Here, {each.worst}" for each in broken
+        ]
+        waivers = ", ".join(f"waive {each.name}" for each in broken)
+        super().__init__("\n".join([*lines, f"To have it all the same, add: {waivers}"]))
+        self.revision = revision
+
+
+def split_changes(text: str) -> list[str]:
+    """The changes in "CHANGE, CHANGE". A comma in a number, in quotes or in brackets parts none."""
+    if len(text) > LONGEST:
+        raise Refusal(f"That is {len(text):,} characters of changes; the limit is {LONGEST:,}.")
+    changes, depth = [""], 0
+    for piece in _PIECE.findall(" ".join(text.split())):
+        depth = max(0, depth + (piece in ("(", "[", "{")) - (piece in (")", "]", "}")))
+        if piece == "," and not depth:
+            changes.append("")
+        else:
+            changes[-1] += piece
+    if depth:
+        raise Refusal(
+            f"'{excerpt(changes[-1].strip(), 60)}' opens a bracket and does not close it."
+        )
+    changes = [change.strip() for change in changes if change.strip()]
+    _require_few(changes)
+    return changes
+
+
+def _require_few(changes: Sequence[str]) -> None:
+    if len(changes) > MOST_CHANGES:
+        raise Refusal(f"That is {len(changes)} changes; the limit is {MOST_CHANGES}.")
+    if any(len(change) > LONGEST for change in changes):
+        raise Refusal(f"A change can have {LONGEST:,} characters at most.")
+
+
+def as_rolled(ruleset: Ruleset) -> Ruleset:
+    """The ruleset with its table's own parameters and size, which its file may not have."""
+    if not ruleset.table:
+        return ruleset
+    definition = replace(ruleset.definition, parameters=formula_of(ruleset), sizes=ruleset.sizes)
+    return replace(ruleset, definition=definition)
+
+
+def revise(
+    start: Ruleset,
+    changes: Sequence[str],
+    find: Callable[[str], Ruleset],
+    budget: Budget | None = None,
+) -> Revision:
+    """`start` with the changes made, or a refusal. `find` gives a ruleset to repair, by name."""
+    _require_few(changes)
+    live, budget = as_rolled(start), budget or Budget(_EFFORT, _TOO_MUCH)
+    asked = _Asked(live, changes, find)
+    changed = keys.differences(live.definition, asked.definition)
+    if not live.table:
+        revised = Ruleset(live.name, asked.definition)
+        _require_working_rules(live, revised)
+        return Revision(revised, changed, [], check(revised), [])
+    revision = _with_table(live, asked, budget)
+    revision.changed[:0] = changed
+    if start.unbuilt():
+        revision.notes.append(
+            f"This starts from the live table. The parameters in {start.name}'s file are not live."
+        )
+    return _with_waivers(live, revision, asked.waived)
+
+
+@dataclass
+class _Asked:
+    """The changes, read and sorted by kind. Making one refuses all that are at fault, together."""
+
+    live: Ruleset
+    changes: Sequence[str]
+    find: Callable[[str], Ruleset]
+    edits: list[Edit] = field(default_factory=list)
+    goals: dict[str, Goal] = field(default_factory=dict)
+    sources: dict[str, Ruleset] = field(default_factory=dict)
+    waived: list[str] = field(default_factory=list)
+    causes: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        others = []
+        for typed in dict.fromkeys(self.changes):
+            with self._blaming(typed):
+                if not self._take(typed, " ".join(typed.split())):
+                    others.append(typed)
+        self.definition = self._edited()
+        # A goal may be about a category that another change renames or moves.
+        for typed in others:
+            with self._blaming(typed):
+                self.goals[typed] = self._goal(" ".join(typed.split()))
+        self._check_repair()
+        if self.causes:
+            raise BadChanges(self.causes)
+
+    @contextmanager
+    def _blaming(self, typed: str) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.causes[typed] = str(refusal)
+
+    def _take(self, typed: str, text: str) -> bool:
+        """Take in any change but a goal."""
+        definition, edit = self.live.definition, None
+        if verb := _VERB.fullmatch(text):
+            take = self._waive if verb[1].casefold() == "waive" else self._repair
+            take(typed, (verb[2] or "").casefold())
+            return True
+        if floor := _FROM.fullmatch(text):
+            edit = Edit(typed, (*self._category(floor[1]), "at_least"), int(floor[2]))
+        # `botch` is both a key and a result. Only a goal gives it a roll or a number.
+        elif (pair := _KEY.fullmatch(text)) and not re.match(r"(?i)botch ?(@|= ?[-+.\d])", text):
+            edit = keys.read_edit(typed, pair[1], pair[2], definition)
+        if not edit:
+            return False
+        if rival := next((other for other in self.edits if edit.contradicts(other)), None):
+            raise Refusal(f"It contradicts '{excerpt(rival.typed, 60)}'. Keep one of them.")
+        self.edits.append(edit)
+        return True
+
+    def _waive(self, typed: str, name: str) -> None:
+        if name not in FAIRNESS:
+            raise Refusal(f"The checks that can be waived are {listed(FAIRNESS)}.")
+        if not self.live.table:
+            raise Refusal(f"{self.live.name} rolls real dice, which need no waiver.")
+        self.waived.append(name)
+
+    def _repair(self, typed: str, name: str) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
+            raise Refusal("Name a ruleset, as in: repair storyteller")
+        if not self.live.table:
+            raise Refusal(
+                f"A repair makes a table, and {self.live.name} rolls real dice. "
+                "Propose it for a ruleset that has a table, such as newdice."
+            )
+        source = self.live if name == self.live.name else self.find(name)
+        source.require_tableable()
+        self.sources[typed] = source
+
+    def _category(self, word: str) -> keys.Place:
+        categories = self.live.definition.categories
+        if not (place := keys.category_place(word, self.live.definition)):
+            words = [category.word for category in categories]
+            raise Refusal(
+                f"No result is called '{excerpt(word)}'.{suggestion(word, words)} "
+                f"They are {listed(words)}."
+            )
+        *better, worst = categories
+        if better and place[1] == len(better) and worst.at_least is None:
+            raise Refusal(
+                f"{worst.word} is the worst result, and takes whatever is left. "
+                f"Move where {better[-1].word} starts instead."
+            )
+        return place
+
+    def _edited(self) -> Definition:
+        try:
+            return keys.edited(self.live.definition, self.edits)
+        except Refusal:
+            pass
+        # To find those at fault, they are tried in turn: twice, since one may need a later one.
+        sound: list[Edit] = []
+        for edit in self.edits * 2:
+            with self._blaming(edit.typed):
+                if edit not in sound:
+                    keys.edited(self.live.definition, [*sound, edit])
+                    sound.append(edit)
+                    self.causes.pop(edit.typed, None)
+        return keys.edited(self.live.definition, sound)
+
+    def _goal(self, text: str) -> Goal:
+        judged = replace(self.live, definition=self.definition)
+        if not about_a_result(text, judged):
+            if pair := _KEY.fullmatch(text):
+                raise keys.unknown_key(pair[1], judged.name, judged.definition)
+            raise Refusal(f"I cannot read that. {_KINDS}")
+        if not judged.table:
+            raise Refusal(
+                f"{judged.name} rolls real dice, so it has no table to fit to a goal. "
+                "Change one of its keys, or where a result starts."
+            )
+        return Goal.read(text, judged)
+
+    def _check_repair(self) -> None:
+        for typed, source in self.sources.items():
+            rivals = [other for other, each in self.sources.items() if each.name != source.name]
+            rivals += [e.typed for e in self.edits if e.place[0] == "parameters"] + [*self.goals]
+            if rivals:
+                self.causes[typed] = (
+                    f"It makes the whole table, and so contradicts '{excerpt(rivals[0], 60)}'."
+                )
+
+
+def _require_working_rules(live: Ruleset, revised: Ruleset) -> None:
+    """A fault that the ruleset has already is no reason to refuse another change."""
+    if faults := review(revised).faults:
+        old = review(live).faults
+        if new := [fault for fault in faults if fault not in old]:
+            raise Refusal("\n".join(new))
+
+
+def _with_table(live: Ruleset, asked: _Asked, budget: Budget) -> Revision:
+    """The revision so far, with only the table's own changes listed."""
+    assert live.table is not None
+    definition, table = asked.definition, live.table
+    formula = formula_of(Ruleset(live.name, definition, replace(table, parameters=None)))
+    reshaped = formula != live.definition.parameters
+    pools = definition.sizes[-1]
+    if formula.plain_dice_after:
+        pools = formula.plain_dice_after if reshaped else table.pools
+    changed, notes, reached = [], [], []
+    if source := next(iter(asked.sources.values()), None):
+        found = repair(source, min(pools, source.system.sizes()[-1])).ruleset.table
+        assert found is not None
+        if found.rows != table.rows:
+            table = Table(found.rows)
+            changed.append(f"The table is the nearest sound one to {source.name}.")
+    elif reshaped or pools > table.pools:
+        formula.pay_for_table(pools, budget)
+        table = Table.build(formula, pools)
+    elif pools < table.pools:
+        table = replace(table, rows={k: row for k, row in table.rows.items() if k[0] <= pools})
+    if asked.goals:
+        try:
+            # Goals are measured from what players roll now.
+            now = Ruleset(live.name, replace(definition, sizes=definition.sizes), live.table)
+            fitted = fit(now, list(asked.goals.values()), formula, budget)
+        except Unmet as unmet:
+            blamed = (typed for typed, goal in asked.goals.items() if goal in unmet.goals)
+            raise BadChanges(dict.fromkeys(blamed, "This was not met."), str(unmet)) from None
+        assert fitted.ruleset.table is not None
+        definition, reached = fitted.ruleset.definition, fitted.reached
+        if fitted.ruleset.table.rows != table.rows:
+            changed.append(f"The table is fitted to {listed(each.goal for each in reached)}.")
+        table = fitted.ruleset.table
+    if table.parameters and not live.table.parameters:
+        notes.append(
+            "The live table was imported or repaired. This change needs a table made by the "
+            "formula, so that table's own shape is dropped, at every difficulty."
+        )
+    return Revision(Ruleset(live.name, definition, table), changed, reached, [], notes)
+
+
+def _with_waivers(live: Ruleset, revision: Revision, waived: Sequence[str]) -> Revision:
+    """A table that is live already needs no new waiver for what it fails already."""
+    table, was = revision.ruleset.table, live.table
+    assert table is not None
+    assert was is not None
+    findings = check(revision.ruleset)
+    broken, allowed = failures(findings), set(waived)
+    if broken and table.rows.items() <= was.rows.items():
+        allowed |= {*was.waived, *(each.name for each in failures(check(live)))}
+    table = replace(table, waived=tuple(each.name for each in broken))
+    if idle := [name for name in dict.fromkeys(waived) if name not in table.waived]:
+        revision.notes.append(f"The table passes {listed(idle)}, so that needs no waiver.")
+    revision = replace(revision, ruleset=replace(revision.ruleset, table=table), findings=findings)
+    if unwaived := [each for each in broken if each.name not in allowed]:
+        raise Unsound(unwaived, revision)
+    return revision
