@@ -116,11 +116,12 @@ class _Search:
             ]
 
     def _look_at(self, attempt: Attempt, budget: Budget) -> None:
-        if self.dead:
-            self._look_at_faces(attempt)
         workings, category_of = self._system.workings, self._ruleset.verdicts(attempt).category
+        if self.dead:
+            budget.spend(2 * workings.faces_effort)
+            self._look_at_faces(attempt)
         rulings = self._system.rulings(attempt, budget)
-        budget.spend(30 * len(rulings) + 1000)
+        budget.spend(30 * len(rulings) + 1000 + workings.throw_effort)
         for score, *held in rulings:
             fired = [place for place, holds in enumerate(held) if holds]
             self.held.update(fired)

@@ -10,10 +10,12 @@ import pytest
 import mushbridge
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
+from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.rulebook.checks import check
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
+from tests.dice.costly import costly
 from tests.support import Room, blocks, edited_ruleset, page, ruleset, scripted
 
 COUNTS, RULE, HOUSE, TENS, CANCEL, EXPLODE, SOAK, SOAK_ONES = blocks("own-system", "toml")
@@ -217,3 +219,11 @@ def test_a_rule_can_give_a_category_that_the_score_would_not(tmp_path):
         rules.verdicts(attempt).category(rules.roll(attempt, scripted(1, f))).word for f in (2, 7)
     ]
     assert words == ["BOTCH", "FAILURE"]
+
+
+def test_odds_and_the_review_pay_for_long_formulas(monkeypatch):
+    rules = costly(test=">100")
+    with pytest.raises(Refusal, match="too long to work out"):
+        rules.odds(Attempt(1), Budget(ONE_QUERY / 4))
+    monkeypatch.setattr("mushbridge.rulebook.review._EFFORT", 2 * ONE_QUERY)
+    assert "is 0 for every face, in every roll up to a pool of 1." in review(rules).faults[0]

@@ -174,6 +174,11 @@ def steps(formula: Formula) -> int:
     return 1 + steps(formula.left) + steps(formula.right) if isinstance(formula, _Step) else 0
 
 
+def effort(formula: Formula, length: int = 1) -> int:
+    """What a budget is charged to work it out for a column of this length."""
+    return (steps(formula) + 1) * (4 + length // 3)
+
+
 def names_in(formula: Formula) -> set[str]:
     if isinstance(formula, _Chain):
         return set().union(*map(names_in, formula.parts))

@@ -178,6 +178,7 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         return picked
 
     def _outcomes(self, attempt: Attempt, budget: Budget) -> _Outcomes:
+        budget.spend(self.workings.faces_effort + self.workings.throw_effort)
         picked = self.picked_up(attempt, budget)
         return sum(dice.number for dice in picked), *counting.outcomes(picked, budget)
 

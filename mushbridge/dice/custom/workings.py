@@ -110,6 +110,22 @@ class Workings:
         return sum(map(formula.steps, self._judging)) + 2 * len(self.rules)
 
     @cached_property
+    def faces_effort(self) -> int:
+        """What a budget is charged for one attempt's `first_and_later`, in every group."""
+        return sum(
+            formula.effort(each, len(group.faces)) * (2 if group.again else 1)
+            for group in self.groups
+            for each in (group.again, *group.counts)
+        )
+
+    @cached_property
+    def throw_effort(self) -> int:
+        """What it is charged for the formulas that are worked out again for each throw."""
+        # The number of dice is wanted to check a throw, to draw it, to judge it and to word it.
+        numbers = [group.number for group in self.groups] * 6
+        return sum(map(formula.effort, [*numbers, *self._judging]))
+
+    @cached_property
     def names(self) -> set[str]:
         """Every name that a formula uses."""
         return self.names_in_dice.union(*map(formula.names_in, self._judging))
