@@ -25,6 +25,8 @@ NOT_PROVED = (
     "Nor that whoever runs the dice has not rewritten the chain: only a link noted at the time "
     "can show that."
 )
+# No config has ever allowed more, and a made-up roll with thousands would take minutes to check.
+_MOST_THROWS = 50
 # What reading a damaged record or snapshot can raise.
 DAMAGE = (
     ValueError,
@@ -126,6 +128,8 @@ def _could_be_offline(number: int, kind: str, roll: Roll) -> bool:
 
 def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
     """Whether the roll's kind would have made just these throws, and judged them so."""
+    if len(roll.throws) > _MOST_THROWS:
+        return False
     for throw in roll.throws:
         category = ruleset.verdicts(ruleset.settle(throw.attempt)).category(throw.result)
         if (category and category.word) != throw.category:

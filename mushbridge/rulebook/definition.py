@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.files import check_version, convert, naming
 from mushbridge.basics.words import listed
-from mushbridge.dice.custom.bounds import check_bounds
+from mushbridge.dice.custom.bounds import check_bounds, check_rolls
 from mushbridge.dice.custom.system import VERSION as CUSTOM_VERSION
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import (
@@ -64,7 +64,8 @@ class Definition:
     botch: str | None = None
 
     @classmethod
-    def read(cls, data: dict[str, Any]) -> Self:
+    def read(cls, data: dict[str, Any], recorded: bool = False) -> Self:
+        """A copy that was `recorded` with its rolls is spared the slow checks of a new file."""
         check_version(data.get("version", VERSION), VERSION, "ruleset")
         file = convert(data, _RulesetFile)
         if file.system not in SYSTEMS:
@@ -80,6 +81,8 @@ class Definition:
         sizes = _sizes(parameters, limits)
         if isinstance(parameters, Custom):
             check_bounds(parameters, sizes)
+            if not recorded:
+                check_rolls(parameters, sizes)
             categories = _as_written(file.categories, parameters)
         else:
             categories = _ordered(file.categories) or (

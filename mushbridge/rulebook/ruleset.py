@@ -364,7 +364,7 @@ class Ruleset:
     def from_snapshot(cls, snapshot: str) -> Self:
         kept: dict[str, Any] = json.loads(snapshot)
         table = tablefile.parse(kept["table"]) if kept["table"] else None
-        return cls(kept["name"], Definition.read(kept["ruleset"]), table)
+        return cls(kept["name"], Definition.read(kept["ruleset"], recorded=True), table)
 
 
 def attempt_name(attempt: Attempt) -> str:

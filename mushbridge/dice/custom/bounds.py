@@ -1,6 +1,6 @@
 """Refusing a custom system, as it is loaded, if its rolls or its odds could run away.
 
-The ledger's copies of a ruleset are loaded the same way, so these limits may only ever be loosened.
+A file that a release accepted must always open, so these limits may only ever be loosened.
 """
 
 from bisect import bisect_left
@@ -24,11 +24,16 @@ _TOO_RICH = (
 
 
 def check_bounds(system: Custom, sizes: range) -> None:
+    """The quick checks, which are all that it takes to recompute a roll safely."""
     for name in system.switches:
         check_name(f"parameters.switches.{name}", name, KEPT_SWITCHES)
     if system.against and system.at == "target":
         raise Refusal('parameters.against: with at = "target", the score is set against that.')
     _check_numbers(system, sizes)
+
+
+def check_rolls(system: Custom, sizes: range) -> None:
+    """Try the rolls that players could ask for. At worst this takes seconds."""
     budget, difficulties = Budget(8 * ONE_QUERY, _TOO_RICH), system.difficulties()
     faces = difficulties if difficulties and system.at == "difficulty" else [1]
     for options in switch_settings(system, every=False):
