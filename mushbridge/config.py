@@ -135,6 +135,7 @@ class Game(Address, frozen=True, kw_only=True):
     also: str = ""
     ruleset: str = DEFAULT_RULESET
     rulesets: tuple[str, ...] | None = None
+    approvals: Annotated[int, Meta(ge=1, le=10)] = 1
     prefix: str = "<Dice>"
     line: Annotated[str, Meta(max_length=200)] = LINE
     other_line: Annotated[str, Meta(max_length=200)] = OTHER_LINE
@@ -234,7 +235,8 @@ class Config:
         return self.games.get(name) or Game()
 
     def library(self, name: str) -> Library:
-        return Library(self.rulesets, self.tables / name)
+        game = self.game(name)
+        return Library(self.rulesets, self.tables / name, game.ruleset, game.rulesets)
 
     def credentials(self, name: str) -> Credentials:
         """Read only when needed, so that commands that never log in work without the secrets."""

@@ -49,7 +49,7 @@ def ruleset(name):
 
 @cache
 def shipped_rules(default="newdice"):
-    return LiveRules(Library(), default, None)
+    return LiveRules(Library(usual=default))
 
 
 def scripted(*faces):

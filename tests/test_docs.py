@@ -27,7 +27,7 @@ def subcommands(group=main, path=()):
         command = group.get_command(context, name)
         if isinstance(command, click.Group):
             yield from subcommands(command, (*path, name))
-        else:
+        if not isinstance(command, click.Group) or command.invoke_without_command:
             yield " ".join((*path, name)), command
 
 
@@ -127,7 +127,7 @@ def test_links_lead_somewhere_and_quoted_flags_exist(path):
         assert not part or part in anchors, f"{link}#{part}"
     for line in re.findall(r"(?:^|`)mushbridge ([a-z][^`\n>]*)", text, re.MULTILINE):
         words = shlex.split(line)
-        command = known.get(words[0]) or known[" ".join(words[:2])]
+        command = known.get(" ".join(words[:2])) or known[words[0]]
         flags = {flag for parameter in command.params for flag in parameter.opts}
         assert {word for word in words if word.startswith("--")} <= flags, line
 

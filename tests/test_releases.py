@@ -76,7 +76,7 @@ def room(release, tmp_path):
     with closing(open_for_writing(tmp_path / "ledger.sqlite")) as ledger:
         room = Room(ledger)
         room.game, room.now = config.games["main"], made[-1]["time"] + 60
-        room.rules = LiveRules(config.library("main"), room.game.ruleset, None)
+        room.rules = LiveRules(config.library("main"))
         for throw in (throw for roll in made for throw in roll["throws"] if throw["player"]):
             room.players[throw["name"]] = Player(throw["player"], throw["name"])
         yield room

@@ -22,7 +22,7 @@ _EVALUATED = re.compile(r"[\\%\[\]{}]")
 def help_file(game: ChosenGame, output: Path | None, plus_help: bool) -> None:
     """Print the players' help, as a help file for TinyMUX, PennMUSH or RhostMUSH."""
     settings = game.settings
-    rulesets = LiveRules(game.library, settings.ruleset, settings.rulesets).current
+    rulesets = LiveRules(game.library).current
     word = settings.command.lstrip("+@.").lower()
     # A server shows the topic called help when it is given none.
     topics = {} if plus_help else {"help": ""}

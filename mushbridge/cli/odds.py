@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import naming
 from mushbridge.basics.words import percent
 from mushbridge.cli.options import ChosenGame, for_a_game
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, order_from, share
+from mushbridge.rulebook.rules import Broken
 
 _ROWS = 60
 
@@ -29,8 +31,13 @@ def odds(game: ChosenGame, roll: tuple[str, ...], rulesets: tuple[str, ...], as_
     # A negative skill looks like an option, so unknown options arrive here.
     if stray := next((word for word in roll if word.startswith("--")), None):
         raise click.NoSuchOption(stray)
-    text, analyses, library = " ".join(roll), [], game.library
-    others = {name: library.load(name) for name in library.files()} if "/" in text else {}
+    text, analyses, others = " ".join(roll), [], {}
+    for name in game.library.files() if "/" in text else ():
+        try:
+            others[name] = game.library.load(name)
+        except Refusal as refusal:
+            click.echo(f"Note: {refusal}", err=True)
+            others[name] = Broken.called(name)
     for name in rulesets or (game.settings.ruleset,):
         ruleset = game.ruleset(name)
         with naming(name) if len(rulesets) > 1 else nullcontext():

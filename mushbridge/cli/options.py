@@ -1,13 +1,14 @@
 """Options that several subcommands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
-from mushbridge.config import DEFAULT_PATH, Config
+from mushbridge.config import DEFAULT_PATH, Config, Game
 from mushbridge.rulebook.ruleset import Ruleset
 
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -32,7 +33,13 @@ class ChosenGame:
 
     def __init__(self, config: Config, name: str | None) -> None:
         self.config, self.name = config, config.pick(name)
-        self.settings, self.library = config.game(self.name), config.library(self.name)
+        self.library = config.library(self.name)
+
+    @cached_property
+    def settings(self) -> Game:
+        """The config's, with the rulesets that staff have chosen since."""
+        chosen = self.library.choices()
+        return replace(self.config.game(self.name), ruleset=chosen.usual, rulesets=chosen.offered)
 
     def ruleset(self, name_or_file: str | None) -> Ruleset:
         """The game's own unless another is named. It warns if the table is older than the file."""

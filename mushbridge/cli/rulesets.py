@@ -24,7 +24,11 @@ def list_(game: ChosenGame) -> None:
         if path.parent == library.rulesets:
             marks.append(str(path))
         click.echo(f"{name} ({', '.join(marks)})" if marks else name)
-        click.echo(click.wrap_text(library.definition(name).description, 78, "    ", "    "))
+        try:
+            about = library.definition(name).description
+        except Refusal as refusal:
+            about = f"It is broken. {refusal}"
+        click.echo(click.wrap_text(about, 78, "    ", "    "))
 
 
 @rulesets.command()
@@ -35,6 +39,8 @@ def check(game: ChosenGame, ruleset: str) -> None:
     found = game.library.find(ruleset)
     reviewed = review(found)
     click.echo("\n".join([f"{found.name} can be read.", *reviewed.lines]))
+    if found.name in game.library.files() and (note := game.library.overruled(found.name)):
+        click.echo(note, err=True)
     raise SystemExit(1 if reviewed.faults else 0)
 
 

@@ -1,8 +1,9 @@
-"""`mushbridge run`, which is the daemon, and `mushbridge reload`, which signals it."""
+"""`mushbridge run`, which is the daemon; `reload`, which signals it; and `status`."""
 
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,17 @@ import click
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import is_private
+from mushbridge.basics.words import listed
 from mushbridge.cli.options import config_option, load_config
-from mushbridge.config import Elsewhere
-from mushbridge.ledger import database, lock
+from mushbridge.config import Config, Elsewhere
+from mushbridge.ledger import database, lock, pulse
+from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
 
 # While slow work holds Python's lock, each step of a roll waits this long for it.
 _SWITCH_SECONDS = 0.0005
+_NO_DAEMON = "No daemon is running on this config. Start one with: mushbridge run"
+_SILENT = "The daemon does not answer. It may be hung, out of disk, or from an earlier release."
 
 
 @click.command()
@@ -35,9 +40,9 @@ def run(config_path: Path | None, log_format: str | None) -> None:
 
         from mushbridge.cli.reactor import first_signal, on_signal, react
         from mushbridge.daemon import logs
-        from mushbridge.daemon.service import Service, load_settings
+        from mushbridge.daemon.service import Service, load_games
 
-        settings = {name: load_settings(config, name) for name in config.games}
+        settings = load_games(config)
         ledger = database.open_for_writing(config.ledger)
         logs.begin(sys.stderr, as_json=(log_format or config.log_format) == "json")
         if not is_private(config.path):
@@ -70,15 +75,47 @@ def run(config_path: Path | None, log_format: str | None) -> None:
 def reload(config_path: Path | None) -> None:
     """Have the running daemon read its config, rulesets and tables again."""
     config = load_config(config_path).with_games()
-    # The daemon would only refuse in its log, so find any fault here, where it will be seen.
-    for name, game in config.games.items():
-        for ruleset in config.library(name).load_allowed(game.ruleset, game.rulesets).values():
-            for fault in () if ruleset.shipped else review(ruleset).faults:
-                click.echo(f"Note, on the {ruleset.name} ruleset: {fault}", err=True)
+    # The daemon would only speak in its log, so find any fault here, where it will be seen.
+    faults = [fault for name in config.games for fault in _faults(config, name)]
+    if not (daemon := lock.daemon(config.ledger)):
+        raise Refusal("\n".join([*faults, _NO_DAEMON]))
+    os.kill(daemon, signal.SIGHUP)
+    click.echo(f"Sent SIGHUP to the daemon (process {daemon}).")
+    if faults:
+        raise Refusal("\n".join(["It takes all but what is broken:", *faults]))
+
+
+def _faults(config: Config, name: str) -> Iterator[str]:
+    game, library = config.games[name], config.library(name)
+    try:
+        rules = LiveRules(library).now
+        yield from rules.faults.values()
+        for ruleset in rules.loaded.values():
+            if not ruleset.shipped and ruleset.name in library.files().keys() - rules.faults.keys():
+                notes = [
+                    f"Note, on the {ruleset.name} ruleset: {x}" for x in review(ruleset).faults
+                ]
+                for note in filter(None, [*notes, library.overruled(ruleset.name)]):
+                    click.echo(note, err=True)
         # The daemon's environment is not this shell's.
         if not any(isinstance(s, Elsewhere) and s.env for s in (game.password, game.secret)):
             config.credentials(name)
-    if not (daemon := lock.daemon(config.ledger)):
-        raise Refusal("No daemon is running on this config. Start one with: mushbridge run")
-    os.kill(daemon, signal.SIGHUP)
-    click.echo(f"Sent SIGHUP to the daemon (process {daemon}).")
+    except Refusal as refusal:
+        yield str(refusal)
+
+
+@click.command()
+@config_option
+def status(config_path: Path | None) -> None:
+    """Say whether each game is being served. It exits with 1 if any is not."""
+    config = load_config(config_path).with_games()
+    games = next(pulse.beats(config.ledger), None)
+    unknown = "The daemon has not been reloaded since this game was added."
+    if games is None:
+        unknown = _SILENT if lock.daemon(config.ledger) else _NO_DAEMON
+    found = {name: (games or {}).get(name, pulse.Served(unknown)) for name in config.games}
+    for name, game in found.items():
+        state = f"NOT SERVED. {game.trouble}" if game.trouble else "served."
+        broken = f" These rulesets have faults: {listed(game.broken)}." if game.broken else ""
+        click.echo(f"{name}: {state}{broken}")
+    raise SystemExit(1 if any(game.trouble for game in found.values()) else 0)

@@ -10,7 +10,6 @@ from mushbridge.grammar.stats import read_stats
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.stats import gather
-from mushbridge.rulebook.last_change import last_change
 
 
 @click.command()
@@ -30,7 +29,7 @@ def stats(game: ChosenGame, words: tuple[str, ...], ruleset: str | None, public:
     asked = read_stats(" ".join(words))
     rules = game.library.load((ruleset or game.settings.ruleset).lower())
     asked.check(rules)
-    changed = last_change(game.library)
+    changed = game.library.last_change()
     with database.reading(game.config.ledger) as ledger:
         chain = Chain(ledger, game.name)
         viewer = chain.viewer(staff=not public)

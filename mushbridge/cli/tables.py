@@ -1,9 +1,6 @@
 """`mushbridge tables`."""
 
-import getpass
-import os
-import time
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +10,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import write_text
 from mushbridge.cli.design import POOLS, fit, repair
 from mushbridge.cli.options import FILE, ChosenGame, for_a_game
+from mushbridge.cli.rules import author, note_option, taking_steps
 from mushbridge.cli.selection import warn_of_damage
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.ledger import database
@@ -20,10 +18,11 @@ from mushbridge.ledger.chain import SEES_ALL, Chain
 from mushbridge.ledger.replay import replay_d1000s
 from mushbridge.rulebook import checks, tablefile
 from mushbridge.rulebook.compare import compare
-from mushbridge.rulebook.journal import Author
+from mushbridge.rulebook.history import Proposal
 from mushbridge.rulebook.library import Library
-from mushbridge.rulebook.live import Change, TableStore
+from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
+from mushbridge.rulebook.steps import Tables
 from mushbridge.rulebook.table import as_csv, row_name, span
 
 subject_argument = click.argument("subject", metavar="[RULESET|FILE]", required=False)
@@ -34,7 +33,6 @@ waive_option = click.option(
     multiple=True,
     help="Let the table go live although it breaks this property.",
 )
-note_option = click.option("--note", default="", metavar="TEXT", help="Why, for the history.")
 
 
 @click.group()
@@ -46,22 +44,18 @@ tables.add_command(fit)
 tables.add_command(repair)
 
 
-def _author(note: str) -> Author:
-    who = "someone"
-    # A container's user may have no name.
-    with suppress(KeyError, OSError):
-        who = os.environ.get("SUDO_USER") or getpass.getuser()
-    note = note.encode(errors="replace").decode().strip()
-    return Author(f"{who} at the shell", int(time.time()), note)
+def _tables(game: ChosenGame, rules: LiveRules, ruleset: str | None) -> Tables:
+    return Tables(rules.recorded(), (ruleset or game.settings.ruleset).lower())
 
 
-def _store(game: ChosenGame, ruleset: str | None) -> TableStore:
-    return TableStore(game.library, (ruleset or game.settings.ruleset).lower())
-
-
-def _announce(game: ChosenGame, change: Change) -> None:
-    click.echo(f"{change}\nIt is live in {game.library.live_table(change.after.name)}")
-    click.echo("A running daemon switches to it when you run: mushbridge reload")
+def _change(game: ChosenGame, ruleset: str | None, step: Callable[[Tables], Proposal]) -> None:
+    """The admin needs nobody's approval."""
+    with taking_steps(game) as rules:
+        store = _tables(game, rules, ruleset)
+        later = rules.take(step(store))
+    click.echo(f"{store.outcome(later)} It is live.")
+    if note := later.faults.get(store.name) or game.library.overruled(store.name):
+        click.echo(note)
 
 
 @tables.command()
@@ -80,13 +74,13 @@ def build(
     note: str,
 ) -> None:
     """Build a ruleset's table from its parameters, check it, and put it live."""
-    store = _store(game, ruleset)
     if output:
-        table = store.passed(store.draft(pools), waive)
+        table = _tables(game, LiveRules(game.library), ruleset).built(pools, waive).table
+        assert table is not None
         write_text(output, tablefile.dump(table))
         click.echo(f"Wrote {output}, with digest {table.digest}.")
     else:
-        _announce(game, store.build(_author(note), pools, waive))
+        _change(game, ruleset, lambda store: store.build(author(note), pools, waive))
 
 
 @tables.command("import")
@@ -107,7 +101,7 @@ def import_(
     note: str,
 ) -> None:
     """Check a CSV or table file, and put it live."""
-    _announce(game, _store(game, ruleset).import_(file, _author(note), pools, waive))
+    _change(game, ruleset, lambda store: store.import_(file, author(note), pools, waive))
 
 
 @tables.command()
@@ -117,7 +111,7 @@ def import_(
 @for_a_game
 def rollback(game: ChosenGame, ruleset: str | None, to: str | None, note: str) -> None:
     """Put the previous table back."""
-    _announce(game, _store(game, ruleset).roll_back(_author(note), to))
+    _change(game, ruleset, lambda store: store.roll_back(author(note), to))
 
 
 @tables.command()
@@ -125,7 +119,7 @@ def rollback(game: ChosenGame, ruleset: str | None, to: str | None, note: str) -
 @for_a_game
 def history(game: ChosenGame, ruleset: str | None) -> None:
     """List each table that has been live: when, who put it there, how and why."""
-    click.echo("\n  ".join(_store(game, ruleset).history()))
+    click.echo("\n  ".join(_tables(game, LiveRules(game.library), ruleset).history()))
 
 
 @tables.command()

@@ -9,7 +9,7 @@ console runs them with no game:
 >>> from mushbridge.ledger.records import Records
 >>> from mushbridge.rulebook.library import Library
 >>> from mushbridge.rulebook.live import LiveRules
->>> rules, records = LiveRules(Library(), "newdice", None), Records(open_in_memory(), "main")
+>>> rules, records = LiveRules(Library()), Records(open_in_memory(), "main")
 >>> console = Console(Game(), rules, records, stats="Wits:2", now=0)
 >>> console.run("+roll/prove wits", now=0).message
 Message(text=(Span(text='Ann proves Wits 2.', colour='none'),), people=('#1:console',), room='#0')

@@ -30,6 +30,7 @@ from mushbridge.protocol.messages import (
     SheetText,
 )
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.rulebook.rules import Rules
 from mushbridge.rulebook.ruleset import Ruleset
 
 T = TypeVar("T")
@@ -41,6 +42,18 @@ _MOST_STAT_CALLS = 8
 
 # Slow work, to be done away from the ledger so that it never holds up a roll.
 SlowWork = Callable[[], Reply]
+
+
+@dataclass(frozen=True)
+class Lengthy:
+    """Slow work that may take a minute, and so gets a thread to itself. `word` is said at once."""
+
+    work: SlowWork
+    word: str = ""
+
+    def __call__(self) -> Reply:
+        return self.work()
+
 
 # The pages of help, in order. "front" is the first page, and "gm" is the second half of "scene".
 Topic = Literal[
@@ -83,18 +96,21 @@ def together(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 @dataclass(frozen=True)
 class Context:
+    """`live` is the rules that this request runs under, and `rules` is what changes them."""
+
     request: CommandRequest
     game: Game
     rules: LiveRules
+    live: Rules
     records: Records
     now: int
     status: tuple[str, ...] = ()
     # What `speech` has left out of the asker's words, for them to be told.
     left_out: list[str] = field(default_factory=list)
 
-    @cached_property
+    @property
     def rulesets(self) -> Mapping[str, Ruleset]:
-        return self.rules.current
+        return self.live.rulesets
 
     @property
     def player(self) -> Player:
@@ -141,6 +157,9 @@ class Context:
 
     def say(self, text: str | Text) -> Reply:
         return Reply.to(self.player, text)
+
+    def say_later(self, work: Callable[[], str], word: str = "") -> Lengthy:
+        return Lengthy(lambda: self.say(work()), word)
 
     def ask(self, question: Question) -> GameAnswer:
         """The game's answer. What the command has written so far is undone while it is asked."""

@@ -1,8 +1,11 @@
 """Choosing the command that answers a request."""
 
+import dataclasses
 import re
 from collections.abc import Callable
 from typing import assert_never
+
+from msgspec import structs
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.commands import (
@@ -18,8 +21,10 @@ from mushbridge.commands import (
     staff,
     stats,
 )
-from mushbridge.commands.context import Command, Context, SlowWork, Unanswered
+from mushbridge.commands.context import Command, Context, Lengthy, SlowWork, Unanswered
 from mushbridge.commands.help import Help, samples
+from mushbridge.commands.rules import VERBS, news
+from mushbridge.commands.rules import rules as rules_command
 from mushbridge.commands.speech import owning_up
 from mushbridge.config import Game
 from mushbridge.grammar.typed import (
@@ -66,12 +71,15 @@ COMMANDS = {
     "for": scene.roll_for,
     "status": staff.status,
     "tables": staff.tables,
+    "rules": rules_command,
 }
 HELP = Help([roll.roll, *COMMANDS.values()])
 COMMANDS["help"] = Command(HELP.show, help={})
-_SWITCHES = (*COMMANDS, *ROLL_SWITCHES)
+_SWITCHES = (*COMMANDS, *ROLL_SWITCHES, odds.PROPOSAL)
 # By MUSH habit, /tables check is also typed /tables/check.
-_ACTION_AS_SWITCH = re.compile(r"(?i)^(/tables|/seeds)/(?=check|history|rebuild|rollback|rotate)")
+_ACTION_AS_SWITCH = re.compile(
+    rf"(?i)^(/tables|/seeds|/rules)/(?=check|history|rebuild|rollback|rotate|(?:{'|'.join(VERBS)})\b)"
+)
 _MODIFIER_UNSPACED = re.compile(r"(?i)^(/answer)(?=[+-]\d)")
 
 
@@ -84,12 +92,15 @@ def reply_to(
     status: tuple[str, ...] = (),
 ) -> Reply | Questions | SlowWork:
     """Whatever was asked, this never raises a refusal: it becomes the reply."""
+    live = rules.now
+    # Staff may have chosen another usual ruleset than the config's.
+    game = structs.replace(game, ruleset=live.usual)
     try:
         match request:
             case TypedRequest():
-                return _command(Context(request, game, rules, records, now, status))
+                return _command(Context(request, game, rules, live, records, now, status))
             case Call():
-                return by_game.call(Context(request, game, rules, records, now, status))
+                return by_game.call(Context(request, game, rules, live, records, now, status))
             case OfflineRoll():
                 return by_game.record_offline(request, game, rules, records, now)
             case ChargeQuery():
@@ -136,8 +147,12 @@ def _command(context: Context) -> Reply | SlowWork:
                 raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
         elif not switches and body.lower() in ("", "help"):
             command, body = COMMANDS["help"], ""
+        if odds.PROPOSAL in switches and command is not odds.odds:
+            raise Forbidden(f"A proposal cannot be rolled. {odds.HOW_TO_TRY}")
         with context.records.all_or_nothing():
             made = command.run(context, Typed(switches, ruleset, body))
+            if isinstance(made, Reply) and made.roll:
+                context.left_out.extend(news(context))
     except Refusal as refusal:
         return refuse(refusal)
     if isinstance(made, Reply):
@@ -149,7 +164,7 @@ def _command(context: Context) -> Reply | SlowWork:
         except Refusal as refusal:
             return context.say(str(refusal))
 
-    return later
+    return dataclasses.replace(made, work=later) if isinstance(made, Lengthy) else later
 
 
 def converse(

@@ -20,7 +20,6 @@ from mushbridge.ledger.database import second_reader
 from mushbridge.ledger.fairness import assess
 from mushbridge.ledger.stats import gather
 from mushbridge.protocol.messages import Reply
-from mushbridge.rulebook.last_change import last_change
 
 _LOGGED = 10
 _SEARCHED = 500
@@ -163,7 +162,7 @@ def stats(context: Context, typed: Typed) -> SlowWork:
         asked, player_id = replace(asked, player=player.name), player.id
 
     def look(chain: Chain, viewer: Viewer) -> str:
-        changed = last_change(context.rules._library)
+        changed = context.live.library.last_change()
         found = gather(chain, viewer, ruleset, asked, changed, context.now, player_id)
         return "\n".join(found.lines())
 

@@ -1,19 +1,68 @@
 """`+roll/odds`: the exact odds as a chart of text."""
 
+from dataclasses import replace
+
+from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span, Text, join
 from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork, command
+from mushbridge.commands.desk import waiting
+from mushbridge.grammar.orders import Order
 from mushbridge.grammar.typed import Typed
+
+PROPOSAL = "proposal"
+HOW_TO_TRY = "To see its odds, give its number, as in /odds/proposal=3."
 
 _BAR = 40
 _ROWS = 12
 
 
-@command({"front": [("/odds {r}", "your exact chances")]}, example="/odds {r}", rolls=True)
+@command(
+    {
+        "front": [("/odds {r}", "your exact chances")],
+        "staff": [("/odds/proposal=3 {r}", "the odds now, and under a proposal")],
+    },
+    example="/odds {r}",
+    rolls=True,
+)
 def odds(context: Context, typed: Typed) -> SlowWork:
+    if PROPOSAL in typed.switches:
+        return _with_proposal(context, typed)
     order = context.reader().read(typed)
     return lambda: context.say(_chart(analyse(order)))
+
+
+def _with_proposal(context: Context, typed: Typed) -> SlowWork:
+    switches, live = dict(typed.switches), context.live
+    if not context.request.staff:
+        raise Forbidden("Only staff can look at a proposal.")
+    if (number := switches.pop(PROPOSAL)) is None:
+        raise Forbidden(HOW_TO_TRY)
+    try:
+        proposal = waiting(live.history, number)
+    except Refusal as refusal:
+        raise Forbidden(str(refusal)) from None
+    if proposal.based_on != live.number:
+        show = f"{context.game.command}/rules show {number}"
+        raise Forbidden(f"Proposal {number} is out of date. To work it out again: {show}")
+    sides: dict[str, Order | Refusal] = {}
+    for label, rules in (("Now", live), (f"Under proposal {number}", live.after(proposal))):
+        try:
+            sides[label] = (
+                replace(context, live=rules).reader().read(replace(typed, switches=switches))
+            )
+        except Refusal as refusal:
+            sides[label] = refusal
+    if all(isinstance(side, Refusal) for side in sides.values()):
+        raise Refusal(str(sides["Now"]))
+
+    def chart(label: str, side: Order | Refusal) -> Text:
+        return join(
+            [f"{label}: ", str(side) if isinstance(side, Refusal) else _chart(analyse(side))]
+        )
+
+    return lambda: context.say(join((chart(*each) for each in sides.items()), "\n"))
 
 
 def _chart(analysis: Analysis) -> Text:

@@ -19,6 +19,8 @@ _SEARCHED = 200
 
 @command({"repeat": [("/reroll", "makes your last roll again, once")]}, example="/reroll")
 def reroll(context: Context, typed: Typed) -> Reply:
+    if not context.live.history.live.reroll:
+        raise Forbidden("This game does not allow rerolls.")
     text, reason = split_reason(typed.body, context.game.limits.reason)
     if text.strip():
         raise Refusal("This rolls your last roll again, just as it was. It takes only a # reason.")

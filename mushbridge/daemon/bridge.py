@@ -8,17 +8,21 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from threading import Thread
 from typing import Any, TypeVar, assert_never
 
+from msgspec.structs import replace
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
+from twisted.python.failure import Failure
 
-from mushbridge.commands.context import SlowWork
+from mushbridge.basics.recorded import join
+from mushbridge.commands.context import Lengthy, SlowWork
 from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Credentials, Game
 from mushbridge.daemon import logs
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
-from mushbridge.daemon.reactor import Reactor, Timer
+from mushbridge.daemon.reactor import Reactor, Timer, pause
 from mushbridge.daemon.session import Session, Unreachable
 from mushbridge.delivery import events
 from mushbridge.delivery.machine import Delivery
@@ -36,6 +40,9 @@ T = TypeVar("T")
 # Marking replies as shown rides along with other work, unless none comes this soon.
 _MARKING_SECONDS = 0.5
 _FAULTS_SHOWN = 8
+# Less than the 10 seconds after which the game tells a player that their request is slow.
+_COPY_SECONDS = 7
+_STILL_COPYING = "The game's own copy, for SUCCESSES and offline rolls, is still on its way."
 _UNWRITABLE = "The dice cannot write their record just now, so nothing was rolled. Tell staff."
 _BROKEN = "Something went wrong in the dice service, so nothing was rolled. Tell staff."
 _FAULTED = "The dice service met an unexpected fault."
@@ -48,11 +55,12 @@ _log = Logger()
 
 @dataclass(frozen=True)
 class Settings:
-    """All that a reload replaces, together."""
+    """All that a reload replaces, together. `unrecorded` is why it could not write the history."""
 
     game: Game
     credentials: Credentials
     rules: LiveRules
+    unrecorded: str = ""
 
 
 @dataclass(frozen=True)
@@ -81,11 +89,22 @@ class Bridge:
         self._shown: list[str] = []
         self._marking: Timer | None = None
         self._copied: tuple[Game, Ruleset] | None = None
+        # How many changes of rules, and how many copies of the table, are being made.
+        self._changes = self._copies = 0
         self._announcing: dict[str, Deferred[frozenset[str]]] = {}
 
     @property
     def serving(self) -> bool:
         return self.delivery.serving(self._reactor.seconds())
+
+    @property
+    def is_changing(self) -> bool:
+        """Whether a change of rules has yet to be answered, or to reach the game's own copy."""
+        return bool(self._changes) or self._is_copying
+
+    @property
+    def _is_copying(self) -> bool:
+        return bool(self._copies) or self.delivery.is_copying
 
     @property
     def drained(self) -> bool:
@@ -112,11 +131,11 @@ class Bridge:
 
     def follow_table(self) -> None:
         """Bring the game's copy of the table up to date. Call when the rules may have changed."""
-        game = self.settings.game
-        ruleset = self.settings.rules.current[game.ruleset]
+        game, rules = self.settings.game, self.settings.rules.now
+        ruleset = rules.rulesets[rules.usual]
         if not self._copied or self._copied[0] is not game or self._copied[1] is not ruleset:
             self._copied = game, ruleset
-            _start(self._copy_table(game, ruleset))
+            start(self._copy_table(game, ruleset))
 
     def announce(self, people: tuple[str, ...], text: str) -> Deferred[frozenset[str]]:
         """Say something that no request asked for, once, to player ids, STAFF or EVERYONE.
@@ -137,13 +156,13 @@ class Bridge:
     async def rotate_if_due(self) -> None:
         """Call every few seconds, to replace the seeds daily."""
         now, seeded = int(time.time()), self._seeded
-        self._log_seed(await self._in_ledger(lambda r: r.rotate_if_due(now) if seeded else None))
+        self._log_seed(await self.in_ledger(lambda r: r.rotate_if_due(now) if seeded else None))
 
     async def reveal(self) -> None:
         """The last thing to do: this game may never be served again, and its rolls need a seed."""
         if self._seeded:
             now = int(time.time())
-            await self._in_ledger(lambda records: records.rotate(now))
+            await self.in_ledger(lambda records: records.rotate(now))
 
     def _heard(self, line: str, session: Session) -> None:
         if event := wire.read(line, self.settings.credentials.secret, session.dialect):
@@ -200,15 +219,15 @@ class Bridge:
             case events.Send() if session:
                 session.send(action.line)
             case events.Answer():
-                _start(self._reply_to(action))
+                start(self._reply_to(action))
             case events.MarkShown():
                 self._shown += action.tickets
                 if not self._marking:
                     self._marking = self._reactor.callLater(_MARKING_SECONDS, self._mark_shown)
             case events.Resume():
-                _start(self._resume(action.highest))
+                start(self._resume(action.highest))
             case events.Ping() if session:
-                _start(self._ping(session))
+                start(self._ping(session))
             case events.HangUp() if session:
                 self.gave_up = action.for_good
                 session.close(action.why)
@@ -237,7 +256,7 @@ class Bridge:
             return commitment, records.resume_above(highest, now), records.unshown()
 
         try:
-            commitment, gap, unshown = await self._in_ledger(work)
+            commitment, gap, unshown = await self.in_ledger(work)
         except Exception as fault:
             # The ledger thread logs its own faults.
             if not isinstance(fault, LedgerFault):
@@ -263,7 +282,9 @@ class Bridge:
             return reply_once(records, job, clock.seconds(), respond)
 
         try:
-            made = await self._in_ledger(work)
+            made = await self.in_ledger(work)
+            if isinstance(made, Lengthy):
+                made = await self._lengthy(made, request.player.id)
             content = await self._workers.slowly(made) if callable(made) else made
         except LedgerFault:
             self.counts["unrecorded"] += 1
@@ -275,27 +296,60 @@ class Bridge:
         # A fresh delivery has no ticket for this, and finds a drawn roll in the ledger.
         if delivery is self.delivery:
             self._feed(events.Answered(request, content))
-        # Staff can change the table from inside the game.
-        if by_staff:
+
+    async def _lengthy(self, work: Lengthy, player: str) -> Reply:
+        """Work on the rules. The reply to a change waits for the game's copy of the table."""
+        if work.word:
+            self.announce((player,), work.word)
+            return await self.apart(work)
+        self._changes += 1
+        try:
+            reply = await self.apart(work)
             self.follow_table()
+            deadline = self._reactor.seconds() + _COPY_SECONDS
+            while self._is_copying and self._reactor.seconds() < deadline:
+                await pause(self._reactor, 0.02)
+        finally:
+            self._changes -= 1
+        if not self._is_copying:
+            return reply
+        text = join([reply.message.text, _STILL_COPYING], "\n")
+        return replace(reply, message=replace(reply.message, text=text))
+
+    def apart(self, work: Callable[[], T]) -> Deferred[T]:
+        """Do some work on a thread of its own, which nobody waits for: not even a stop."""
+        done: Deferred[T] = Deferred()
+
+        def run() -> None:
+            try:
+                self._reactor.callFromThread(done.callback, work())
+            except Exception:
+                self._reactor.callFromThread(done.errback, Failure())
+
+        Thread(target=run, name="rules", daemon=True).start()
+        return done
 
     async def _copy_table(self, game: Game, ruleset: Ruleset) -> None:
-        copy = await self._workers.slowly(lambda: TableCopy.of(ruleset, game))
-        if game.offline_rolls and ruleset.table:
-            # The game may roll on these long after the files have changed.
-            with suppress(LedgerFault):
-                await self._in_ledger(lambda records: records.keep_rules(ruleset))
-        self._feed(events.TableChanged(copy))
+        self._copies += 1
+        try:
+            copy = await self._workers.slowly(lambda: TableCopy.of(ruleset, game))
+            if game.offline_rolls and ruleset.table:
+                # The game may roll on these long after the files have changed.
+                with suppress(LedgerFault):
+                    await self.in_ledger(lambda records: records.keep_rules(ruleset))
+            self._feed(events.TableChanged(copy))
+        finally:
+            self._copies -= 1
 
     def _mark_shown(self) -> None:
         self._marking = None
-        _start(self._flush_marks())
+        start(self._flush_marks())
 
     async def _flush_marks(self) -> None:
         with suppress(LedgerFault):
-            await self._in_ledger(lambda records: None)
+            await self.in_ledger(lambda records: None)
 
-    async def _in_ledger(self, job: Callable[[Records], T]) -> T:
+    async def in_ledger(self, job: Callable[[Records], T]) -> T:
         shown, self._shown = self._shown, []
         if self._marking:
             self._marking.cancel()
@@ -329,5 +383,5 @@ class Bridge:
         )
 
 
-def _start(work: Coroutine[Any, Any, None]) -> None:
+def start(work: Coroutine[Any, Any, None]) -> None:
     Deferred.fromCoroutine(work).addErrback(lambda fault: _log.failure("Unexpected fault.", fault))

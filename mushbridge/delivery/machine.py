@@ -134,6 +134,14 @@ class Delivery:
         """What the object can do. Until it has spoken on this connection, assume the least."""
         return self._link.ack.abilities if self._link and self._link.ack else version1.ABILITIES
 
+    @property
+    def is_copying(self) -> bool:
+        """Whether the game is being sent a table that it lacks, and may be expected to take."""
+        table, ack = self._table, self._link and self._link.ack
+        if not table or not ack or self.state is not State.SERVING or self.trouble:
+            return False
+        return ack.table not in (None, table.mark) and table.tries <= _FREE_COPIES
+
     def serving(self, now: float) -> bool:
         """Whether a player's roll would be answered."""
         link = self._link

@@ -15,6 +15,7 @@ from mushbridge.grammar.typed import FIRST_SWITCHES
 from mushbridge.ledger import database, lock
 from mushbridge.ledger.chain import SEES_ALL, Chain, games
 from mushbridge.ledger.check import Evidence
+from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
 
 _ROOM_NEEDED = 20 * 1024 * 1024
@@ -23,20 +24,28 @@ _ROOM_NEEDED = 20 * 1024 * 1024
 def check_files(config: Config) -> Iterator[Check]:
     yield Check("config", f"{config.path} lists {count(len(config.games), 'game')}.")
     yield _private(config.path, "config mode")
-    for name, game in config.games.items():
-        try:
-            rulesets = config.library(name).load_allowed(game.ruleset, game.rulesets)
-            yield Check(f"{name}: tables", f"{count(len(rulesets), 'ruleset')} load and pass.")
-            for hidden in sorted((rulesets.keys() & FIRST_SWITCHES) - {game.ruleset}):
-                found = f"/{hidden} is a switch, so players cannot roll the ruleset of that name."
-                yield Check(f"{name}: rulesets", found, f"Rename {hidden}.toml.")
-            for ruleset in rulesets.values():
-                for fault in () if ruleset.shipped else review(ruleset).faults:
-                    yield Check(f"{name}: rulesets", fault, f"Correct {ruleset.name}.toml.")
-        except Refusal as refusal:
-            mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
-            yield Check(f"{name}: tables", str(refusal), mend)
+    for name in config.games:
+        yield from _rules(config, name)
     yield from _ledger(config.ledger)
+
+
+def _rules(config: Config, name: str) -> Iterator[Check]:
+    try:
+        rules = LiveRules(config.library(name)).now
+    except Refusal as refusal:
+        yield Check(f"{name}: rules", str(refusal), "Until then, this game is not served.")
+        return
+    mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
+    for fault in rules.faults.values():
+        yield Check(f"{name}: tables", fault, mend)
+    sound = [ruleset for ruleset in rules.rulesets.values() if ruleset.name not in rules.faults]
+    yield Check(f"{name}: tables", f"{count(len(sound), 'ruleset')} load and pass.")
+    for ruleset in sound:
+        if ruleset.name in FIRST_SWITCHES and ruleset.name != rules.usual:
+            found = f"/{ruleset.name} is a switch, so players cannot roll the ruleset of that name."
+            yield Check(f"{name}: rulesets", found, f"Rename {ruleset.name}.toml.")
+        for fault in () if ruleset.shipped else review(ruleset).faults:
+            yield Check(f"{name}: rulesets", fault, f"Correct {ruleset.name}.toml.")
 
 
 def _private(path: Path, subject: str) -> Check:

@@ -105,11 +105,12 @@ async def _format(visit: Visit, ticket: str, bot: Player) -> Check:
     game, records = visit.game, Records(open_in_memory(), visit.name)
     records.rotate(0)
     try:
-        rules = LiveRules(visit.config.library(visit.name), game.ruleset, ())
+        rules = LiveRules(visit.config.library(visit.name))
+        usual = rules.now.sound(rules.now.usual)
     except Refusal:
         await visit.send(batch.show(ticket, Reply(NOBODY), "", visit.session.dialect))
         return Check("the FORMAT hook", "The game's ruleset cannot be read.", tried=False)
-    text = f"/private {samples(rules.current[game.ruleset])['r']}"
+    text = f"/private {samples(usual)['r']}"
     hooks = frozenset([Hook.FORMAT])
     request = TypedRequest(
         ticket=ticket, nonce=ticket, time=0, player=bot, room="", text=text, hooks=hooks

@@ -13,6 +13,7 @@ from mushbridge.dice.systems.newdice import Row
 from mushbridge.game import batch
 from mushbridge.game.softcode import digest
 from mushbridge.protocol import layouts
+from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
 
 # One pool's rows travel in one command, and PennMUSH's are the shortest.
@@ -35,8 +36,8 @@ class TableCopy:
     @classmethod
     def live(cls, config: Config, name: str) -> Self:
         """What the files say that this game should hold."""
-        game = config.games[name]
-        return cls.of(config.library(name).load_live(game.ruleset), game)
+        rules = LiveRules(config.library(name)).now
+        return cls.of(rules.sound(rules.usual), config.games[name])
 
     @classmethod
     def of(cls, ruleset: Ruleset, game: Game) -> Self:

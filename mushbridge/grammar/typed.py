@@ -4,7 +4,8 @@ In `/staff/v20 dex+2@7 # a leap`, the switch is `staff`, the ruleset is `v20` an
 `a leap`. What is left, `dex+2@7`, is for `parser`.
 
 A switch may be shortened, and a short form never changes its meaning. So a name is looked for
-first among the oldest switches and the game's own rulesets, and only then among the rest.
+first among the oldest switches and the game's own rulesets, then among those of release 2, and only
+then among the newest.
 """
 
 import re
@@ -52,6 +53,7 @@ FIRST_SWITCHES = frozenset(
     private staff blind repeat extended target wp spec 9 8 noagain rote
     """.split()
 )
+_NEWEST_SWITCHES = ("rules", "stats", "proposal")
 _FIRST_RULESETS = frozenset(
     """
     newdice tinymux storyteller dice-over-diff v20 cofd zodiac zodiac-sharp second-highest
@@ -125,6 +127,7 @@ def _again(face: int | None) -> str:
 def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> _Meaning:
     first = {name: _Meaning(name) for name in known if name in FIRST_SWITCHES}
     later = {name: _Meaning(name) for name in known if name not in FIRST_SWITCHES}
+    newest = {name: later.pop(name) for name in _NEWEST_SWITCHES if name in later}
     later |= {alias: _Meaning(name) for alias, name in ALIASES.items()}
     for name, ruleset in rulesets.items():
         ours_since = ruleset.shipped and name not in _FIRST_RULESETS
@@ -138,13 +141,13 @@ def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]
         return matches[0]
     if typed in later:
         return later[typed]
-    matches = matches or _starting(typed, later)
+    matches = matches or _starting(typed, later) or _starting(typed, newest)
     if len(matches) > 1 or (matches and len(typed) == 1):
         raise Refusal(f"/{typed} could be {listed((f'/{m.name}' for m in matches), 'or')}.")
     if not matches and WITHOUT.fullmatch(typed):
         return _Meaning(typed)
     if not matches:
-        hint = suggestion(f"/{typed}", (f"/{name}" for name in [*first, *later]))
+        hint = suggestion(f"/{typed}", (f"/{name}" for name in [*first, *later, *newest]))
         if typed in _OTHER_GAMES_PRIVATE:
             hint = " To hide a roll from the room, use /private, /staff or /blind."
         raise Refusal(f"There is no switch or ruleset /{excerpt(typed)}.{hint}")

@@ -10,5 +10,6 @@ A `Library` finds a ruleset's file and its table. The `Ruleset` then rolls, and 
 >>> result.score, newdice.verdicts(attempt).category(result).word
 (0, 'FAILURE')
 
-`checks.py` says whether a table is fair, and `live.py` is the only way by which one goes live.
+`checks.py` says whether a table is fair. A game's rules change in steps, which `history.py` stores.
+`rules.py` and `steps.py` work a step out, and `live.py` is the only way by which one is taken.
 """

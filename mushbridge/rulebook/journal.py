@@ -1,9 +1,11 @@
-"""The record of each table that a ruleset has had live: when, who put it there, how and why.
+"""The tables that a game had under releases 1 and 2, read as the first steps of its history.
 
-It is `NAME.journal` in the game's folder of tables, with one JSON object a line, the oldest first.
+For each ruleset, `NAME.history` lists the digests that a rollback would walk back through. Release
+2 added `NAME.journal`, with a JSON object on a line for each table that went live.
 """
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -12,57 +14,47 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.files import naming, write_text
-from mushbridge.basics.words import excerpt, when
-
-NOTE_CHARACTERS = 200
+from mushbridge.basics.files import naming
+from mushbridge.rulebook.history import Author, State, Step, Version, kept
 
 
-class Author(Struct, frozen=True):
-    """Who is changing a table, and what they say of it."""
-
-    who: str
-    time: int
-    note: str = ""
-
-    def __post_init__(self) -> None:
-        if len(self.note) > NOTE_CHARACTERS:
-            raise Refusal(
-                f"The note is {len(self.note)} characters long; the limit is {NOTE_CHARACTERS}."
-            )
-
-
-class JournalLine(Struct, frozen=True, omit_defaults=True):
-    """A table going live. `time` and `who` are unknown for one that got there unrecorded."""
-
+class _Line(Struct, frozen=True):
     digest: str
     how: str
     time: Annotated[int, Meta(ge=0, lt=10**11)] = 0
     who: str = ""
     note: str = ""
 
-    def __str__(self) -> str:
-        return f"{when(self.time)[:16] if self.time else 'date unknown':<16}  {self.what()}"
 
-    def what(self) -> str:
-        by = f" by {excerpt(self.who, 80)}" if self.who else ""
-        note = f": {excerpt(self.note, NOTE_CHARACTERS)}" if self.note else ""
-        return f"{excerpt(self.digest[:12])}, {excerpt(self.how, 120)}{by}{note}"
+def earlier_steps(folder: Path | None) -> tuple[Step, ...]:
+    """Each holds only a table. A ruleset's first one changes nothing, so it stays."""
+    histories = sorted(folder.glob("*.history")) if folder else []
+    journals = ([(path.stem, line) for line in _lines(path)] for path in histories)
+    steps: list[Step] = []
+    # For each ruleset, the numbers of the steps that a rollback would walk back through.
+    stacks: dict[str, list[int]] = {}
+    for name, line in heapq.merge(*journals, key=lambda each: each[1].time):
+        version = Version(table=line.digest)
+        with suppress(Refusal):
+            version = Version.of({}, kept(folder, line.digest))
+        stack, after = stacks.setdefault(name, []), State(versions={name: version})
+        before = steps[stack[-1] - 1].after if stack else after
+        is_back = len(stack) > 1 and steps[stack[-1] - 1].before == after
+        undoes = stack.pop() if is_back and line.how.startswith("rolled back") else 0
+        by = Author(line.who, line.time, line.note)
+        steps.append(Step(line.how, by, before, after, undoes=undoes))
+        if not undoes and (before != after or not stack):
+            stack.append(len(steps))
+    return tuple(steps)
 
 
-def read(path: Path) -> tuple[list[JournalLine], int]:
-    """The entries, and how many lines are damaged."""
-    entries = []
-    lines = [line for line in _text(path).split("\n") if line.strip()]
-    for line in lines:
-        with suppress(ValueError):
-            entries.append(msgspec.json.decode(line, type=JournalLine))
-    return entries, len(lines) - len(entries)
-
-
-def append(path: Path, entries: Sequence[JournalLine]) -> None:
-    added = (msgspec.json.encode(entry).decode() for entry in entries)
-    write_text(path, "\n".join([_text(path).strip(), *added]).lstrip() + "\n")
+def _lines(history: Path) -> Iterator[_Line]:
+    """A line that cannot be read is left out."""
+    if not (journal := _text(history.with_suffix(".journal")).strip()):
+        yield from (_Line(digest, "put live, unrecorded") for digest in _text(history).split())
+    for line in journal.split("\n"):
+        with suppress(ValueError, Refusal):
+            yield msgspec.json.decode(line, type=_Line)
 
 
 def _text(path: Path) -> str:

@@ -1,24 +1,32 @@
-"""Finding rulesets and tables on disk: a game's own first, then the ones that ship."""
+"""Finding rulesets and tables on disk: a game's own first, then the ones that ship.
+
+What a `Library` gives is what a reload would put live: the rules as the game's history has them,
+with any edit that has been made to the files since they were last read.
+"""
 
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.files import TOML_BYTES, naming, parse_toml, read_text, write_text
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.system import POOL_CATEGORIES
 from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook import spreadsheet, tablefile
-from mushbridge.rulebook.checks import require_sound
+from mushbridge.rulebook import history, spreadsheet, tablefile
+from mushbridge.rulebook.checks import LATER_CHECKS, require_sound
 from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.history import TABLE_BYTES, History, State, Version
+from mushbridge.rulebook.journal import earlier_steps
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
 
 DEFAULT_RULESET = "newdice"
-TABLE_BYTES = 4 * 1024 * 1024
 
 _SHIPPED_RULESETS = Path(str(files("mushbridge.conf"))) / "rulesets"
 _SHIPPED_TABLES = Path(str(files("mushbridge.tables")))
@@ -51,13 +59,13 @@ def as_ruleset(name: str, table: Table) -> Ruleset:
     return Ruleset(name, replace(pool, parameters=table.parameters or pool.parameters), table)
 
 
-def _require_still_sound(ruleset: Ruleset, table: Table) -> None:
+def require_still_sound(ruleset: Ruleset, table: Table) -> None:
     """A live table is also sound if it passes with every result below 0 taken for a botch."""
     try:
-        require_sound(ruleset, table.waived)
+        require_sound(ruleset, (*table.waived, *LATER_CHECKS))
     except Refusal:
         as_then = replace(ruleset.definition, categories=POOL_CATEGORIES, botch=None)
-        require_sound(replace(ruleset, definition=as_then), table.waived)
+        require_sound(replace(ruleset, definition=as_then), (*table.waived, *LATER_CHECKS))
 
 
 def shipped_table(name: str) -> Path | None:
@@ -67,10 +75,29 @@ def shipped_table(name: str) -> Path | None:
 
 @dataclass(frozen=True)
 class Library:
-    """One game's view of the rulesets. With no folders, it holds only what ships."""
+    """One game's view of the rulesets. With no folders, it holds only what ships.
+
+    `usual` and `offered` are as the config has them.
+    """
 
     rulesets: Path | None = None
     tables: Path | None = None
+    usual: str = DEFAULT_RULESET
+    offered: tuple[str, ...] | None = None
+
+    def history(self) -> History:
+        return history.read(self.tables) or History()
+
+    def last_change(self) -> int:
+        """When the rules last changed, or 0 if they never have."""
+        steps = self.history().steps or earlier_steps(self.tables)
+        return steps[-1].by.time if steps else 0
+
+    def choices(self) -> State:
+        """The usual ruleset, those on offer and the options for play."""
+        so_far = self.history()
+        before = State(so_far.seen.usual, so_far.seen.offered)
+        return so_far.live.following(before, State(self.usual, self.offered))
 
     def files(self) -> dict[str, Path]:
         found = {}
@@ -89,8 +116,29 @@ class Library:
             )
         return known[name]
 
-    def definition(self, name: str) -> Definition:
-        return read_definition(self.file(name))
+    def is_shipped(self, name: str) -> bool:
+        return self.files().get(name, Path()).parent == _SHIPPED_RULESETS
+
+    def definition(self, name: str, so_far: History | None = None) -> Definition:
+        """`so_far` is the game's history, where that may not have been written yet."""
+        written, so_far = read_definition(self.file(name)), so_far or self.history()
+        live, seen = so_far.live.versions.get(name), so_far.seen.versions.get(name)
+        if not live or not seen or live.definition == seen.definition:
+            return written
+        with naming(f"{self.file(name)}, with the changes that staff have made to {name}"):
+            now = self.written(name)
+            return Definition.read(history.edited(live.definition, seen.definition, now))
+
+    def overruled(self, name: str) -> str | None:
+        """A note, if a ruleset's file says something that the history has changed or undone."""
+        written, meant = read_definition(self.file(name)), self.definition(name)
+        if self.is_shipped(name) or written == meant:
+            return None
+        keys = listed(key for key, _, _ in history.differences(written.as_data(), meant.as_data()))
+        return (
+            f"Note: {self.file(name)} differs from the live rules in {keys}, which staff have "
+            "since changed or undone. Only what you edit in it from now on is taken."
+        )
 
     def copy(self, name: str, called: str) -> Path:
         """Give the game its own copy of a ruleset's file to edit, comments and all."""
@@ -102,13 +150,17 @@ class Library:
             raise Refusal(f"{self.file(called)} already exists. Edit it, or choose another name.")
         if called != name and called in self.files():
             raise Refusal(f"There is a {called} ruleset already. Choose another name for the copy.")
-        write_text(target, read_text(source, TOML_BYTES))
+        live = self.definition(name)
+        is_as_written = live == read_definition(source)
+        text = read_text(source, TOML_BYTES) if is_as_written else tomlkit.dumps(live.as_data())
+        write_text(target, text)
         return target
 
     def live_table(self, name: str) -> Path | None:
         """Where the live table should be. A game that had its own never falls back silently."""
-        if self.tables and any(
-            (self.tables / f"{name}{suffix}").exists() for suffix in (".table", ".history")
+        if self.tables and (
+            any((self.tables / f"{name}{suffix}").exists() for suffix in (".table", ".history"))
+            or name in self.history().own_tables
         ):
             return self.tables / f"{name}.table"
         return shipped_table(name)
@@ -118,7 +170,12 @@ class Library:
         definition = self.definition(name)
         path = self.live_table(name) if isinstance(definition.parameters, Newdice) else None
         table = read_table(path) if path else Ruleset.draft(name, definition).table
-        return Ruleset(name, definition, table, self.file(name).parent == _SHIPPED_RULESETS)
+        live, seen = self.history().live.versions.get(name), self.history().seen.table(name)
+        # A step is taken before its table is copied to NAME.table, and a crash can come between.
+        if table and live and live.table and table.digest == seen:
+            is_behind = live.table != seen
+            table = live.with_rows(history.kept(self.tables, live.table) if is_behind else table)
+        return Ruleset(name, definition, table, self.is_shipped(name))
 
     def load_live(self, name: str) -> Ruleset:
         """The ruleset as a game may roll it: any table comes from disk and passes its checks."""
@@ -127,18 +184,35 @@ class Library:
             if not (path := self.live_table(name)):
                 raise Refusal(f"{name} has no table yet. Run: mushbridge tables build {name}")
             with naming(path):
-                _require_still_sound(ruleset, ruleset.table)
+                require_still_sound(ruleset, ruleset.table)
         return ruleset
 
-    def load_allowed(self, default: str, allowed: tuple[str, ...] | None) -> dict[str, Ruleset]:
-        """A game's rulesets, the default first. Unless it lists them: all that are ready."""
-        if allowed is None:
-            allowed = tuple(name for name in self.files() if self._ready(name))
-        return {name: self.load_live(name) for name in dict.fromkeys((default, *allowed))}
-
-    def _ready(self, name: str) -> bool:
+    def is_ready(self, name: str) -> bool:
+        """Whether a ruleset has its table, if it needs one."""
         tabled = isinstance(self.definition(name).parameters, Newdice)
         return not tabled or self.live_table(name) is not None
+
+    def written(self, name: str) -> dict[str, Any]:
+        """What a ruleset's file says, whatever the history does."""
+        data: dict[str, Any] = history.plain(read_definition(self.file(name)).as_data())
+        return data
+
+    def as_read(self, name: str) -> Version:
+        """What its files say now. A formula does not count as read until it has been built."""
+        written, seen = self.written(name), self.history().seen.versions.get(name)
+        if written["system"] != "newdice" or not (path := self.live_table(name)):
+            return Version(written)
+        table = read_table(path)
+        if seen and seen.table:
+            written["parameters"] = seen.definition["parameters"]
+        elif formula := self._rejected(name) or Version.of({}, table).formula:
+            written["parameters"] = formula
+        return Version(written, table.digest)
+
+    def _rejected(self, name: str) -> dict[str, Any] | None:
+        """A rollback under release 2 left the rejected table's formula in the ruleset's file."""
+        steps = [step for step in earlier_steps(self.tables) if name in step.after.versions]
+        return steps[-1].before.versions[name].formula if steps and steps[-1].undoes else None
 
     def find(self, name_or_file: str) -> Ruleset:
         """What staff mean by a ruleset's name, a ruleset file, or a table or CSV file."""

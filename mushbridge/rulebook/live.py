@@ -1,269 +1,213 @@
-"""What a game rolls today, and how staff change it.
+"""Keeping a game's rules up to date with its history, and its history with its files.
 
-`TableStore` is the only way by which a table goes live, and it checks each one first. `LiveRules`
-holds a running game's rulesets, and swaps in a table that has been changed.
-
-In the game's folder, `NAME.table` is live, `kept/DIGEST.table` holds every table that ever was, and
-`NAME.history` lists the digests that rollback walks back through. `NAME.journal` records each
-change for people to read. The live file is replaced in one step, so a crash leaves the old
-table or the new one.
+`LiveRules.changing` is the only way by which anything goes live. It keeps each table first, then
+replaces the history, which is the moment at which a step is taken, and then copies any table that
+changed to `NAME.table`. So a crash leaves a step whole or absent.
 """
 
-import fcntl
 import threading
-from collections.abc import Callable, Collection, Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+
+from msgspec import structs
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import naming, write_text
-from mushbridge.basics.words import count, excerpt, listed
-from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook import journal, tablefile
+from mushbridge.rulebook import history, tablefile
 from mushbridge.rulebook.checks import require_sound
-from mushbridge.rulebook.compare import compare
-from mushbridge.rulebook.journal import Author, JournalLine
-from mushbridge.rulebook.library import Library, read_table, shipped_table
+from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.history import Author, History, Proposal, State
+from mushbridge.rulebook.journal import earlier_steps
+from mushbridge.rulebook.library import Library, read_table
+from mushbridge.rulebook.rules import Rules, assembled, version_of
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.rulebook.table import Table
-
-_OFFERED = 10
 
 
-@dataclass(frozen=True)
+@dataclass
 class Change:
-    """`before` is None when there was no table, or none that could be read."""
+    """The rules while they are being changed. `tables` names those to be copied to `NAME.table`."""
 
-    before: Ruleset | None
-    after: Ruleset
-    entry: JournalLine
+    rules: Rules
+    tables: set[str] = field(default_factory=set)
 
-    def __str__(self) -> str:
-        table = self.after.table
-        assert table is not None
-        words = f"The {self.after.name} table is {table.digest[:12]}, pools 1 to {table.pools}."
-        if self.before:
-            words += f" {compare(self.before, self.after).headline()}"
-        return words + (f" Waived: {listed(table.waived)}." if table.waived else "")
+    def take(self, proposal: Proposal) -> None:
+        self.rules = self.rules.after(proposal)
+        self.tables |= proposal.tables.keys()
 
-
-class TableStore:
-    """One ruleset's tables in a game's folder: the live one, and all that came before it."""
-
-    def __init__(self, library: Library, name: str) -> None:
-        assert library.tables is not None
-        self._library, self._name, self._folder = library, name, library.tables
-        self._history = self._folder / f"{name}.history"
-        self._journal = self._folder / f"{name}.journal"
-        self._definition = library.definition(name)
-        if not isinstance(self._definition.parameters, Newdice):
-            raise Refusal(f"{name} rolls real dice, so it has no table to change.")
-        self._formula = self._definition.parameters
-
-    def draft(self, pools: int | None = None) -> Table:
-        """The table that the ruleset's parameters make."""
-        if pools and self._formula.plain_dice_after:
-            raise Refusal(f"The {self._name} table's size is its plain_dice_after parameter.")
-        return Table.build(self._formula, pools or self._definition.sizes[-1])
-
-    def _check_whole(self, table: Table, pools: int | None) -> None:
-        """A file cut between two pools is a sound table, so a smaller one must be asked for."""
-        live = self._live()
-        most = live.table.pools if live and live.table else self._formula.plain_dice_after
-        expected = pools or most or self._definition.sizes[-1]
-        if table.pools < expected or (pools and table.pools > pools):
-            raise Refusal(
-                f"the rows end at {table.pools} dice, where {expected} was expected. "
-                f"If the file is whole, add --pools {table.pools}"
-            )
-
-    def passed(self, table: Table, waive: Collection[str], source: str = "") -> Table:
-        """The table with the waivers that it needs, if staff gave them all."""
-        waived = require_sound(Ruleset(self._name, self._definition, table), waive, source)
-        return replace(table, waived=waived)
-
-    def build(self, by: Author, pools: int | None = None, waive: Collection[str] = ()) -> Change:
-        return self._put_live(self.passed(self.draft(pools), waive), "built", by)
-
-    def import_(
-        self, file: Path, by: Author, pools: int | None = None, waive: Collection[str] = ()
-    ) -> Change:
-        table = read_table(file)
-        with naming(file):
-            self._check_whole(table, pools)
-            table = self.passed(table, waive, str(file))
-        return self._put_live(table, f"imported from {file.name}", by)
-
-    def _put_live(self, table: Table, how: str, by: Author) -> Change:
-        with self._locked():
-            before = self._live()
-            history, unrecorded = self._digests(before), self._unrecorded(before)
-            if before and before.table and not self._history.exists():
-                # The shipped table becomes the game's own first, so that it can always be had back.
-                self._switch(None, before.table, history)
-            if history[-1:] != [table.digest]:
-                history.append(table.digest)
-            self._switch(before, table, history)
-            return self._record(before, table, unrecorded, how, by)
-
-    def roll_back(self, by: Author, to: str | None = None) -> Change:
-        """Go back one table, or to the earlier table whose digest starts with `to`."""
-        with self._locked():
-            before = self._live()
-            history, unrecorded = self._digests(before), self._unrecorded(before)
-            if to:
-                history.append(self._earlier_digest(to))
-            elif before:
-                history.pop()
-            if not history:
-                raise Refusal(f"There is no earlier {self._name} table to go back to.")
-            kept = read_table(self._kept(history[-1]))
-            table = self.passed(kept, kept.waived)
-            self._switch(before, table, history)
-            return self._record(before, table, unrecorded, "rolled back", by)
-
-    def history(self, most: int | None = None) -> list[str]:
-        """Each table that has been live, in words, ending with the one that is."""
-        entries, damaged = journal.read(self._journal)
-        lines = [str(entry) for entry in entries + self._unrecorded(self._live())]
-        if not lines:
-            return [f"{self._name} has no table yet."]
-        title = f"The {self._name} tables, ending with the live one (times are UTC):"
-        if most and len(lines) > most:
-            lines = [f"... and {len(lines) - most} before these", *lines[-most:]]
-        lost = [f"Left out: {count(damaged, 'damaged line')} of its journal."] if damaged else []
-        return [title, *lines, *lost]
-
-    def _switch(self, before: Ruleset | None, table: Table, history: list[str]) -> None:
-        for kept in filter(None, (before.table if before else None, table)):
-            write_text(self._kept(kept.digest), tablefile.dump(kept))
-        write_text(self._folder / f"{self._name}.table", tablefile.dump(table))
-        write_text(self._history, "".join(f"{digest}\n" for digest in history))
-
-    def _record(
-        self,
-        before: Ruleset | None,
-        table: Table,
-        unrecorded: list[JournalLine],
-        how: str,
-        by: Author,
-    ) -> Change:
-        waived = f", waiving {listed(table.waived)}," if table.waived else ""
-        entry = JournalLine(table.digest, how + waived, by.time, by.who, by.note)
-        journal.append(self._journal, [*unrecorded, entry])
-        return Change(before, Ruleset(self._name, self._definition, table), entry)
-
-    def _unrecorded(self, live: Ruleset | None) -> list[JournalLine]:
-        """Tables that the journal lacks: from before it began, or copied in by hand."""
-        entries, _ = journal.read(self._journal)
-        digests = self._digests(live)
-        if entries:
-            digests = [digest for digest in digests[-1:] if digest != entries[-1].digest]
-        path = shipped_table(self._name)
-        shipped = read_table(path).digest if path and digests and not entries else None
-        return [
-            JournalLine(
-                digest, "shipped with mushbridge" if digest == shipped else "put live, unrecorded"
-            )
-            for digest in digests
-        ]
-
-    def _live(self) -> Ruleset | None:
-        # A damaged live table must not stand in the way of its own repair.
-        with suppress(Refusal):
-            if self._library.live_table(self._name):
-                return self._library.load(self._name)
-        self._refuse_newer()
-        return None
-
-    def _refuse_newer(self) -> None:
-        path = self._folder / f"{self._name}.table"
-        if path.exists():
-            with naming(path), path.open("rb") as file:
-                tablefile.check_opening(file.readline(100).decode(errors="replace"))
-
-    def _digests(self, live: Ruleset | None) -> list[str]:
-        """The history, ending with the live table."""
-        with naming(self._history):
-            digests = self._history.read_text().split() if self._history.exists() else []
-        if live and live.table and digests[-1:] != [live.table.digest]:
-            digests.append(live.table.digest)
-        return digests
-
-    def _kept(self, digest: str) -> Path:
-        return self._folder / "kept" / f"{digest}.table"
-
-    def _earlier_digest(self, start: str) -> str:
-        """All of a game's rulesets keep their tables in one folder, so this checks whose it is."""
-        kept = sorted(path.stem for path in self._folder.glob("kept/*.table"))
-        matching = [digest for digest in kept if digest.startswith(start.strip().lower())]
-        had = {path.stem: _ever_live(path) for path in self._folder.glob("*.history")}
-        ours = had.pop(self._name, set())
-        # A history with no journal lacks a table that was rolled back from. With no other ruleset,
-        # such a table can only have been ours.
-        if len(chosen := [digest for digest in matching if digest in ours or not had]) == 1:
-            return chosen[0]
-        if len(matching) == 1:
-            owners = [name for name, digests in had.items() if matching[0] in digests]
-            whose = f"is {listed(owners)}'s" if owners else "may be another ruleset's"
-            raise Refusal(
-                f"Table {matching[0][:12]} {whose}, and is not known to have been {self._name}'s. "
-                f"If you do want it there, run: mushbridge tables import {self._kept(matching[0])} "
-                f"--ruleset {self._name}"
-            )
-        offered = "\n  ".join(self.history(_OFFERED))
-        raise Refusal(f"'{excerpt(start)}' does not pick one earlier table. {offered}")
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Staff at the shell and staff in the game may both be changing this table."""
-        with naming(self._folder):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            lock = (self._folder / ".lock").open("w")
-        with lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-
-
-def _ever_live(history: Path) -> set[str]:
-    """The digests of every table that a ruleset is known to have had."""
-    entries, _ = journal.read(history.with_suffix(".journal"))
-    with naming(history):
-        return {*history.read_text().split(), *(entry.digest for entry in entries)}
+    def note(self, **fields: object) -> None:
+        """Change something in the history that is not a rule."""
+        self.rules = replace(self.rules, history=structs.replace(self.rules.history, **fields))
 
 
 class LiveRules:
-    """`current` is replaced whole and never changed, so a roll sees one set of rules throughout.
+    """`now` is replaced whole and never changed, so a roll sees one set of rules throughout.
 
-    Everything else here reads the disk and is slow. `log` is told of each change.
+    It starts as what a reload would put live, with nothing written. All but `is_behind` is slow.
     """
 
-    def __init__(
-        self,
-        library: Library,
-        default: str,
-        allowed: tuple[str, ...] | None,
-        log: Callable[[str], None] = lambda news: None,
-    ) -> None:
-        self._library, self._allowed, self._log = library, allowed, log
-        self._changing = threading.Lock()
-        self.current: Mapping[str, Ruleset] = library.load_allowed(default, allowed)
+    def __init__(self, library: Library) -> None:
+        self.now = _caught_up(Rules(library, History()))
+        # Held while a proposal is worked out, which takes a process of its own.
+        self.working = threading.Lock()
+        # Each staffer's dbref, with each notice of a fault or a proposal that they have been given.
+        self.told: set[tuple[str, str]] = set()
+        self._turn = threading.RLock()
+        self._stamp: object = None
 
-    def rebuild(self, name: str, by: Author) -> Change:
-        return self._change(name, lambda store: store.build(by))
+    @property
+    def current(self) -> Mapping[str, Ruleset]:
+        return self.now.rulesets
 
-    def roll_back(self, name: str, by: Author) -> Change:
-        return self._change(name, lambda store: store.roll_back(by))
+    def is_behind(self) -> bool:
+        return history.stamp(self.now.library.tables) != self._stamp
 
-    def table_store(self, name: str) -> TableStore:
-        if self._allowed is not None and name not in self.current:
-            raise Refusal(f"This game does not use a ruleset called '{excerpt(name)}'.")
-        return TableStore(self._library, name)
+    def recorded(self) -> Rules:
+        """The rules as the history has them, with any step that another process has taken."""
+        with self._turn:
+            folder = self.now.library.tables
+            self._stamp = history.stamp(folder)
+            if (so_far := history.read(folder)) and so_far != self.now.history:
+                self.now = _with_faults_looked_at_again(self.now.at(so_far))
+            return self.now
 
-    def _change(self, name: str, action: Callable[[TableStore], Change]) -> Change:
-        with self._changing:
-            change = action(self.table_store(name))
-            self.current = {**self.current, name: change.after}
-        self._log(f"the {name} table is now {change.entry.what()}")
-        return change
+    def reload(self, library: Library) -> None:
+        """Take what has been edited in the config and the files, as one step."""
+        with self._turn:
+            self.now = replace(self.now, library=library)
+            try:
+                with self.changing() as change:
+                    change.rules = _caught_up(change.rules)
+            except Refusal:
+                # Where no history can be kept at all, the files alone still say what is live.
+                if not history.stamp(library.tables):
+                    self.now = _caught_up(self.now)
+                raise
+
+    def take(self, proposal: Proposal) -> Rules:
+        with self.changing() as change:
+            change.take(proposal)
+        return self.now
+
+    @contextmanager
+    def changing(self) -> Iterator[Change]:
+        """What the block does to the rules is written, and is live, unless it raises."""
+        if not (folder := self.now.library.tables):
+            raise Refusal("There is no folder here to keep a change in.")
+        with self._turn, history.locked(folder):
+            old = self.recorded()
+            yield (change := Change(old))
+            rulesets = (*old.loaded.values(), *change.rules.loaded.values())
+            for table in {
+                each.table.digest: each.table for each in rulesets if each.table
+            }.values():
+                history.keep(folder, table)
+            self._write(change)
+            try:
+                _copy_tables(change)
+                self._write(change)
+                self.now = _with_faults_looked_at_again(self.now)
+            except Refusal as refusal:
+                # The step stands all the same, and the next change or reload makes the copies.
+                faults = dict.fromkeys(change.tables, str(refusal))
+                self.now = replace(self.now, faults={**self.now.faults, **faults})
+
+    def _write(self, change: Change) -> None:
+        folder = change.rules.library.tables
+        assert folder is not None
+        if change.rules.history != history.read(folder):
+            history.write(folder, change.rules.history)
+        self.now, self._stamp = change.rules, history.stamp(folder)
+
+
+def _copy_tables(change: Change) -> None:
+    """Bring each `NAME.table` up to date, and note that it was we who changed it."""
+    library, so_far = change.rules.library, change.rules.history
+    assert library.tables is not None
+    seen, own = dict(so_far.seen.versions), set(so_far.own_tables)
+    for name, ruleset in change.rules.loaded.items():
+        if not ruleset.table or name not in seen:
+            continue
+        path, on_disk = library.tables / f"{name}.table", None
+        with suppress(Refusal):
+            on_disk = read_table(library.live_table(name) or path)
+        is_behind = on_disk and on_disk.digest == seen[name].table != ruleset.table.digest
+        if is_behind or name in change.tables or not library.live_table(name):
+            # One that was copied there by hand, and never reloaded, may be nowhere else.
+            if on_disk:
+                history.keep(library.tables, on_disk)
+            write_text(path, tablefile.dump(on_disk := ruleset.table))
+        if on_disk and on_disk.digest == ruleset.table.digest:
+            seen[name] = structs.replace(seen[name], table=on_disk.digest)
+        own |= {name} if path.exists() else set()
+    change.note(seen=structs.replace(so_far.seen, versions=seen), own_tables=frozenset(own))
+
+
+def _with_faults_looked_at_again(rules: Rules) -> Rules:
+    """A step can mend a ruleset's files, by replacing a table that was damaged."""
+    faults = dict(rules.faults)
+    for name in faults.keys() & rules.loaded.keys():
+        with suppress(Refusal):
+            if rules.library.load_live(name).table == rules.loaded[name].table is not None:
+                del faults[name]
+    return rules if faults == rules.faults else replace(rules, faults=faults)
+
+
+def _caught_up(old: Rules) -> Rules:
+    """The history's rules, and then a step for whatever has been edited. Nothing is written.
+
+    A ruleset whose files are bad stays as it was, and is named among the faults.
+    """
+    library, choices = old.library, old.library.choices()
+    recorded = history.read(library.tables)
+    so_far = recorded or History(steps=earlier_steps(library.tables))
+    wanted = (choices.usual, *(choices.offered or ()))
+    others = library.files() if choices.offered is None else ()
+    found: dict[str, Ruleset | None] = {}
+    seen, faults = dict(so_far.seen.versions), {}
+    for name in dict.fromkeys((*wanted, *others, *so_far.live.versions)):
+        is_live = name in so_far.live.versions
+        try:
+            if name not in library.files() and name not in wanted:
+                # Its file has just been deleted, unless that was undone.
+                found |= {name: None} if seen.pop(name, None) else {}
+            elif is_live or name in wanted or library.is_ready(name):
+                written = library.as_read(name)
+                # A ruleset whose adding was undone comes back only when its file is edited.
+                if is_live or name in wanted or written != seen.get(name):
+                    found[name] = _from_files(name, so_far, old)
+                seen[name] = written
+        except Refusal as refusal:
+            faults[name] = str(refusal)
+    asked = State(library.usual, library.offered, versions=seen)
+    if recorded and choices.usual in faults.keys() - so_far.live.versions.keys():
+        choices = structs.replace(choices, usual=so_far.live.usual)
+        asked = structs.replace(asked, usual=so_far.seen.usual)
+    sound = {name: ruleset for name, ruleset in found.items() if ruleset}
+    so_far = structs.replace(so_far, seen=asked)
+    if not recorded:
+        live = structs.replace(choices, versions={n: version_of(r) for n, r in sound.items()})
+        return Rules(library, structs.replace(so_far, live=live), sound, faults)
+    rules = Rules(library, so_far, {**sound, **old.loaded}, faults).at(so_far)
+    by = Author(time=int(time.time()))
+    edits = {name: each for name, each in found.items() if each != rules.loaded.get(name)}
+    return rules.after(rules.propose("edited in the files", by, edits, choices))
+
+
+def _from_files(name: str, so_far: History, old: Rules) -> Ruleset:
+    """A new formula waits for its table to be built. Anything else that is new is checked."""
+    library, live = old.library, so_far.live.versions.get(name)
+    found = library.load(name)
+    definition = found.definition
+    if found.table and live and live.table:
+        formula = {"parameters": live.definition["parameters"]}
+        definition = Definition.read(definition.as_data() | formula)
+    ruleset = assembled(name, definition, found.table, library)
+    if version_of(ruleset) != live and ruleset != old.loaded.get(name):
+        library.load_live(name)
+        # Only a table that was live before a check came is let off it.
+        if found.table and live and found.table.digest != live.table:
+            with naming(library.live_table(name)):
+                require_sound(ruleset, found.table.waived)
+    return ruleset

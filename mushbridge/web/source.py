@@ -40,7 +40,6 @@ class Source:
 
     game: str
     library: Library
-    default: str
     ledger: Path | None
 
     @classmethod
@@ -48,7 +47,15 @@ class Source:
         name = config.pick(game)
         settings = config.game(name)
         ledger = config.ledger if settings.publish_rolls else None
-        return cls(name, config.library(name), settings.ruleset, ledger)
+        return cls(name, config.library(name), ledger)
+
+    @property
+    def default(self) -> str:
+        try:
+            return self.library.choices().usual
+        except Refusal as cause:
+            advice = "Staff can see why with: mushbridge rules"
+            raise Unavailable(cause, f"The game's rules cannot be read. {advice}") from None
 
     def ruleset(self, name: str) -> Ruleset:
         """By name only: what a visitor types never reaches the file system."""
@@ -64,12 +71,12 @@ class Source:
             return ()
         with naming(path):
             found = path.stat()
-        return found.st_ino, found.st_size, found.st_ctime_ns
+        return found.st_ino, found.st_size, found.st_ctime_ns, len(self.library.history().steps)
 
     def rulesets(self) -> dict[str, Ruleset]:
         """All that can be read, the game's own first: one bad file must not close the site."""
-        found = {}
-        for name in sorted(self.library.files(), key=lambda name: (name != self.default, name)):
+        found, default = {}, self.default
+        for name in sorted(self.library.files(), key=lambda name: (name != default, name)):
             with suppress(Unavailable):
                 found[name] = self.ruleset(name)
         return found

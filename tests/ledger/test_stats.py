@@ -111,7 +111,7 @@ def test_each_roll_is_judged_by_its_own_rules_and_counted_since_the_last_change(
     monkeypatch.setattr("time.time", lambda: room.now)
     edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 0")
     cli("tables", "build")
-    room.rules = LiveRules(library, "newdice", ())
+    room.rules = LiveRules(library)
     room.say("/repeat=10 1@8")
     said = room.say("/stats", "Wiz")
     assert said.startswith("10 newdice rolls since the rules changed on 2027-01-20")

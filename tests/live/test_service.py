@@ -214,27 +214,16 @@ async def test_a_backup_made_while_rolling_restores_with_the_gap_recorded(game):
 
 
 @ensureDeferred
-async def test_a_bad_table_or_a_newer_format_stops_the_start_and_is_left_alone(game):
-    await game.shell("tables", "build")
-    table = game.folder / "game-tables/main/newdice.table"
-    sound = table.read_text()
-    table.write_text(sound.replace("6@6 7:1 6:2-13", "6@6 7:1 6:2-14"))
-    refusal = await game.shell("run", fails=True)
-    assert str(table) in refusal
-    assert "row 6@6" in refusal
-    table.unlink()
-    assert f"{table}: No such file" in await game.shell("run", fails=True)
-    table.write_text(sound)
-
+async def test_a_newer_format_is_refused_and_left_alone(game):
     await game.start()
     await game.wizard.run([f"@edit {BRIDGE}/SEND=mushbridge {VERSION},mushbridge 99"])
     await game.daemon.logs("softcode speaks version 99")
     await game.daemon.stop()
     ledger = game.folder / "ledger.sqlite"
     with closing(sqlite3.connect(ledger)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 99")
     before = ledger.read_bytes()
-    assert "ledger format is version 3" in await game.shell("run", fails=True)
+    assert "ledger format is version 99" in await game.shell("run", fails=True)
     assert ledger.read_bytes() == before
 
 

@@ -75,9 +75,10 @@ async def test_the_copy_follows_every_build_import_and_rollback(game):
     # A table may skip a score.
     rows = "".join(f"{p},{d},3,1,500\n{p},{d},0,501,1000\n" for p in (1, 2) for d in range(1, 11))
     (game.folder / "coin.csv").write_text(f"dice,difficulty,successes,from,to\n{rows}")
+    await game.daemon.stop()
     await game.shell("tables", "import", "coin.csv", "--pools", 2)
     assert "table copy" in await game.shell("doctor", fails=True)
-    await game.daemon.reload()
+    await game.start()
     third = await switched(game, second)
     assert len(await agrees(game)) == 80
     assert "1 TO 2" in await game.wizard.think(f"[u({await game.bridge()}/SUCCESSES,3,6)]")

@@ -40,7 +40,7 @@ def test_the_worked_example(cli, tmp_path):
     assert re.search("3.1%.*19.6%", page("own-system"))
     (typed, shown), (mistake,) = (b.splitlines() for b in blocks("own-system", ""))
     room = Room()
-    room.rules = LiveRules(Library(path.parent), "newdice", None)
+    room.rules = LiveRules(Library(path.parent))
     room.records.resume_above(1047, room.now)
     room.force(6, 2, 4, 1, 6)
     assert f"<Dice> {room.say(typed.removeprefix('> +roll'))}" == shown
@@ -205,7 +205,7 @@ def test_a_botch_is_what_the_ruleset_says(tmp_path):
     # Four dice at difficulty 10 fall below -1 in 384 + 36 + 1 ways: with two, three or four 1s.
     assert "but 4@10 only 4.21%" in by_pool.worst
     room = Room(ruleset="kind")
-    room.rules = LiveRules(Library(path.parent), "kind", None)
+    room.rules = LiveRules(Library(path.parent, usual="kind"))
     room.force(1, 5, 1, 1)
     assert "-3 successes in 2 rolls: stopped by a botch" in room.say("/extended=3 2@9")
     room.force(7, 2, 5, 1)

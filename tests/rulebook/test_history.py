@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from mushbridge.ledger.database import open_for_writing
-from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.library import Library, read_table
 from mushbridge.rulebook.live import LiveRules
 from tests.design import arithmetic
 from tests.support import Room, copy_release, edited_ruleset, ruleset
@@ -35,13 +35,10 @@ def test_each_change_at_the_shell_and_in_the_game_is_in_the_history(cli, tmp_pat
     built = digest(cli("tables", "build", "--note", "fewer botches\n2030-01-01 forged"))
     (tmp_path / "old.csv").write_text(cli("tables", "export", "tinymux"))
     imported = digest(cli("tables", "import", "old.csv", "--pools", 11))
-    room, logged = Room(), []
+    room = Room()
     library = Library(tmp_path / "rulesets", tmp_path / "game-tables/main")
-    room.rules = LiveRules(library, "newdice", None, logged.append)
+    room.rules = LiveRules(library)
     room.say("/tables rollback # Too SMALL", "Wiz")
-    assert logged == [
-        f"the newdice table is now {built}, rolled back by Wiz (#14) in the game: Too SMALL"
-    ]
     expected = [
         f"date unknown      {SHIPPED}, shipped with mushbridge",
         f"{built}, built by sam at the shell: fewer botches?2030-01-01 forged",
@@ -55,22 +52,17 @@ def test_each_change_at_the_shell_and_in_the_game_is_in_the_history(cli, tmp_pat
 
     assert expected[2] in cli("tables", "rollback", "--to", "nothing", fails=True)
     assert "limit is 200" in cli("tables", "rollback", "--note", "x" * 201, fails=True)
-    with (library.tables / "newdice.journal").open("ab") as journal:
-        journal.write(b"\xff{cut")
     assert digest(cli("tables", "rollback", "--to", imported)) == imported
-    assert entries(cli("tables", "history"))[4:] == [
-        f"{imported}, rolled back by sam at the shell",
-        "Left out: 1 damaged line of its journal.",
-    ]
+    assert entries(cli("tables", "history"))[4:] == [f"{imported}, rolled back by sam at the shell"]
 
 
 def test_another_rulesets_table_is_not_rolled_back_to(cli, tmp_path):
     edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2", "house")
     first = digest(cli("tables", "build", "house"))
-    cli("tables", "build", "house", "--pools", 9)
+    second = digest(cli("tables", "build", "house", "--pools", 9))
     cli("tables", "rollback", "house")
-    for table in (tmp_path / "game-tables/main/kept").iterdir():
-        assert "is house's" in cli("tables", "rollback", "--to", table.stem[:8], fails=True)
+    for table in (first, second):
+        assert "is house's" in cli("tables", "rollback", "--to", table, fails=True)
     assert SHIPPED in cli("tables", "show", "--row", "1@1")
     assert digest(cli("tables", "rollback", "house", "--to", first)) == first
 
@@ -85,6 +77,23 @@ def test_release_1s_tables_are_listed_and_can_be_had_back(cli, tmp_path):
     assert [
         entry.count("bc995407b12d") for entry in entries(cli("tables", "history", "house"))
     ] == [1, 0, 1]
+
+
+def test_release_2s_rollback_sticks_and_a_damaged_journal_line_is_left_out(cli, tmp_path):
+    copy_release(tmp_path, 2)
+    folder, path = tmp_path / "game-tables/main", tmp_path / "rulesets/house.toml"
+    with (folder / "house.journal").open("ab") as journal:
+        journal.write(b"\xff{cut")
+    rejected = read_table(next(folder.glob("kept/2957*"))).parameters
+    path.write_text(
+        re.sub(r"(?m)^bad_dice = .*", f"bad_dice = {rejected.bad_dice}", path.read_text())
+    )
+    assert (
+        digest(cli("tables", "build", "--pools", read_table(folder / "house.table").pools))
+        == "6a17b62a1e9c"
+    )
+    assert len(entries(cli("tables", "history"))) == 3
+    assert "no earlier" in cli("tables", "rollback", fails=True)
 
 
 def category(score):

@@ -1,10 +1,12 @@
 import os
+from dataclasses import replace
 
 import pytest
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.rulebook import tablefile
-from mushbridge.rulebook.library import Library
+from mushbridge.rulebook.library import Library, read_table
+from mushbridge.rulebook.live import LiveRules
 from tests.support import edited_ruleset, ruleset
 
 SHIPPED = ruleset("newdice").table.digest
@@ -48,13 +50,13 @@ def test_only_a_fairness_property_can_be_waived(cli, tmp_path, library):
     exported = cli("tables", "export")
     (tmp_path / "deep.csv").write_text(exported.replace("6,6,-2,1000", "6,6,-3,1000"))
     (tmp_path / "gap.csv").write_text(exported.replace("6,6,-2,1000,1000\n", ""))
-    waivers = ["--waive", "botch-depth", "--waive", "never-worse"]
+    waivers = ["--waive", "botch-depth", "--waive", "never-worse", "--waive", "never-easier"]
     assert " ".join(waivers) in cli("tables", "import", "deep.csv", *waivers[:2], fails=True)
     assert "gap" in cli("tables", "import", "gap.csv", *waivers, fails=True)
     assert "coverage" in cli("tables", "import", "gap.csv", "--waive", "coverage", fails=True)
     assert not library.tables.exists()
     cli("tables", "import", "deep.csv", *waivers, "--waive", "lift")
-    assert live(library).waived == ("botch-depth", "never-worse")
+    assert live(library).waived == ("botch-depth", "never-worse", "never-easier")
 
 
 def test_an_unsound_table_put_in_place_by_hand_never_goes_live(tmp_path, library):
@@ -67,31 +69,35 @@ def test_an_unsound_table_put_in_place_by_hand_never_goes_live(tmp_path, library
 
 def test_a_new_ruleset_is_offered_once_its_table_is_built(cli, tmp_path, library):
     edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2", "house")
-    assert "house" not in library.load_allowed("newdice", None)
-    with pytest.raises(Refusal, match="tables build house"):
-        library.load_allowed("house", None)
+    assert "house" not in LiveRules(library).current
+    assert "tables build house" in LiveRules(replace(library, usual="house")).now.faults["house"]
     cli("tables", "build", "house")
-    assert "house" in library.load_allowed("newdice", None)
+    assert "house" in LiveRules(library).current
 
 
 @pytest.mark.parametrize("survived", range(7))
-def test_a_crash_at_any_write_leaves_the_old_table_or_the_new(
+def test_a_crash_at_any_write_leaves_a_step_whole_or_absent(
     cli, tmp_path, library, monkeypatch, survived
 ):
     edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2")
-    replace, left = os.replace, [survived]
+    rename, left = os.replace, [survived]
 
-    def failing(source, target):
+    def crashing(source, target):
         if not left[0]:
-            raise OSError(28, "No space left on device")
+            raise KeyboardInterrupt
         left[0] -= 1
-        replace(source, target)
+        rename(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", failing)
-        assert "No space left" in cli("tables", "build", fails=True)
-    if live(library).digest != SHIPPED:
-        assert live(library).parameters.bad_dice == 2
+        patch.setattr(os, "replace", crashing)
+        cli("tables", "build", fails=survived < 6)
+    # Three tables are kept, and then the history is written.
+    is_taken = survived > 3
+    rules = LiveRules(library)
+    rules.reload(library)
+    table = rules.current["newdice"].table
+    assert (rules.now.number, table.parameters.bad_dice) == ((1, 2) if is_taken else (0, 3))
+    assert table == live(library) == read_table(library.live_table("newdice"))
     cli("tables", "build")
     cli("tables", "rollback")
     assert live(library).digest == SHIPPED

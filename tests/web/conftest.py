@@ -120,7 +120,7 @@ def record_rolls(folder):
     with closing(open_for_writing(config.ledger)) as database:
         database.execute("BEGIN")
         records = Records(database, "main")
-        rules = LiveRules(config.library("main"), "newdice", ("storyteller",))
+        rules = LiveRules(config.library("main"))
         console = Console(config.game("main"), rules, records, "", NOON)
         hidden = [f"/{switch} 9@2 # whispered" for switch in ("private", "staff", "blind")]
         for line in ["/storyteller 5@7 # <script>alert(1)</script>", *hidden, *["6@6"] * 60]:

@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.ledger.stats import DAYS, Asked, Counts, Stats
-from mushbridge.rulebook.last_change import last_change
 from mushbridge.web import forms, published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
@@ -38,7 +37,7 @@ def _report(query: Query) -> Report:
         query.number("days", DAYS),
     )
     asked.check(ruleset)
-    changed = last_change(query.source.library)
+    changed = query.source.library.last_change()
     with query.source.chain() as chain:
         found = published.stats(chain, ruleset, asked, changed, int(time.time()))
     title, counts = "How the dice fell", found.in_all

@@ -1,0 +1,92 @@
+"""Telling a game what has become of its rules: a change, a proposal that waits, a broken file."""
+
+from twisted.logger import Logger
+
+from mushbridge.basics.errors import Refusal
+from mushbridge.commands.rules import announcement, for_staff
+from mushbridge.daemon import logs
+from mushbridge.daemon.bridge import Bridge, start
+from mushbridge.daemon.ledger_thread import LedgerFault
+from mushbridge.protocol.messages import EVERYONE, STAFF
+from mushbridge.rulebook.history import History
+from mushbridge.rulebook.rules import Rules
+
+_log = Logger()
+
+
+class Herald:
+    """`look` is called at every beat. `step` is the latest that the whole game has taken up."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        self._bridge, self._rules = bridge, bridge.settings.rules
+        self._following = False
+        self._heard = Rules(self._rules.now.library, History(steps=self._rules.now.history.steps))
+        # A proposal that was waiting before a restart is no news.
+        self._told_staff = set(self._for_staff(self._rules.now)[len(self._rules.now.faults) :])
+        self.step = self._announced = 0
+
+    def look(self) -> None:
+        if self._rules.is_behind() and not self._following:
+            start(self._follow())
+        if (now := self._rules.now) is not self._heard:
+            self._log(self._heard, now)
+            self._heard = now
+            self._bridge.follow_table()
+        if self._bridge.is_changing:
+            return
+        self.step = now.number
+        if not self._bridge.serving:
+            return
+        if now.number != self._announced:
+            self._announced = now.number
+            start(self._tell_players(now))
+        lines = self._for_staff(now)
+        for line in lines:
+            if line not in self._told_staff:
+                start(self._tell_staff(line))
+        self._told_staff = set(lines)
+
+    async def _follow(self) -> None:
+        """Take up a step that was taken at the shell."""
+        name, self._following = self._bridge.name, True
+        try:
+            await self._bridge.apart(self._rules.recorded)
+            logs.mended("history", name)
+        except Refusal as why:
+            said = "{game}: its rules stay as they are. {why}"
+            _log.error(said, game=name, why=why, subject="history")
+        finally:
+            self._following = False
+
+    def _log(self, before: Rules, now: Rules) -> None:
+        name = self._bridge.name
+        for number, step in enumerate(now.history.steps[before.number :], before.number + 1):
+            said = f"change {number}, {step.how}{step.by}. {' '.join(step.changes)}"
+            _log.info("{game}: {said}", game=name, said=said)
+        for ruleset in before.faults.keys() - now.faults.keys():
+            logs.mended(f"ruleset {ruleset}", name)
+        for ruleset, fault in now.faults.items() - before.faults.items():
+            kept = "keeps its last sound rules" if ruleset in now.loaded else "cannot be rolled"
+            said = f"{ruleset} {kept}. {fault}"
+            _log.error("{game}: {said}", game=name, said=said, subject=f"ruleset {ruleset}")
+
+    async def _tell_players(self, now: Rules) -> None:
+        """The ledger knows whether they were told, so a crash neither loses it nor repeats it."""
+        bridge = self._bridge
+        if not (line := announcement(now, bridge.settings.game.command)):
+            return
+        try:
+            if await bridge.in_ledger(lambda records: records.last_told(EVERYONE)) != now.number:
+                told = await bridge.announce((EVERYONE,), line)
+                await bridge.in_ledger(lambda r: r.mark_told([*told, EVERYONE], now.number))
+        except LedgerFault:
+            # The ledger thread has logged it. Players can still read the change in +roll/rules.
+            return
+
+    async def _tell_staff(self, line: str) -> None:
+        told = await self._bridge.announce((STAFF,), line)
+        self._rules.told.update((dbref, line) for dbref in told)
+
+    def _for_staff(self, now: Rules) -> list[str]:
+        game = self._bridge.settings.game
+        return for_staff(now, game.approvals, game.command)
