@@ -35,7 +35,7 @@ $(BIN)/pip:
 
 .venv/run.done: setup.cfg | $(BIN)/pip
 	@echo "Installing mushbridge into .venv ..."
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable . </dev/null
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[design]' </dev/null
 	@touch $@
 
 .venv/test.done: setup.cfg | $(BIN)/pip

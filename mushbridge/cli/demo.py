@@ -20,6 +20,7 @@ from mushbridge.cli.console import LINE_CHARACTERS, console
 from mushbridge.cli.install import Setup
 from mushbridge.cli.reactor import on_signal, react
 from mushbridge.commands.console import SAMPLE_NAME, SAMPLE_STATS
+from mushbridge.commands.rules import CHANGED, WORKING
 from mushbridge.daemon.service import Service, load_settings
 from mushbridge.daemon.session import Session, Unreachable, connect
 from mushbridge.daemon.wizard import WizardLogin
@@ -27,6 +28,7 @@ from mushbridge.game import sandbox
 from mushbridge.game.install import Installer
 from mushbridge.game.plan import new_secret
 from mushbridge.ledger.database import open_for_writing
+from mushbridge.rulebook import worker
 
 _WELCOME = """
 A private TinyMUX is running at 127.0.0.1:{port}, with the dice installed. Your own MUD client can
@@ -40,6 +42,11 @@ You are {name}. Try these; QUIT ends the demo and removes the game.
     +roll/odds 6@6
     make goblet
     +roll/help
+
+Here {name} is staff too, and so can change the dice:
+    +roll/rules propose botch @8 x 0.75 # too many botches
+    +roll/rules adopt 1
+    +roll/rules undo
 """
 _CRAFTED = re.compile("You (make a goblet|keep your sand)|The goblet shatters|A goblet takes|Huh")
 
@@ -89,8 +96,9 @@ async def _host(reactor: Any, folder: Path, port: int) -> None:
         await wizard.run([f"@pcreate {name}={password}", f"@set *{name}=unicode ansi"])
         stats = (f"[set(*{name},_STAT.{s.replace(' ', '_')}:{n})]" for s, n in SAMPLE_STATS.items())
         await wizard.think("".join(stats) + f"[set(*{name},_SAND:20)]")
-    craft = _craft(await wizard.think(plan.fill("{bridge}")))
-    await wizard.run([f"@teleport me=[loc(*{SAMPLE_NAME})]", *craft])
+    craft = _craft(bridge := await wizard.think(plan.fill("{bridge}")))
+    staff = f"@lock/user {bridge}=*{SAMPLE_NAME}|*{sandbox.WIZARD}"
+    await wizard.run([f"@teleport me=[loc(*{SAMPLE_NAME})]", *craft, staff])
     wizard.session.close()
     service = Service(reactor, setup.config, open_for_writing(setup.config.ledger))
     service.start({setup.name: load_settings(setup.config, setup.name)})
@@ -121,6 +129,10 @@ async def _play(reactor: Any, player: Session, prefix: str) -> None:
             # Something that someone else did arrives while the prompt is showing.
             click.echo(f"\r{line}\n{prompt}" if prompt and waiting else f"{line}\n", nl=False)
 
+    def is_answer(line: str) -> bool:
+        is_notice = line.startswith((f"{prefix} {WORKING}", f"{prefix} {CHANGED}"))
+        return line.startswith((prefix, "Huh?")) and not is_notice
+
     player.listener, player.keep_colour = show, True
     lines = _keyboard(reactor)
     with suppress(Unreachable):
@@ -133,7 +145,7 @@ async def _play(reactor: Any, player: Session, prefix: str) -> None:
             player.send(line)
             # Wait for the answer, so that piped commands and their results stay in order.
             if line.lower().startswith(("+roll", "+prove")):
-                await player.expect(lambda heard: heard.startswith((prefix, "Huh?")), 20)
+                await player.expect(is_answer, worker.MOST_SECONDS + 20)
             elif line.lower() == "make goblet":
                 await player.expect(lambda heard: bool(_CRAFTED.match(heard)), 20)
             await player.think("")
