@@ -18,6 +18,7 @@ from mushbridge.commands.drawing import (
     pay,
 )
 from mushbridge.grammar.orders import Challenge, Order, Side, check_matched
+from mushbridge.grammar.size import check_size
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import ChallengerSide, Invitation
@@ -98,6 +99,7 @@ def _own_side(context: Context, challenge: Invitation, theirs: Side, typed: Type
     check_reason(context, order.reason, "the challenger has set who sees this roll. Reword it.")
     # The table may have changed since the challenge was made.
     order.ruleset.settle(theirs.attempt)
+    check_size(order.ruleset, [theirs, order.side])
     return order
 
 

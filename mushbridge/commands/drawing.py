@@ -28,6 +28,7 @@ from mushbridge.commands.context import Context, together
 from mushbridge.config import Game
 from mushbridge.grammar.orders import Order, Side
 from mushbridge.grammar.parser import UNNAMED_OPPONENT
+from mushbridge.grammar.size import check_size
 from mushbridge.kinds.kind import KINDS, Kind, kind_of
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
@@ -175,6 +176,7 @@ def make_roll(
 ) -> Reply:
     """The one place where dice are drawn. `most` is how many throws each roller may make."""
     ruleset, request = circumstances.ruleset, context.request
+    check_size(ruleset, [roller.side for roller in rollers], most)
     asked = Outcome(
         kind=kind,
         asker=context.caller or context.player,

@@ -8,7 +8,7 @@ from math import comb, prod
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Handful, Result, Scale
 from mushbridge.dice.distribution import Budget, Distribution
-from mushbridge.dice.system import EXPLOSION_DEPTH, Die, System
+from mushbridge.dice.system import EXPLOSION_DEPTH, Die, System, mean_throws
 
 MOST_SIDES = 1_000_000
 _MOST_TIMES = 1_000_000
@@ -23,6 +23,9 @@ class Notation(System, frozen=True):
 
     def dice(self, attempt: Attempt) -> int:
         return sum(handful.count for handful in every_handful(attempt.handfuls))
+
+    def mean_dice(self, attempt: Attempt) -> float:
+        return sum(each.count * _mean_draws(each) for each in every_handful(attempt.handfuls))
 
     def check(self, attempt: Attempt) -> None:
         for handful in every_handful(attempt.handfuls):
@@ -80,6 +83,18 @@ def _check(handful: Handful) -> None:
         raise Refusal(f"{handful} would roll again for ever: it has no other face.")
     if explodes(handful, lowest):
         raise Refusal(f"{handful} would explode for ever: every face explodes.")
+
+
+def _mean_draws(handful: Handful) -> float:
+    """How many faces one of its dice shows on average, with those that explode or are replaced."""
+    sides = handful.sides
+    exploding = sides + 1 - (handful.explode_from or sides) if handful.explode else 0
+    draws, again = 1.0, exploding / sides
+    if handful.reroll is not None:
+        others = exploding - explodes(handful, handful.reroll)
+        draws += 1 / sides if handful.once else 1 / (sides - 1)
+        again = (others + again) / sides if handful.once else others / (sides - 1)
+    return draws * mean_throws(again, again)
 
 
 def _sum(handfuls: Iterable[Handful], die: Die, shown: _Shown) -> int:

@@ -19,6 +19,12 @@ Die = Callable[[int], int]
 # How many times one die may be rolled again. Rolls and odds stop at the same depth.
 EXPLOSION_DEPTH = 10
 
+
+def mean_throws(first: float, later: float) -> float:
+    """How often one die is thrown, from the chances that its first and later throws roll again."""
+    return 1 + first * sum(later**throw for throw in range(EXPLOSION_DEPTH))
+
+
 # Switches that change the dice, with the words a result line uses for them.
 OPTIONS = {
     "wp": "willpower",
@@ -154,6 +160,14 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
     def dice(self, attempt: Attempt) -> int:
         """How many dice the attempt picks up, before any are rolled again."""
         return attempt.size
+
+    def mean_dice(self, attempt: Attempt) -> float:
+        """How many it throws on average, counting those that are rolled again."""
+        return self.dice(attempt)
+
+    def effort(self, throws: int) -> int:
+        """What a budget is charged for this many throws of one attempt, besides their dice."""
+        return 0
 
     def target(self, attempt: Attempt) -> int | None:
         """What a score is measured from to find its category, or None if it has none."""

@@ -129,6 +129,15 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         inputs = self.inputs(attempt)
         return sum(group.size(inputs) for group in self.workings.groups)
 
+    def mean_dice(self, attempt: Attempt) -> float:
+        inputs = self.inputs(attempt)
+        return sum(group.size(inputs) * group.mean_throws(inputs) for group in self.workings.groups)
+
+    def effort(self, throws: int) -> int:
+        # Each throw is set against the baseline several times as it is judged and worded.
+        each = self.workings.throw_effort + 4 * formula.effort(self.baseline)
+        return self.workings.faces_effort + throws * each
+
     def target(self, attempt: Attempt) -> int | None:
         return attempt.difficulty if self.at == "target" else self.par(attempt)
 

@@ -7,7 +7,7 @@ import keyword
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import naming
@@ -15,6 +15,7 @@ from mushbridge.dice.custom import formula
 from mushbridge.dice.custom.counting import Face
 from mushbridge.dice.custom.formula import Formula, Value
 from mushbridge.dice.custom.written import Group, Rule
+from mushbridge.dice.system import mean_throws
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{1,19}")
 _OUR_NAMES = (
@@ -32,7 +33,7 @@ _OUR_NAMES = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReadGroup:
     """`counts` has a formula for every counter in the system."""
 
@@ -61,9 +62,22 @@ class ReadGroup:
         return list(map(Face, zip(*counts, strict=True), map(bool, again)))
 
     def first_and_later(self, inputs: Mapping[str, int]) -> tuple[list[Face], list[Face]]:
-        """Both kinds of `effects`. Dice that never roll again need only the first worked out."""
-        first = self.effects(inputs, first=True)
-        return first, self.effects(inputs, first=False) if self.again else first
+        """Both kinds of `effects`."""
+        return _first_and_later(self, tuple(inputs.items()))
+
+    def mean_throws(self, inputs: Mapping[str, int]) -> float:
+        throws = self.first_and_later(inputs)
+        return mean_throws(*(sum(face.again for face in faces) / len(faces) for faces in throws))
+
+
+# Enough are kept for the largest roll, of 20 characters with 4 groups each. So a roll works each
+# out once, however often it is repeated.
+@lru_cache(maxsize=80)
+def _first_and_later(
+    group: ReadGroup, inputs: tuple[tuple[str, int], ...]
+) -> tuple[list[Face], list[Face]]:
+    first = group.effects(dict(inputs), first=True)
+    return first, group.effects(dict(inputs), first=False) if group.again else first
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import ClassVar
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.dice.distribution import Budget, Distribution
-from mushbridge.dice.system import EXPLOSION_DEPTH, MOST_DICE, Die, System
+from mushbridge.dice.system import EXPLOSION_DEPTH, MOST_DICE, Die, System, mean_throws
 
 _SUCCEEDS = 8
 _WILLPOWER_DICE = 3
@@ -35,6 +35,11 @@ class Cofd(System, frozen=True):
 
     def dice(self, attempt: Attempt) -> int:
         return attempt.size + _WILLPOWER_DICE * ("wp" in attempt.options)
+
+    def mean_dice(self, attempt: Attempt) -> float:
+        again = (11 - _again(attempt)) / 10
+        failing = (_SUCCEEDS - 1) / 10 if "rote" in attempt.options else 0
+        return max(self.dice(attempt), 1) * (1 + failing) * mean_throws(again, again)
 
     def succeeds(self, attempt: Attempt, face: int) -> bool:
         return face >= _SUCCEEDS if self.dice(attempt) >= 1 else _CHANCE_DIE.get(face) == 1
