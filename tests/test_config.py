@@ -47,8 +47,10 @@ def test_a_config_as_windows_saves_it(tmp_path, encoding):
         ("games.main", 'games."../x"', "name must be"),
         ("[games", "version = 2\n[games", "version 2.*Upgrade"),
         ("[games", "#" * 300_000 + "\n[games", "larger than the limit"),
+        ("[games", 'ledger = "a\\u0000"\n[games', "ledger: this holds a NUL"),
+        ('"Hunter22"', '{ file = "Hunter22\\u0000" }', "games.main.password.file: .* NUL"),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_a_fault_names_its_key_and_never_a_secret(tmp_path, old, new, cause):
     with pytest.raises(Refusal, match=f"m.toml: .*{cause}") as refusal:

@@ -3,7 +3,7 @@
 import pytest
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.files import read_text, write_text
+from mushbridge.basics.files import parse_toml, read_text, write_text
 
 SAVED_AS = {
     "UTF-8": lambda text: text.encode("utf-8"),
@@ -57,3 +57,27 @@ def test_writing_to_a_link_keeps_the_link(tmp_path):
     (tmp_path / "link").symlink_to("real")
     write_text(tmp_path / "link", "new")
     assert ((tmp_path / "link").is_symlink(), (tmp_path / "real").read_text()) == (True, "new")
+
+
+RUNAWAY = {
+    "a long key": ("\n" + "a." * 2000 + "a = 1", "line 2: a key may have 16 dots"),
+    "a long heading": ("[[ " + "'a' . " * 2000 + "a ]]", "line 1: a key may have 16 dots"),
+    "a long key in braces": ("x = {b = 1, " + '"\\"".' * 2000 + "a = 1}", "16 dots"),
+    "many keys": ("".join(f"[k{n}.a.a.a.a]\n" for n in range(3000)), "line 2501: .*keys 10,000"),
+    "deep brackets": ("a = " + "[" * 5000, "nested too deeply"),
+    "a huge number": ("a = " + "9" * 5000, "too large"),
+    "a huge exponent": ("a = 1e" + "9" * 50, "too large"),
+    "a huge number in hex": ("[[a]]\nb = 0x" + "f" * 5000, "a.b: this number is too large"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), RUNAWAY.values(), ids=RUNAWAY)
+def test_toml_that_would_run_away_is_refused(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        parse_toml(text)
+
+
+def test_what_releases_took_for_text_is_still_text():
+    dotted = "a." * 99
+    text = f'# {"." * 99}\n# {dotted}\nsecret = "{dotted}"\ndescription = "\\u0000"'
+    assert parse_toml(text) == {"secret": dotted, "description": "\0"}

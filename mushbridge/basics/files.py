@@ -26,6 +26,14 @@ T = TypeVar("T")
 # It warns that characters were lost from any file that is empty.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
+# The parser takes a kilobyte for each part of a key such as games.main.port, and the square of that
+# for a long key. No key of ours has over three dots.
+_MOST_DOTS_IN_A_KEY, _MOST_DOTS = 16, 10_000
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+"""
+_DOTTED_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?=((?:{_KEY_PART}\.)++))")
+# Python will not write out a longer number, though it reads one that is given in hex.
+_MOST_BITS = 14_000
+
 _PLAIN_TYPES = {
     "int": "a whole number",
     "str": "text in quotes",
@@ -77,10 +85,46 @@ def is_private(path: Path) -> bool:
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Decimals stay exact, because a chance of 0.1 must be one in ten."""
+    _check_keys(text)
     try:
-        return tomllib.loads(text, parse_float=Decimal)
-    except (ValueError, ArithmeticError, RecursionError) as error:
+        data = tomllib.loads(text, parse_float=Decimal)
+        _check_values(data, "")
+    except tomllib.TOMLDecodeError as error:
         raise Refusal(f"this is not valid TOML: {error}.{_pasted(text, str(error))}") from None
+    except (ValueError, ArithmeticError):
+        raise Refusal("a number in this file is too large.") from None
+    except RecursionError:
+        raise Refusal("the brackets in this file are nested too deeply.") from None
+    return data
+
+
+def _check_keys(text: str) -> None:
+    in_all = 0
+    for key in _DOTTED_KEY.finditer(text):
+        dots = key[1].count(".")
+        in_all += dots
+        if dots > _MOST_DOTS_IN_A_KEY or in_all > _MOST_DOTS:
+            line = text.count("\n", 0, key.end()) + 1
+            raise Refusal(
+                f"line {line}: a key may have {_MOST_DOTS_IN_A_KEY} dots at most, and all the "
+                f"file's keys {_MOST_DOTS:,}."
+            )
+
+
+def _check_values(value: object, key: str) -> None:
+    """Refuse what TOML can spell, but no file's name could hold and no message could show."""
+    match value:
+        case dict():
+            for name, each in value.items():
+                _check_values(each, f"{key}.{name}" if key else name)
+        case list():
+            for each in value:
+                _check_values(each, key)
+        # It does no harm in a ruleset's description, where releases have accepted it.
+        case str() if "\0" in value and key != "description":
+            raise Refusal(f"{key}: this holds a NUL character, written \\u0000. Delete it.")
+        case int() if value.bit_length() > _MOST_BITS:
+            raise Refusal(f"{key}: this number is too large.")
 
 
 def _pasted(text: str, error: str) -> str:
