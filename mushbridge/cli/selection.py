@@ -32,7 +32,7 @@ class Selection:
     def chains(self) -> Iterator[list[Chain]]:
         """The ledger may hold games that the config no longer lists."""
         config, game = load_config(self.config_path), self.game
-        with database.reading(config.ledger) as ledger:
+        with database.reading(config.ledger, steady=False) as ledger:
             known = list(dict.fromkeys([*games(ledger), *config.games]))
             if game is not None and game not in known:
                 raise Refusal(f"The ledger has no game called {game!r}. It has {listed(known)}.")

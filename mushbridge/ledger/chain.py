@@ -4,7 +4,7 @@ import re
 import secrets
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 # How much of a player's records one look back may read. Only huge rolls come near it.
 _MOST_CHARACTERS = 4_000_000
+_PAGE_CHARACTERS = 200_000
 # A quote in a player's text is escaped, so only the real key can match.
 _FACES = re.compile(r'"faces":\[[^\]]*\]')
 
@@ -51,6 +52,9 @@ def without_faces(record: str) -> str:
 
 class _Numbered(msgspec.Struct):
     roll: int = 0
+
+
+_ENTRY = "position, kind, number, salt, record, link"
 
 
 class Entry(NamedTuple):
@@ -227,7 +231,7 @@ class Chain:
         return self._first("+game = ? AND position > ? ORDER BY position", entry.position)
 
     def _first(self, where: str, value: int) -> Entry | None:
-        query = f"SELECT position, kind, number, salt, record, link FROM entries WHERE {where}"
+        query = f"SELECT {_ENTRY} FROM entries WHERE {where}"
         row = self.database.execute(f"{query} LIMIT 1", (self.game, value)).fetchone()
         return Entry(*row) if row else None
 
@@ -282,12 +286,40 @@ class Chain:
 
     def rolls(self, viewer: Viewer, since: int = 0, until: int = 2**62) -> Iterator[Roll]:
         """The oldest first, from `since` up to but not including `until`."""
-        rows = self.database.execute(
-            "SELECT number, kind, record FROM entries "
-            "WHERE game = ? AND number > 0 AND time >= ? AND time < ? ORDER BY number",
-            (self.game, since, until),
+        (end,) = self.database.execute("SELECT max(position) FROM entries").fetchone()
+        entries = self._paged(
+            "number", "game = ? AND +position <= ? AND time >= ? AND time < ?", end, since, until
         )
-        return self.readable(rows, viewer)
+        return self.readable(((e.number or 0, e.kind, e.record) for e in entries), viewer)
+
+    def as_it_stands(self) -> tuple[Iterator[Entry], int, str]:
+        """Every entry so far, with the head that they lead to, however slowly they are read."""
+        end, last, link = self.database.execute(
+            "SELECT (SELECT max(position) FROM entries), CAST(number AS INTEGER), link "
+            "FROM (SELECT ? AS game) LEFT JOIN heads USING (game)",
+            (self.game,),
+        ).fetchone()
+        entries = self._paged("position", "+game = ? AND position <= ?", end)
+        return entries, last or 0, link or proof.FIRST_LINK
+
+    def _paged(self, order: str, where: str, *values: int) -> Iterator[Entry]:
+        """Entries, with no query left open between them.
+
+        While one is open, SQLite can only add to its write-ahead log. And whoever takes these may
+        wait for ever, as on a pager.
+        """
+        query = f"SELECT {_ENTRY} FROM entries WHERE {where} AND {order} > ? ORDER BY {order}"
+        after = 0
+        while True:
+            page, size = [], 0
+            with closing(self.database.execute(query, (self.game, *values, after))) as rows:
+                while size < _PAGE_CHARACTERS and (row := rows.fetchone()):
+                    page.append(Entry(*row))
+                    size += len(page[-1].record)
+            yield from page
+            if size < _PAGE_CHARACTERS:
+                return
+            after = getattr(page[-1], order)
 
     def throws(self, viewer: Viewer) -> ThrowIndex:
         """The throws that a viewer may count: for staff all, and for anyone else the public ones.

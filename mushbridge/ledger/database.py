@@ -17,6 +17,8 @@ from mushbridge.ledger.schema import APPLICATION_ID, INDEXED_FROM, MIGRATIONS, V
 
 # Shorter than a request may wait, so that a locked ledger gets the player a plain answer.
 BUSY_SECONDS = 5
+# A write-ahead log that has grown is cut back to this, a little over its usual size.
+_LOG_BYTES = 5_000_000
 _NETWORK_KINDS = re.compile(r"nfs|cifs|smb|sshfs|rclone|s3fs|davfs|gluster|ceph|lustre|^afs|^9p")
 
 
@@ -43,6 +45,7 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
                 "would stop the rolls. Keep the ledger on a local disk."
             )
         database.execute("PRAGMA synchronous = FULL")
+        database.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         # In KB. The system caches the file too, and a shared host counts only our own memory.
         database.execute("PRAGMA cache_size = -400")
         _migrate(database)
@@ -72,8 +75,12 @@ def open_in_memory() -> sqlite3.Connection:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One unchanging view of the ledger, which never holds the daemon up."""
+def reading(path: Path, steady: bool = True) -> Iterator[sqlite3.Connection]:
+    """A view of the ledger, which never holds the daemon up.
+
+    A `steady` view never changes, but the write-ahead log grows for as long as it is open. So it
+    is only for work that is brief, and that waits for nobody.
+    """
     with explaining(path):
         if not path.is_file() or not path.stat().st_size:
             raise Refusal("there is no ledger here. The daemon makes one when it first runs.")
@@ -83,7 +90,8 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         database = _connect(path, "ro")
     with closing(database):
         try:
-            database.execute("BEGIN")
+            if steady:
+                database.execute("BEGIN")
             if not _one(database, "PRAGMA user_version"):
                 raise Refusal(
                     f"{path}: this file holds no rolls. A plain copy of a running ledger lacks "

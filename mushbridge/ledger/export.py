@@ -16,6 +16,7 @@ _NEWER_KEYS = ("other", "fate", "explode_from", "reroll", "passing", "scale")
 
 def export(chain: Chain, staff: bool) -> Iterator[str]:
     """Without `staff`, a private roll is a stub and the private seeds stay secret."""
+    entries, last, last_link = chain.as_it_stands()
     version = VERSION if _needs_version_2(chain, staff) else 1
     yield _line(kind="export", version=version, game=chain.game, staff=staff)
     for public in (True, False) if staff else (True,):
@@ -24,11 +25,7 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
                 yield _line(kind="seed", seed=seed.secret.hex())
     # A chain with a public roll kept back would not verify, so one not yet shown is included.
     viewer, snapshots = Viewer(staff=staff), chain.snapshots()
-    rows = chain.database.execute(
-        "SELECT kind, number, salt, record, link FROM entries WHERE +game = ? ORDER BY position",
-        (chain.game,),
-    )
-    for kind, number, salt, text, link in rows:
+    for _, kind, number, salt, text, link in entries:
         record = read_json(text, dict[str, Any])
         if record is None and number:
             chain.damaged.append(number)
@@ -40,8 +37,7 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
         if snapshot := snapshots.pop(str(record.get("rules")), None):
             yield _line(kind="rules", snapshot=snapshot)
         yield _line(kind=kind, id=number, salt=salt, record=record, link=link)
-    last, link = chain.head()
-    yield _line(kind="end", last=last, link=link)
+    yield _line(kind="end", last=last, link=last_link)
 
 
 def _needs_version_2(chain: Chain, staff: bool) -> bool:

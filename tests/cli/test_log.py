@@ -2,9 +2,11 @@ import csv
 import io
 import json
 
+import click
 import pytest
 
-from mushbridge.ledger.database import open_for_writing
+from mushbridge.ledger import chain
+from mushbridge.ledger.database import open_for_writing, reading
 from tests.support import Room
 
 REASONS = ["=HYPERLINK(1)", "+1", "-1", "@x", 'a,"b";=1', "é日本"]
@@ -107,3 +109,38 @@ def test_a_scenes_rolls_are_logged_as_data(cli, ledger):
         ("Cat (NPC)", "1"),
         ("Bat (NPC)", "2"),
     ]
+
+
+@pytest.mark.parametrize("flags", [[], ["--csv"], ["--export", "staff"]], ids=str)
+def test_a_paused_reader_lets_the_write_ahead_log_be_used_again(
+    cli, ledger, tmp_path, monkeypatch, flags
+):
+    """At each line, a roll is made and the log is emptied, which any open read would prevent."""
+    monkeypatch.setattr(chain, "_PAGE_CHARACTERS", 2000)
+    room, echo, held = Room(ledger), click.echo, []
+    ledger.executescript("PRAGMA busy_timeout = 0; PRAGMA synchronous = OFF")
+    unpaused = cli("log", "--game", "main", *flags)
+
+    def pause(line):
+        echo(line)
+        # The CSV's first line comes before any roll is read.
+        if not line.startswith("game,id"):
+            room.say("6")
+            held.append(ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
+
+    monkeypatch.setattr(click, "echo", pause)
+    assert cli("log", "--game", "main", *flags) == unpaused
+    assert len(held) >= 7
+    assert not any(held)
+
+
+def test_a_write_ahead_log_that_grew_shrinks_again(ledger, tmp_path):
+    log, room = tmp_path / "ledger.sqlite-wal", Room(ledger)
+    with reading(tmp_path / "ledger.sqlite"):
+        room.records.save("#10:1", "huge", "x" * 12_000_000)
+        room.say("6")
+    assert log.stat().st_size > 12_000_000
+    # One write copies the log into the ledger, and the next starts it again.
+    room.say("6")
+    room.say("6")
+    assert log.stat().st_size <= 5_000_000
