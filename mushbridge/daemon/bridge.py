@@ -22,6 +22,7 @@ from mushbridge.commands.dispatch import reply_to
 from mushbridge.config import Credentials, Game
 from mushbridge.daemon import logs
 from mushbridge.daemon.ledger_thread import LedgerFault, LedgerThread
+from mushbridge.daemon.meter import Meter
 from mushbridge.daemon.reactor import Reactor, Timer, pause
 from mushbridge.daemon.session import Session, Unreachable
 from mushbridge.delivery import events
@@ -220,6 +221,8 @@ class Bridge:
                 session.send(action.line)
             case events.Answer():
                 start(self._reply_to(action))
+            case events.WorkOut():
+                start(self._work_out(action))
             case events.MarkShown():
                 self._shown += action.tickets
                 if not self._marking:
@@ -281,11 +284,9 @@ class Bridge:
             )
             return reply_once(records, job, clock.seconds(), respond)
 
+        meter = Meter()
         try:
-            made = await self.in_ledger(work)
-            if isinstance(made, Lengthy):
-                made = await self._lengthy(made, request.player.id)
-            content = await self._workers.slowly(made) if callable(made) else made
+            content = await self.in_ledger(partial(meter.run_in_ledger, work))
         except LedgerFault:
             self.counts["unrecorded"] += 1
             # Even /status needs the ledger, so staff are told the cause here.
@@ -295,7 +296,20 @@ class Bridge:
             content = request.turned_down(_BROKEN, "offline")
         # A fresh delivery has no ticket for this, and finds a drawn roll in the ledger.
         if delivery is self.delivery:
-            self._feed(events.Answered(request, content))
+            self._feed(events.Answered(request, content, meter.cost))
+
+    async def _work_out(self, job: events.WorkOut) -> None:
+        meter, delivery = Meter(), self.delivery
+        try:
+            if isinstance(job.work, Lengthy):
+                reply = await self._lengthy(job.work, job.request.player.id)
+            else:
+                reply = await self._workers.slowly(partial(meter.run, job.work))
+        except Exception:
+            _log.failure("{game}: a request failed.", game=self.name)
+            reply = job.request.turned_down(_BROKEN, "offline")
+        if delivery is self.delivery:
+            self._feed(events.WorkedOut(job.request, reply, meter.cost))
 
     async def _lengthy(self, work: Lengthy, player: str) -> Reply:
         """Work on the rules. The reply to a change waits for the game's copy of the table."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mushbridge.commands.context import SlowWork
 from mushbridge.config import Game
 from mushbridge.game.dialect import Dialect
 from mushbridge.game.tablecopy import TableCopy
@@ -56,11 +57,29 @@ class Resumed:
 
 
 @dataclass(frozen=True)
+class Cost:
+    """The processor time that some work took, and the bytes by which it made the ledger grow."""
+
+    seconds: float = 0
+    stored: int = 0
+
+
+@dataclass(frozen=True)
 class Answered:
     """The outcome of an `Answer`. `content` is None if that request was drawn once already."""
 
     request: Request
-    content: Reply | Questions | None
+    content: Reply | Questions | SlowWork | None
+    cost: Cost = Cost()
+
+
+@dataclass(frozen=True)
+class WorkedOut:
+    """The outcome of a `WorkOut`."""
+
+    request: Request
+    content: Reply
+    cost: Cost = Cost()
 
 
 Event = (
@@ -75,6 +94,7 @@ Event = (
     | TableChanged
     | Resumed
     | Answered
+    | WorkedOut
 )
 
 
@@ -111,6 +131,14 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class WorkOut:
+    """Do a request's slow work, on the thread that rolls never wait for."""
+
+    request: Request
+    work: SlowWork
+
+
+@dataclass(frozen=True)
 class MarkShown:
     """These tickets' replies need not be kept any longer."""
 
@@ -134,4 +162,4 @@ class Log:
     subject: str = ""
 
 
-Action = Send | Ping | HangUp | Resume | Answer | MarkShown | Announced | Log
+Action = Send | Ping | HangUp | Resume | Answer | WorkOut | MarkShown | Announced | Log

@@ -153,10 +153,10 @@ class Delivery:
         match event:
             case TypedRequest() | Call() | OfflineRoll() | ChargeQuery():
                 self._requested(event, now)
-            case events.Answered():
-                requests.answered(event.request, event.content, now, late=self._link is None)
+            case events.Answered() | events.WorkedOut():
+                requests.worked(event, now, late=self._link is None)
             case LookedUp() | Said():
-                requests.hear(event)
+                requests.hear(event, now)
             case Notice():
                 requests.notices.put(event)
             case Told():

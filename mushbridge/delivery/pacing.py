@@ -1,14 +1,20 @@
 """How fast things may go: the bot's batches, and each player's requests.
 
 Both are held to an `Allowance`. `Pace` spends the game's quota of commands, and `Throttle` gives
-each player a share of the dice, so that no one of them can use that quota up.
+each player a share of the dice, so that no one of them can use up that quota, the daemon's time or
+its disk. `Turns` keeps one player's work from standing in another's way.
 """
 
+from collections import deque
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from mushbridge.config import Limits
+from mushbridge.delivery.events import Cost
 from mushbridge.game import batch
 from mushbridge.protocol.messages import Quota
+
+T = TypeVar("T")
 
 # About as many results as a stock game's command holds.
 FULL_BATCH = 50
@@ -29,6 +35,10 @@ BYTES_A_REQUEST = 500
 # How many batches one player may call for at once, and each second, for each request allowed. Were
 # it one a second, a single player could keep a stock game's quota from ever refilling.
 _BATCH_BURST, _BATCH_RATE = 1.5, 0.4
+# The same for seconds of the daemon's time, and for bytes of the ledger. On stock limits that is
+# 5 s and then a tenth of a core, and 20 MB and then 43 MB a day.
+_TIME_BURST, _TIME_RATE = 0.25, 0.1
+_DISK_BURST, _DISK_RATE = 1_000_000, 500
 
 
 @dataclass
@@ -100,11 +110,17 @@ class Pace:
 class _Account:
     allowance: Allowance
     batches: Allowance
+    time: Allowance
+    disk: Allowance
     told_at: float = float("-inf")
+
+    def is_idle(self, now: float) -> bool:
+        allowances = (self.allowance, self.batches, self.time, self.disk)
+        return all(each.left(now) == each.burst for each in allowances)
 
 
 class Throttle:
-    """Each player's share of the dice. The object turns a flood away; this also counts bytes."""
+    """Each player's share of the dice. The object counts only requests; this counts their cost."""
 
     def __init__(self, limits: Limits) -> None:
         self._rate = limits.burst, limits.per_second
@@ -120,6 +136,17 @@ class Throttle:
         account = self._account(player)
         account.allowance.charge(answer_bytes // BYTES_A_REQUEST, now)
         account.batches.charge(1, now)
+
+    def charge_work(self, player: str, cost: Cost, now: float) -> None:
+        account = self._account(player)
+        account.time.charge(cost.seconds, now)
+        account.disk.charge(cost.stored, now)
+
+    def overdrawn(self, player: str, now: float) -> str:
+        """What a player has used more than their share of, if anything."""
+        account = self._account(player)
+        shares = {"time": account.time, "room in the ledger": account.disk}
+        return next((name for name, share in shares.items() if share.left(now) < 0), "")
 
     def is_heavy(self, player: str, now: float) -> bool:
         account = self._account(player)
@@ -137,12 +164,39 @@ class Throttle:
         self._accounts = {
             player: account
             for player, account in self._accounts.items()
-            if any(each.left(now) < each.burst for each in (account.allowance, account.batches))
+            if not account.is_idle(now)
         }
 
     def _account(self, player: str) -> _Account:
         if player not in self._accounts:
             burst, rate = self._rate
-            batches = Allowance(burst * _BATCH_BURST, rate * _BATCH_RATE)
-            self._accounts[player] = _Account(Allowance(burst, rate), batches)
+            self._accounts[player] = _Account(
+                Allowance(burst, rate),
+                batches=Allowance(burst * _BATCH_BURST, rate * _BATCH_RATE),
+                time=Allowance(burst * _TIME_BURST, rate * _TIME_RATE),
+                disk=Allowance(burst * _DISK_BURST, rate * _DISK_RATE),
+            )
         return self._accounts[player]
+
+
+class Turns(Generic[T]):
+    """A thread is given one job at a time from each player, so another waits for one at most."""
+
+    def __init__(self) -> None:
+        # For each player who has a job under way, those that wait for it.
+        self._waiting: dict[str, deque[T]] = {}
+
+    def join(self, player: str, job: T) -> T | None:
+        """The job, if it can start now."""
+        if player in self._waiting:
+            self._waiting[player].append(job)
+            return None
+        self._waiting[player] = deque()
+        return job
+
+    def after(self, player: str) -> T | None:
+        """The player's job has ended. Gives their next, which must start or end in its turn."""
+        if waiting := self._waiting.get(player):
+            return waiting.popleft()
+        self._waiting.pop(player, None)
+        return None

@@ -1,8 +1,8 @@
 """A request's way from the wire to the ledger, and its reply's way back. `machine` drives this.
 
 `OpenRequests.accept` opens the way, and asks the ledger for a reply, which `reply_once` makes.
-`answered` puts that reply, or a command's questions, in the outbox. `take` fills a batch from
-there, and `delivered` closes the tickets whose replies the game has acknowledged.
+`worked` charges the asker for it, and puts that reply, or a command's questions, in the outbox.
+`take` fills a batch from there, and `delivered` closes the tickets that the game has acknowledged.
 """
 
 from collections import Counter
@@ -13,11 +13,20 @@ from msgspec.structs import replace
 
 from mushbridge.basics.recorded import Span
 from mushbridge.config import Game
-from mushbridge.delivery.events import Action, Answer, Log, MarkShown, Unshown
+from mushbridge.delivery.events import (
+    Action,
+    Answer,
+    Answered,
+    Log,
+    MarkShown,
+    Unshown,
+    WorkedOut,
+    WorkOut,
+)
 from mushbridge.delivery.inquiries import Inquiries
 from mushbridge.delivery.notices import Notices
 from mushbridge.delivery.outbox import Outbox, Parcel
-from mushbridge.delivery.pacing import BYTES_A_REQUEST, Throttle
+from mushbridge.delivery.pacing import BYTES_A_REQUEST, Throttle, Turns
 from mushbridge.game import batch, wire
 from mushbridge.game.dialect import Dialect
 from mushbridge.ledger.records import Records
@@ -50,6 +59,9 @@ T = TypeVar("T")
 STALE_SECONDS = 10
 TOO_SLOW = "Your request took too long to reach the dice. Nothing was rolled; try again."
 TOO_MANY = "Too many requests at once. Nothing was rolled for the extra ones; wait a moment."
+TOO_COSTLY = (
+    "You have used more than your share of the dice's {}. Nothing was rolled; wait a while."
+)
 
 # More than the object can hold notes for.
 _MOST_OPEN = 6000
@@ -126,6 +138,7 @@ class OpenRequests:
         self.abilities = version1.ABILITIES
         self.notices = Notices(actions)
         self._inquiries = Inquiries()
+        self._ledger_turns, self._slow_turns = Turns[Answer | WorkOut](), Turns[Answer | WorkOut]()
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
         self._log_again_at: dict[str, float] = {}
@@ -142,9 +155,9 @@ class OpenRequests:
         elif not isinstance(request, TypedRequest):
             # The game sends only a few of these at once, so they are slowed and never refused.
             self.throttle.admit(_share(request), now)
-            self._ask_ledger(request)
+            self._ask_ledger(request, now)
         elif has_room and self.throttle.admit(player, now):
-            self._ask_ledger(request)
+            self._ask_ledger(request, now)
         else:
             self._counts["throttled"] += 1
             tell = self.throttle.should_tell(player, now)
@@ -154,8 +167,38 @@ class OpenRequests:
             parcel.unhurried = True
             self.outbox.put(parcel)
 
-    def _ask_ledger(self, request: Request) -> None:
-        self._actions.append(Answer(request, self._fresh_until(request.time)))
+    def _ask_ledger(self, request: Request, now: float) -> None:
+        self._queue(Answer(request, self._fresh_until(request.time)), self._ledger_turns, now)
+
+    def _queue(self, job: Answer | WorkOut, turns: Turns[Answer | WorkOut], now: float) -> None:
+        if _takes_turns(job.request):
+            self._start(turns.join(_share(job.request), job), turns, now)
+        else:
+            self._actions.append(job)
+
+    def _start(
+        self, job: Answer | WorkOut | None, turns: Turns[Answer | WorkOut], now: float
+    ) -> None:
+        """A cost is known only afterwards, so a job is held to its asker's share as it starts."""
+        while job and (what := self.throttle.overdrawn(_share(job.request), now)):
+            self._counts["throttled"] += 1
+            self.answered(job.request, job.request.turned_down(TOO_COSTLY.format(what)), now)
+            job = turns.after(_share(job.request))
+        if job:
+            self._actions.append(job)
+
+    def worked(self, done: Answered | WorkedOut, now: float, late: bool) -> None:
+        """One of the two threads has finished a job."""
+        request, content = done.request, done.content
+        if _takes_turns(request):
+            self.throttle.charge_work(_share(request), done.cost, now)
+        if callable(content):
+            self._queue(WorkOut(request, content), self._slow_turns, now)
+        else:
+            self.answered(request, content, now, late)
+        if _takes_turns(request):
+            turns = self._ledger_turns if isinstance(done, Answered) else self._slow_turns
+            self._start(turns.after(_share(request)), turns, now)
 
     def _fresh_until(self, game_time: int) -> float:
         return game_time - self.clock_offset + STALE_SECONDS
@@ -198,10 +241,10 @@ class OpenRequests:
                 self._log_again_at[hook] = now + _LOG_AGAIN_SECONDS
                 self._actions.append(Log(f"the game's {hook} hook failed on a roll.", fault=True))
 
-    def hear(self, line: LookedUp | Said) -> None:
+    def hear(self, line: LookedUp | Said, now: float) -> None:
         """The game has answered a question."""
         if request := self._inquiries.hear(line):
-            self._ask_ledger(request)
+            self._ask_ledger(request, now)
 
     def restore(self, unshown: list[Unshown], game_time: int) -> None:
         """Take on the replies that an earlier run recorded and did not see shown."""
@@ -365,6 +408,11 @@ def _share(request: Request) -> str:
             return "the game"
         case _:
             assert_never(request)
+
+
+def _takes_turns(request: Request) -> bool:
+    """Whether a request is held to a share of time and disk. Staff and the game's code are not."""
+    return isinstance(request, TypedRequest) and not request.staff
 
 
 def _uncoloured(message: Message) -> Message:

@@ -155,7 +155,7 @@ class World:
         self.game, self.records = ModelGame(self), Records(open_in_memory(), "main")
         self.up, self.down, self.work = deque(), deque(), deque()
         self.connected, self.ledger_fails, self.log, self.hang_ups = False, False, [], []
-        self.announced = {}
+        self.announced, self.cost_of = {}, lambda job: events.Cost()
         self._marks = (f"{n:08x}" for n in itertools.count())
         self.delivery = Delivery(US, self.settings)
 
@@ -207,9 +207,11 @@ class World:
                 self.records.rotate(0)
                 self.records.resume_above(job.highest, 0)
                 return events.Resumed(job.highest, self.records.unshown())
+            case events.WorkOut():
+                return events.WorkedOut(job.request, job.work(), self.cost_of(job))
         respond = partial(reply_to, job.request, self.settings, shipped_rules(), self.records, 0)
         content = reply_once(self.records, job, self.now, respond)
-        return events.Answered(job.request, content() if callable(content) else content)
+        return events.Answered(job.request, content, self.cost_of(job))
 
     def settle(self):
         """Let everything that is under way finish, with no time passing."""
