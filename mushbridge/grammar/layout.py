@@ -19,6 +19,8 @@ HEADINGS = ("THEN", "EXACT", "SPECIALTIES", "UNSET", "UNTRAINED", "BONUSES", "AL
 SPECIALTY_MARK = re.compile(r"[./]")
 # A name may hold a colon, as in Craft: Glass, but a value after one is a number.
 _HAS_VALUE = re.compile(r": *[-+]?\d")
+# Two values show that a name is in doubt. Each one kept is work for every bonus and default.
+_MOST_VALUES = 3
 
 
 class Layout:
@@ -83,7 +85,9 @@ class Layout:
         name = key(stat.name)
         self.ranks.setdefault(name, rank)
         if self._set_at.setdefault(name, rank) == rank:
-            self.stats.setdefault(name, []).append(stat)
+            same = self.stats.setdefault(name, [])
+            if len(same) < _MOST_VALUES and all(stat.written != each.written for each in same):
+                same.append(stat)
         else:
             self.skipped.append((f"{stat.name}:{stat.written}", "an earlier stat has that name"))
 

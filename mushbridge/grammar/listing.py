@@ -15,7 +15,7 @@ from mushbridge.basics.words import excerpt, listed
 
 # A sum such as 3+-1, then perhaps a maximum, as in 4:5 or 4/5.
 _VALUE = re.compile(r"([+-]?\d{1,6}(?:\+?[+-]\d{1,6}){0,5})(?:[:/]\d{1,6})?")
-_HEADING = re.compile(r"<([A-Za-z]+)(?: +([^<>]*))?>")
+_HEADING = re.compile(r"<([A-Za-z]+)(?: ++([^<>]*))?>")
 _NAME_LENGTH = 40
 
 
@@ -83,7 +83,7 @@ def faulty(hook: str, entry: str, why: str) -> Refusal:
 
 def whole_number(written: str) -> int | None:
     """What a value on a sheet comes to, or None if it is not a whole number."""
-    value = _VALUE.fullmatch(re.sub(r" *([-+:/]) *", r"\1", written))
+    value = _VALUE.fullmatch(re.sub(r" ?([-+:/]) ?", r"\1", " ".join(written.split())))
     return sum(map(int, re.findall(r"-?\d+", value[1]))) if value else None
 
 

@@ -15,6 +15,7 @@ from mushbridge.grammar.sums import stats_of, total
 HEADINGS = ("ONLY", "EXCEPT", "ALWAYS")
 # After /no, this stands for every modifier.
 EVERY = "mods"
+_MOST_MODIFIERS = 200
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,13 @@ class Modifier:
     stat: Stat
     heading: str = ""
     stats: tuple[str, ...] = ()
+    keys: frozenset[str] = frozenset()
 
     def applies(self, terms: Sum) -> bool:
         named = set(map(key, stats_of(terms)))
         if self.heading == "ALWAYS":
             return bool(named) or not any(term.handful for term in terms)
-        # With no comma, two words may be one stat or two.
-        words = key(self.stats[0]).split() if len(self.stats) == 1 else []
-        is_listed = not named.isdisjoint([*map(key, self.stats), *words])
+        is_listed = not named.isdisjoint(self.keys)
         return bool(named) and is_listed == (self.heading == "ONLY")
 
     @property
@@ -51,12 +51,16 @@ def read_modifiers(text: str) -> list[Modifier]:
         names = tuple(filter(None, map(shown, section.detail.split(","))))
         if section.heading in ("ONLY", "EXCEPT") and not names:
             raise faulty("MODIFIER", f"<{section.heading}>", "names no stat")
+        # With no comma, two words may be one stat or two.
+        keys = frozenset([*map(key, names), *(key(names[0]).split() if len(names) == 1 else [])])
         for entry in section.entries:
             if entry.startswith("#-"):
                 raise faulty("MODIFIER", entry, "is an error")
             nameless = ":" not in entry and (entry == text.strip() or re.search(r"\d", entry))
             if stat := read_stat(f"Modifier:{entry}" if nameless else entry):
-                found.append(Modifier(stat, section.heading, names))
+                found.append(Modifier(stat, section.heading, names, keys))
+            if len(found) > _MOST_MODIFIERS:
+                raise faulty("MODIFIER", entry, f"is past the limit of {_MOST_MODIFIERS} modifiers")
     return found
 
 

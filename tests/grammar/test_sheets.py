@@ -2,6 +2,7 @@
 
 import pytest
 
+from mushbridge.grammar.layout import Layout
 from mushbridge.protocol.messages import SheetText
 from tests.support import Room
 
@@ -147,3 +148,22 @@ def test_leaving_a_modifier_off():
     room.say("/save/nowounds grit=str")
     assert "without Wounds" in room.say("grit")
     assert [term.stat for term in room.last().outcome.terms[0] if term.left_off] == ["Wounds"]
+
+
+def test_a_name_given_a_thousand_times_is_kept_only_enough_to_show_any_doubt():
+    stats = "Wits:1|" * 500 + "".join(f"Wits:{n}|" for n in range(500)) + "<BONUSES>|Wits:1"
+    assert [stat.number for stat in Layout(stats).stats["wits"]] == [2, 1, 3]
+    assert "Wits twice, with different values" in room_with(stats).refused("wits")
+    assert "Wits 1 = 1 die" in room_with("Wits:1|" * 1000).say("wits")
+
+
+def test_there_is_a_limit_to_modifiers():
+    assert "= 2 dice" in room_with(modifiers="Up:1|Down:-1|" * 100).say("wits")
+    assert "limit of 200 modifiers" in room_with(modifiers="Up:1|" * 201).refused("wits")
+
+
+def test_a_long_run_of_spaces_is_read_at_once():
+    # A pattern that went back over these would take minutes.
+    spaces = " " * 100_000
+    assert Layout(f"Wits:1{spaces}1|<THEN{spaces}x|Luck:1{spaces}+ 1").stats["luck"][0].number == 2
+    assert Layout(f"Wits:1{spaces}1").stats["wits"][0].number is None
