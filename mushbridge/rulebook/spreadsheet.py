@@ -16,6 +16,7 @@ from mushbridge.rulebook.table import COLUMNS, RANGES, BadRow, Table
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
+_MOST_LINES = 100_000
 # If a "1.000" did mean 1, reading it as 1000 leaves a gap or an overlap, which is refused.
 _THOUSAND = re.compile(r"1[,.' ]000(?:[.,]0+)?")
 _THREE_PLACES = re.compile(r"-?(?:[02-9]|\d{2,4})[.,]000")
@@ -26,9 +27,11 @@ _MINUS = str.maketrans("−–", "--")
 def parse(text: str) -> Table:
     separator, header_line, header = _find_header(text)
     places = _places(header, header_line)
+    beyond = max(places) + 1
     lines: dict[tuple[int, int], dict[Band, int]] = defaultdict(dict)
+    # A line may stop short of any column.
     records = [
-        (number, [*cells, *[""] * (len(header) - len(cells))])
+        (number, defaultdict(str, {p: cells[p] for p in (*places, beyond) if p < len(cells)}))
         for number, cells in _records(text, separator, after=header_line)
         if _folded(cells) != header
     ]
@@ -39,7 +42,8 @@ def parse(text: str) -> Table:
         if not any(cells[place] for place in places):
             continue
         try:
-            _check_strays(cells, header)
+            if not any(header[beyond : beyond + 1]):
+                _check_stray(cells[beyond])
             pool, difficulty, *band = (
                 _number(name, cells[place], place in decimal)
                 for name, place in zip(COLUMNS, places, strict=True)
@@ -63,6 +67,8 @@ def _records(text: str, separator: str, after: int = 0) -> Iterator[tuple[int, l
     try:
         for cells in reader:
             if reader.line_num > after and any(cells):
+                if reader.line_num > _MOST_LINES:
+                    raise Refusal(f"the table runs past the limit of {_MOST_LINES:,} lines.")
                 yield reader.line_num, [_clean(cell) for cell in cells]
     except csv.Error as error:
         raise Refusal(f"line {reader.line_num}: this is not CSV ({error}).") from None
@@ -106,12 +112,10 @@ def _places(header: list[str], line: int) -> list[int]:
     return [header.index(name) for name in COLUMNS]
 
 
-def _check_strays(cells: list[str], header: list[str]) -> None:
+def _check_stray(cell: str) -> None:
     """A number just past the table may have been pushed out of its column. Words are remarks."""
-    after = max(map(header.index, COLUMNS)) + 1
-    unheaded = not any(header[after : after + 1])
-    if unheaded and after < len(cells) and _NUMBER.fullmatch(cells[after]):
-        raise Refusal(f"'{excerpt(cells[after])}' is in a column with no heading.")
+    if _NUMBER.fullmatch(cell):
+        raise Refusal(f"'{excerpt(cell)}' is in a column with no heading.")
 
 
 def _number(column: str, cell: str, three_places: bool) -> int:

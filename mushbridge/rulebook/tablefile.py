@@ -60,7 +60,7 @@ def parse(text: str) -> Table:
             else:
                 key, _, value = content.partition(" ")
                 header[key] = json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             expected = f", row {row_name(_next_key(rows))}," if "digest" in header else ""
             raise Refusal(f"line {number}{expected} is cut or damaged.") from None
     return _whole(header, rows)

@@ -1,8 +1,10 @@
 import re
+import tracemalloc
 
 import pytest
 
 from mushbridge.basics.errors import Refusal
+from mushbridge.rulebook import spreadsheet
 from mushbridge.rulebook.library import TABLE_BYTES, read_table
 
 HEADER = "dice,difficulty,successes,from,to\n"
@@ -83,3 +85,20 @@ def test_a_fault_is_refused_with_the_file_the_line_and_the_cause(tmp_path, old, 
 def test_a_huge_file_is_refused(tmp_path):
     with pytest.raises(Refusal, match="larger than the limit of 4,096 KB"):
         read(tmp_path, CLEAN.encode().ljust(TABLE_BYTES + 1, b"\n"))
+
+
+def test_a_wide_header_does_not_widen_every_line():
+    text = "," * 2000 + "dice,difficulty,successes,from,to\n" + "a remark\n" * 2000
+    tracemalloc.start()
+    try:
+        with pytest.raises(Refusal, match="no rows"):
+            spreadsheet.parse(text)
+        # Four million cells would take 32 MB.
+        assert tracemalloc.get_traced_memory()[1] < 8_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_there_is_a_limit_to_lines():
+    with pytest.raises(Refusal, match="limit of 100,000 lines"):
+        spreadsheet.parse("dice,difficulty,successes,from,to" + "\n" * 100_000 + "1,1,1,1,1000")

@@ -1,5 +1,6 @@
 import hashlib
 import random
+import zlib
 
 import pytest
 
@@ -8,6 +9,7 @@ from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.library import read_table
 from tests.support import ROOT, ruleset
 
+NESTED = "waived " + "[" * 100_000
 PUBLISHED = {
     (6, 6): (7, "1 13 70 223 477 743 918 985 999 1000"),
     (8, 7): (7, "5 26 97 254 495 745 914 983 998 1000"),
@@ -61,8 +63,9 @@ def test_any_one_changed_character_is_caught_and_its_row_named():
         (SHIPPED.replace("\n9@4 ", "\n#9@4 "), "row 9@4 is missing"),
         (SHIPPED.replace('"bad_dice": 3', '"bad_dice": 2'), "line 4 is cut or damaged"),
         (SHIPPED.replace("table 1", "table 2", 1), "version 2.*Upgrade"),
+        (f"mushbridge table 1\n{NESTED} ~{zlib.crc32(NESTED.encode()):08x}", "line 2 is cut"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_is_named(tmp_path, text, cause):
     (tmp_path / "bad.table").write_text(text)
