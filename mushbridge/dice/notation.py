@@ -3,7 +3,7 @@
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from math import comb, prod
+from math import comb
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Handful, Result, Scale
@@ -56,10 +56,12 @@ def every_handful(handfuls: Iterable[Handful]) -> Iterator[Handful]:
 
 
 def _times(handfuls: Iterable[Handful]) -> int:
-    return prod(
-        h.scale[1] * _times(h.inner) if h.scale and h.scale[0] == "*" else _times(h.inner)
-        for h in handfuls
-    )
+    """All that the dice are multiplied by; or just over the limit, if it is any more than that."""
+    times = 1
+    for handful in handfuls:
+        by = abs(handful.scale[1]) if handful.scale and handful.scale[0] == "*" else 1
+        times = min(times * by * _times(handful.inner), _MOST_TIMES + 1)
+    return times
 
 
 def _check(handful: Handful) -> None:
