@@ -24,9 +24,12 @@ bench: .venv/test.done
 	$(BIN)/python -m tests.bench.bridge
 	$(BIN)/python -m tests.bench.spoilers
 	$(BIN)/python -m tests.bench.softcode
+	$(BIN)/python -m tests.bench.largest
+	$(BIN)/python -m tests.bench.rules
 
 soak: .venv/test.done
 	$(BIN)/python -m tests.bench.soak
+	$(BIN)/python -m tests.bench.rules kills
 
 # Set-up never reads standard input, which may be commands piped to the demo.
 $(BIN)/pip:
