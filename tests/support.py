@@ -8,6 +8,7 @@ import secrets
 import shutil
 from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,8 +19,10 @@ from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import Call, Found, HookCall, HookSaid, SheetText, TypedRequest
+from mushbridge.rulebook.history import History, State
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
+from mushbridge.rulebook.rules import Rules
 
 ROOT = Path(__file__).parent.parent
 # How many seconds any wait may take. Only a hang comes near it, however busy the machine.
@@ -50,6 +53,13 @@ def ruleset(name):
 @cache
 def shipped_rules(default="newdice"):
     return LiveRules(Library(usual=default))
+
+
+def rules_of(*rulesets):
+    """A game's rules that are just these, the first being the usual one."""
+    loaded = {each.name: each for each in rulesets}
+    now = Rules(Library(), History(live=State(rulesets[0].name)), loaded)
+    return SimpleNamespace(now=now, current=now.rulesets)
 
 
 def scripted(*faces):

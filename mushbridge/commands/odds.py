@@ -21,7 +21,7 @@ _ROWS = 12
 @command(
     {
         "front": [("/odds {r}", "your exact chances")],
-        "staff": [("/odds/proposal=3 {r}", "the odds now, and under a proposal")],
+        "staff": [("/odds/proposal=3 {n}", "the odds now, and under a proposal")],
     },
     example="/odds {r}",
     rolls=True,

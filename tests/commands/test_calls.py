@@ -11,7 +11,7 @@ from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
 from mushbridge.protocol.messages import NOBODY, OfflineRoll
-from tests.support import Room, ruleset
+from tests.support import Room, rules_of, ruleset
 
 FORGE = Player("#30:1", "Forge")
 
@@ -116,7 +116,7 @@ def test_an_offline_roll_is_recorded_as_shown_and_never_called_proved(changes):
 
 def test_an_offline_roll_finds_rules_that_the_game_has_since_left():
     room = Room(ruleset="v20")
-    room.rules = type("Rules", (), {"current": {"v20": ruleset("v20")}})
+    room.rules = rules_of(ruleset("v20"))
     room.records.keep_rules(ruleset("newdice"))
     offline(room)
     assert room.last().table == ruleset("newdice").table.digest

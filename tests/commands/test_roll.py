@@ -177,7 +177,7 @@ def test_help_shows_every_command_and_all_that_the_staff_guide_teaches():
     pages = {topic: room.say(f"/help {topic}") for topic in ("", *PLAYERS_TOPICS, "staff")}
     for name in COMMANDS:
         assert any(re.search(rf"\+roll/{name}\b", said) for said in pages.values()), name
-    for typed in ("/tables history", "/tables check", "/log Ann", "/for Ann=", "/seeds rotate"):
+    for typed in ("/rules propose", "/tables check", "/log Ann", "/for Ann=", "/seeds rotate"):
         assert f"+roll{typed}" in pages["staff"]
 
 

@@ -2,7 +2,6 @@
 
 from random import Random
 from statistics import fmean
-from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +12,7 @@ from mushbridge.dice.custom.workings import ReadGroup
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
 from tests.dice.costly import costly
-from tests.support import Room, ruleset
+from tests.support import Room, rules_of, ruleset
 
 
 def npcs(pool):
@@ -22,7 +21,7 @@ def npcs(pool):
 
 def room_under(rules):
     room = Room(ruleset=rules.name)
-    room.rules = SimpleNamespace(current={rules.name: rules})
+    room.rules = rules_of(rules)
     return room
 
 

@@ -56,7 +56,7 @@ def test_real_dice_are_judged_again_only_if_the_dice_stay_the_same(tmp_path):
     room.force(*[8] * 5, *[8] * 6, 8, 8, *[8] * 5)
     for typed in ("5", "6", "/adv 1"):
         room.say(typed)
-    room.rules = LiveRules(Library(), "v20", ())
+    room.rules = LiveRules(Library(usual="v20", offered=()))
     room.rules.current = {"v20": replace(ruleset("storyteller"), name="v20")}
     room.say("5")
     best = old.definition.categories[0]

@@ -18,7 +18,7 @@ from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.stats import Asked, Counts, tail
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, edited_ruleset, ruleset, shipped_rules
+from tests.support import Room, edited_ruleset, rules_of, ruleset, shipped_rules
 
 DAY = 24 * 60 * 60
 
@@ -183,9 +183,8 @@ def test_fair_dice_with_unequal_chances_are_blamed_under_once_in_a_hundred(seed)
 def test_the_switch_takes_no_abbreviation_and_no_rulesets_name():
     room = Room()
     assert room.say("/stat") == "Only staff can use /status."
-    room.rules = LiveRules(Library(), "newdice", ())
     own = replace(ruleset("d20"), name="stats", shipped=False)
-    room.rules.current = {**shipped_rules().current, "stats": own}
+    room.rules = rules_of(*shipped_rules().current.values(), own)
     assert "(stats)" in room.say("/stats 3")
 
 
