@@ -179,7 +179,9 @@ def _take(change: Change, proposal: Proposal, number: int = 0) -> str:
 
 def _meaning(step: Step, indent: str) -> Iterator[str]:
     undoes = f"It takes back change {step.undoes}. " if step.undoes else ""
-    yield f"{indent}{undoes}{' '.join(step.changes) or 'Another table went live.'}"
+    # An earlier release noted only that a table changed.
+    unsaid = "Nothing on offer changed." if step.after.usual else "Another table went live."
+    yield f"{indent}{undoes}{' '.join(step.changes) or unsaid}"
     yield from (f"{indent}{line}" for line in step.effects)
 
 

@@ -11,5 +11,5 @@ A `Library` finds a ruleset's file and its table. The `Ruleset` then rolls, and 
 (0, 'FAILURE')
 
 `checks.py` says whether a table is fair. A game's rules change in steps, which `history.py` stores.
-`rules.py` and `steps.py` work a step out, and `live.py` is the only way by which one is taken.
+`rules.py`, `steps.py` and `edits.py` work a step out, and only `live.py` takes one.
 """

@@ -6,7 +6,6 @@ changed to `NAME.table`. So a crash leaves a step whole or absent.
 """
 
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -14,14 +13,12 @@ from dataclasses import dataclass, field, replace
 from msgspec import structs
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.files import naming, write_text
+from mushbridge.basics.files import write_text
 from mushbridge.rulebook import history, tablefile
-from mushbridge.rulebook.checks import require_sound
-from mushbridge.rulebook.definition import Definition
-from mushbridge.rulebook.history import Author, History, Proposal, State
-from mushbridge.rulebook.journal import earlier_steps
+from mushbridge.rulebook.edits import caught_up
+from mushbridge.rulebook.history import History, Proposal
 from mushbridge.rulebook.library import Library, read_table
-from mushbridge.rulebook.rules import Rules, assembled, version_of
+from mushbridge.rulebook.rules import Rules
 from mushbridge.rulebook.ruleset import Ruleset
 
 
@@ -48,7 +45,7 @@ class LiveRules:
     """
 
     def __init__(self, library: Library) -> None:
-        self.now = _caught_up(Rules(library, History()))
+        self.now = caught_up(Rules(library, History()))
         # Held while a proposal is worked out, which takes a process of its own.
         self.working = threading.Lock()
         # Each staffer's dbref, with each notice of a fault or a proposal that they have been given.
@@ -78,11 +75,11 @@ class LiveRules:
             self.now = replace(self.now, library=library)
             try:
                 with self.changing() as change:
-                    change.rules = _caught_up(change.rules)
+                    change.rules = caught_up(change.rules)
             except Refusal:
                 # Where no history can be kept at all, the files alone still say what is live.
                 if not history.stamp(library.tables):
-                    self.now = _caught_up(self.now)
+                    self.now = caught_up(self.now)
                 raise
 
     def take(self, proposal: Proposal) -> Rules:
@@ -99,9 +96,8 @@ class LiveRules:
             old = self.recorded()
             yield (change := Change(old))
             rulesets = (*old.loaded.values(), *change.rules.loaded.values())
-            for table in {
-                each.table.digest: each.table for each in rulesets if each.table
-            }.values():
+            tables = {each.table.digest: each.table for each in rulesets if each.table}
+            for table in tables.values():
                 history.keep(folder, table)
             self._write(change)
             try:
@@ -137,10 +133,12 @@ def _copy_tables(change: Change) -> None:
             # One that was copied there by hand, and never reloaded, may be nowhere else.
             if on_disk:
                 history.keep(library.tables, on_disk)
-            write_text(path, tablefile.dump(on_disk := ruleset.table))
+            write_text(path, tablefile.dump(ruleset.table))
+            on_disk = ruleset.table
         if on_disk and on_disk.digest == ruleset.table.digest:
             seen[name] = structs.replace(seen[name], table=on_disk.digest)
-        own |= {name} if path.exists() else set()
+        if path.exists():
+            own.add(name)
     change.note(seen=structs.replace(so_far.seen, versions=seen), own_tables=frozenset(own))
 
 
@@ -152,62 +150,3 @@ def _with_faults_looked_at_again(rules: Rules) -> Rules:
             if rules.library.load_live(name).table == rules.loaded[name].table is not None:
                 del faults[name]
     return rules if faults == rules.faults else replace(rules, faults=faults)
-
-
-def _caught_up(old: Rules) -> Rules:
-    """The history's rules, and then a step for whatever has been edited. Nothing is written.
-
-    A ruleset whose files are bad stays as it was, and is named among the faults.
-    """
-    library, choices = old.library, old.library.choices()
-    recorded = history.read(library.tables)
-    so_far = recorded or History(steps=earlier_steps(library.tables))
-    wanted = (choices.usual, *(choices.offered or ()))
-    others = library.files() if choices.offered is None else ()
-    found: dict[str, Ruleset | None] = {}
-    seen, faults = dict(so_far.seen.versions), {}
-    for name in dict.fromkeys((*wanted, *others, *so_far.live.versions)):
-        is_live = name in so_far.live.versions
-        try:
-            if name not in library.files() and name not in wanted:
-                # Its file has just been deleted, unless that was undone.
-                found |= {name: None} if seen.pop(name, None) else {}
-            elif is_live or name in wanted or library.is_ready(name):
-                written = library.as_read(name)
-                # A ruleset whose adding was undone comes back only when its file is edited.
-                if is_live or name in wanted or written != seen.get(name):
-                    found[name] = _from_files(name, so_far, old)
-                seen[name] = written
-        except Refusal as refusal:
-            faults[name] = str(refusal)
-    asked = State(library.usual, library.offered, versions=seen)
-    if recorded and choices.usual in faults.keys() - so_far.live.versions.keys():
-        choices = structs.replace(choices, usual=so_far.live.usual)
-        asked = structs.replace(asked, usual=so_far.seen.usual)
-    sound = {name: ruleset for name, ruleset in found.items() if ruleset}
-    so_far = structs.replace(so_far, seen=asked)
-    if not recorded:
-        live = structs.replace(choices, versions={n: version_of(r) for n, r in sound.items()})
-        return Rules(library, structs.replace(so_far, live=live), sound, faults)
-    rules = Rules(library, so_far, {**sound, **old.loaded}, faults).at(so_far)
-    by = Author(time=int(time.time()))
-    edits = {name: each for name, each in found.items() if each != rules.loaded.get(name)}
-    return rules.after(rules.propose("edited in the files", by, edits, choices))
-
-
-def _from_files(name: str, so_far: History, old: Rules) -> Ruleset:
-    """A new formula waits for its table to be built. Anything else that is new is checked."""
-    library, live = old.library, so_far.live.versions.get(name)
-    found = library.load(name)
-    definition = found.definition
-    if found.table and live and live.table:
-        formula = {"parameters": live.definition["parameters"]}
-        definition = Definition.read(definition.as_data() | formula)
-    ruleset = assembled(name, definition, found.table, library)
-    if version_of(ruleset) != live and ruleset != old.loaded.get(name):
-        library.load_live(name)
-        # Only a table that was live before a check came is let off it.
-        if found.table and live and found.table.digest != live.table:
-            with naming(library.live_table(name)):
-                require_sound(ruleset, found.table.waived)
-    return ruleset

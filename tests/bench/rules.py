@@ -72,10 +72,8 @@ async def some_step(game, library, chance):
     if verb == "undo":
         return "+roll/rules undo"
     number = library.history().proposed + 1
-    changes = (
-        f"{chance.choice(CHANGES)}, max = {chance.randint(12, 40)}, description = 'No. {number}'"
-    )
-    await game.shell("rules", "propose", changes)
+    changes = f"{chance.choice(CHANGES)}, max = {chance.randint(12, 40)}"
+    await game.shell("rules", "propose", f"{changes}, description = 'No. {number}'")
     return f"+roll/rules adopt {number}"
 
 
