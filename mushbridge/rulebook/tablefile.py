@@ -4,6 +4,8 @@ import json
 import re
 from zlib import crc32
 
+import msgspec
+
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import check_version, convert
 from mushbridge.dice.system import DIFFICULTIES
@@ -59,8 +61,8 @@ def parse(text: str) -> Table:
                 rows[_key(name)] = tuple(map(_band, content.split()[1:]))
             else:
                 key, _, value = content.partition(" ")
-                header[key] = json.loads(value)
-        except (ValueError, RecursionError):
+                header[key] = msgspec.json.decode(value)
+        except (ValueError, RecursionError, msgspec.DecodeError):
             expected = f", row {row_name(_next_key(rows))}," if "digest" in header else ""
             raise Refusal(f"line {number}{expected} is cut or damaged.") from None
     return _whole(header, rows)

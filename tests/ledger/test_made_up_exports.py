@@ -61,7 +61,6 @@ def test_a_roll_has_no_more_throws_than_any_config_allows():
 
 def test_huge_multipliers_are_a_fault_whatever_their_sign():
     entries = exported("2d6*3")
-    first(entries, "roll")["record"]["throws"][0]["attempt"]["handfuls"][0]["scale"][1] = -(
-        10**4000
-    )
+    (bracket,) = first(entries, "roll")["record"]["throws"][0]["attempt"]["handfuls"]
+    bracket["scale"] = ["*", -(10**4000)]
     assert verify(relinked(entries)).faults == ["Roll 1 is damaged."]

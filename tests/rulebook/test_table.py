@@ -9,7 +9,6 @@ from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.library import read_table
 from tests.support import ROOT, ruleset
 
-NESTED = "waived " + "[" * 100_000
 PUBLISHED = {
     (6, 6): (7, "1 13 70 223 477 743 918 985 999 1000"),
     (8, 7): (7, "5 26 97 254 495 745 914 983 998 1000"),
@@ -54,6 +53,11 @@ def test_any_one_changed_character_is_caught_and_its_row_named():
                 tablefile.parse(small[:place] + "7" + small[place + 1 :])
 
 
+def with_line(line):
+    """The shipped table and one more line, whose checksum fits."""
+    return f"{SHIPPED}{line} ~{zlib.crc32(line.encode()):08x}"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -63,9 +67,10 @@ def test_any_one_changed_character_is_caught_and_its_row_named():
         (SHIPPED.replace("\n9@4 ", "\n#9@4 "), "row 9@4 is missing"),
         (SHIPPED.replace('"bad_dice": 3', '"bad_dice": 2'), "line 4 is cut or damaged"),
         (SHIPPED.replace("table 1", "table 2", 1), "version 2.*Upgrade"),
-        (f"mushbridge table 1\n{NESTED} ~{zlib.crc32(NESTED.encode()):08x}", "line 2 is cut"),
+        (with_line("waived " + "[" * 100_000), "is cut or damaged"),
+        (with_line('parameters {"\\ud800": 1}'), "is cut or damaged"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_file_is_named(tmp_path, text, cause):
     (tmp_path / "bad.table").write_text(text)
