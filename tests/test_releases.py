@@ -143,10 +143,11 @@ KILLED_WHILE_MIGRATING = """
 import os, pathlib
 from mushbridge.ledger import database, throws
 
-def add_or_die(index, roll, add=throws.ThrowIndex.add):
-    add(index, roll) if roll.id < 40 else os.kill(os.getpid(), 9)
+def add_some(index, rolls, add_all=throws.ThrowIndex.add_all):
+    add_all(index, list(rolls)[:40])
+    os.kill(os.getpid(), 9)
 
-throws.ThrowIndex.add = add_or_die
+throws.ThrowIndex.add_all = add_some
 database.open_for_writing(pathlib.Path("ledger.sqlite"))
 """
 

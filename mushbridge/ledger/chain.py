@@ -4,7 +4,7 @@ import re
 import secrets
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
@@ -335,11 +335,7 @@ class Chain:
 
     def index_throws(self) -> None:
         """Add every recorded roll to an empty index."""
-        index = ThrowIndex(self.database, self.game)
-        for roll in self.rolls(SEES_ALL):
-            # A damaged record can hold a number that is too large for SQLite.
-            with suppress(OverflowError):
-                index.add(roll)
+        ThrowIndex(self.database, self.game).add_all(self.rolls(SEES_ALL))
 
     def index_faults(self, most: int) -> list[str]:
         """Where the index of throws says other than the records do."""

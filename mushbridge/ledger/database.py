@@ -46,9 +46,9 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
             )
         database.execute("PRAGMA synchronous = FULL")
         database.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+        _migrate(database)
         # In KB. The system caches the file too, and a shared host counts only our own memory.
         database.execute("PRAGMA cache_size = -400")
-        _migrate(database)
         return database
 
 

@@ -11,7 +11,9 @@ verify` checks that. Plain dice such as 3d6 are not a ruleset's to decide, so th
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -91,21 +93,44 @@ class ThrowIndex:
         self._database, self._game, self._unshown, self._staff = database, game, unshown, staff
 
     def add(self, roll: Roll) -> None:
-        execute = self._database.execute
-        for fall, throw in self._rows(roll):
-            if known := execute(_FIND_FALL, fall).fetchone():
-                (fall_id,) = known
-            else:
-                new = "INSERT INTO falls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-                fall_id = execute(new, fall).lastrowid
-            execute("REPLACE INTO throws VALUES (?, ?, ?, ?, ?, ?)", (fall_id, *throw))
+        self._database.executemany(
+            "REPLACE INTO throws VALUES (?, ?, ?, ?, ?, ?)",
+            [(self._fall_id(fall), *throw) for fall, throw in self._rows(roll)],
+        )
         for name, player in _names_in(roll).items():
-            execute(
-                "INSERT INTO names VALUES (?, ?, ?, ?, ?) ON CONFLICT (game, name, public) "
-                "DO UPDATE SET player = excluded.player, number = excluded.number "
-                "WHERE player IS NOT excluded.player",
-                (self._game, name, roll.public, player, roll.id),
-            )
+            self._name(name, roll.public, player, roll.id)
+
+    def add_all(self, rolls: Iterable[Roll]) -> None:
+        """The same for a whole ledger. Sorting the throws first saves rewriting every page."""
+        execute, fall_id = self._database.execute, lru_cache(10_000)(self._fall_id)
+        names: dict[tuple[str, bool], str] = {}
+        execute("CREATE TEMP TABLE unsorted AS SELECT * FROM throws LIMIT 0")
+        for roll in rolls:
+            # A damaged record can hold a number that is too large for SQLite.
+            with suppress(OverflowError):
+                for fall, throw in self._rows(roll):
+                    row = (fall_id(fall), *throw)
+                    execute("INSERT INTO unsorted VALUES (?, ?, ?, ?, ?, ?)", row)
+                for name, player in _names_in(roll).items():
+                    if names.get((name, roll.public)) != player:
+                        names[name, roll.public] = player
+                        self._name(name, roll.public, player, roll.id)
+        execute("REPLACE INTO throws SELECT * FROM unsorted ORDER BY fall, time, number, place")
+        execute("DROP TABLE unsorted")
+
+    def _fall_id(self, fall: tuple[object, ...]) -> int | None:
+        if known := self._database.execute(_FIND_FALL, fall).fetchone():
+            return int(known[0])
+        new = "INSERT INTO falls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+        return self._database.execute(new, fall).lastrowid
+
+    def _name(self, name: str, public: bool, player: str, number: int) -> None:
+        self._database.execute(
+            "INSERT INTO names VALUES (?, ?, ?, ?, ?) ON CONFLICT (game, name, public) "
+            "DO UPDATE SET player = excluded.player, number = excluded.number "
+            "WHERE player IS NOT excluded.player",
+            (self._game, name, public, player, number),
+        )
 
     def _rows(self, roll: Roll) -> Iterator[tuple[tuple[object, ...], tuple[object, ...]]]:
         """Each throw's row of `falls` and its row of `throws`, less the id that joins them."""
