@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from mushbridge.basics.errors import Refusal
+from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.files import TOML_BYTES, read_text, write_text
 from mushbridge.basics.words import listed
 from mushbridge.cli.options import FILE, ChosenGame, for_a_game
@@ -77,11 +77,11 @@ def fit(game: ChosenGame, typed: tuple[str, ...], ruleset: str | None, output: P
     goals = _read_goals(typed, start)
     if output:
         _check_ruleset_output(output)
-    with _progress("fitting"):
+    with _progress("fitting"), needing_extra("design"):
         found = fitting.fit(start, goals, formula)
     lines = ["Each goal, and what the rounded table gives:"]
     lines += [f"  {each.goal}: {each.after} (was {each.before})" for each in found.reached]
-    lines += ["", "What else moved:", *compare(start, found.ruleset).report(), ""]
+    lines += ["", "What else moved:", *found.notes, *compare(start, found.ruleset).report(), ""]
     lines.append(_checks(found.findings))
     if start.unbuilt():
         lines.append(
@@ -187,7 +187,7 @@ def repair(
     if output and output.suffix.lower() not in (".table", ".csv"):
         raise Refusal(f"repair writes a table, so {output} must end in .table or .csv.")
     source = game.library.find(subject or game.settings.ruleset)
-    with _progress("solving"):
+    with _progress("solving"), needing_extra("design"):
         found = repairing.repair(source, pools, None if worst_botch is None else -abs(worst_botch))
     table = found.ruleset.table
     assert table is not None

@@ -1,10 +1,11 @@
 """Searching for the formula's chances that meet some goals, in floating point.
 
-The log-odds of `good` and of `bad` each move by a polynomial in the difficulty. A low degree keeps
-the table smooth, where meeting goals row by row would leave cliffs.
+What moves is the log-odds of `good` and of `bad`. For goals about every difficulty, each moves by a
+polynomial in the difficulty: a low degree keeps the table smooth. For goals about some, only those
+move, with as few others as will keep a harder roll from doing better than an easier one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -18,22 +19,26 @@ from mushbridge.basics.recorded import Attempt
 from mushbridge.design.goals import NOTICEABLE, Goal, subjects, tabled_pools
 from mushbridge.dice.distribution import Budget
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.compare import COMMON_POOLS
 from mushbridge.rulebook.ruleset import Ruleset
 
 Array = NDArray[Any]
 
-_PLACES = 5
-_SMALLEST = 10**-_PLACES
+_SMALLEST = 0.00001
 # A chance this small rounds to nothing on a d1000, so a goal of 0% need go no further.
 _AS_GOOD_AS_NONE = 0.0002
 _FURTHEST = 9.0
 _STEPS = 40
 # What each kind of drift costs, beside a shift of one success in the mean.
 _CATEGORY_COST, _SPREAD_COST, _MOVE_COST = 1.0, 6.0, 0.002
-# How much the log of the botch chance must rise at each step of difficulty.
-_BOTCH_RISE = 0.01
+# How many times more it costs at a difficulty that no goal is about.
+_UNASKED_COST = 10
+# How much worse each difficulty must be than the last, in log-odds, to be so after rounding too.
+_STEP_WORSE = 0.01
+# How far short of its goals and checks a formula may fall, and still be worth judging exactly.
+_NEAR_ENOUGH = 0.003
+_NO_MOVE = 0.002
 _TINY = 1e-300
 
 
@@ -49,6 +54,7 @@ class _Odds:
             * bad[:, None] ** self._bites
             * (1 - bad[:, None]) ** misses
         )
+        self._one_die = formula.bonus_dice + 1
         self.mean = self._dice[:, :, 0] * good - formula.bad_dice * bad
         self._below: dict[int, Array] = {}
 
@@ -63,12 +69,37 @@ class _Odds:
         chances: Array = self.below(scores.stop) - self.below(scores.start) if scores else self.mean
         return chances
 
+    def weakness(self) -> Array:
+        """Measures that rise with difficulty in a table where a harder roll never does better.
+
+        They are the log-odds that one die falls short of each score, and that a good die fails. If
+        both rise, so does the first for any pool, since that only adds good dice.
+        """
+        good, hits = self._good[0], np.arange(self._one_die + 1)
+        by_hits = comb(self._one_die, hits) * good**hits * (1 - good) ** hits[::-1]
+        sides = zip(by_hits, self._chance_of_bites, strict=True)
+        by_score = np.array([np.convolve(ours, bites[::-1]) for ours, bites in sides]).T + _TINY
+        short, reach = by_score.cumsum(axis=0)[:-1], by_score[::-1].cumsum(axis=0)[-2::-1]
+        return np.vstack([np.log(short) - np.log(reach), -logit(good.T)])
+
 
 class Search:
-    """Looks near `formula` for one that meets the goals and otherwise plays like `start`."""
+    """Looks near `formula` for one that meets the goals, and obeys the checks not `waived`.
 
-    def __init__(self, start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budget):
-        self._formula, self._goals, self._budget = formula, goals, budget
+    `kept` has the chances that must not move, as ("good", 6).
+    """
+
+    def __init__(
+        self,
+        start: Ruleset,
+        formula: Newdice,
+        goals: Sequence[Goal],
+        budget: Budget,
+        waived: Collection[str],
+        kept: Collection[tuple[str, int]],
+    ) -> None:
+        self._formula, self._goals, self._budget, self._waived = formula, goals, budget, waived
+        self._free = np.array([(kind, d) not in kept for kind in CHANCES for d in DIFFICULTIES])
         self._botch_below = start.botch_below
         tabled = tabled_pools(start)
         usual = [pool for pool in tabled if pool in COMMON_POOLS] or tabled
@@ -92,12 +123,58 @@ class Search:
         chances = np.array([formula.good, formula.bad], dtype=float)
         self._log_odds = logit(np.clip(chances, _SMALLEST, 1 - _SMALLEST))
         self._tried: dict[bytes, _Odds] = {}
+        self._unmoved = self._odds(np.zeros(self._free.size))
+        # Difficulties that are closer than usual already, but in order, need not be parted.
+        gaps = np.diff(self._ladder(self._unmoved))
+        self._least_gaps = np.where(gaps < 0, _STEP_WORSE, np.minimum(gaps - 1e-9, _STEP_WORSE))
 
-    def run(self, degree: int, margin: float) -> tuple[Newdice, bool]:
-        """The best formula found, and whether it is close to the goals.
+    def smooth(self, degree: int, margin: float) -> tuple[Newdice, bool]:
+        """The best formula found, and whether it is close to the goals. It plays like `start`.
 
         Limits are kept by `margin`, which leaves room for rounding.
         """
+        curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, 10), degree).T
+        moves, close = self._solve(curves, margin, self._was, np.ones(10))
+        return self._moved(moves), close
+
+    def local(self, margin: float) -> tuple[Newdice, bool]:
+        """As `smooth`, but it moves as few difficulties as it can, and plays like the formula."""
+        named = np.isin(DIFFICULTIES, [goal.difficulty or 0 for goal in self._goals])
+        like = {scores: self._unmoved.of(scores) for scores in self._was}
+        costs = np.where(named, 1, _UNASKED_COST) * 100
+
+        def moving(difficulties: Array, guess: Array | None = None) -> tuple[Array, bool]:
+            return self._solve(np.eye(10)[difficulties], margin, like, costs, guess)
+
+        moves, close = moving(named)
+        if close:
+            return self._moved(moves), True
+        needed = np.ones(10, dtype=bool)
+        moves, close = moving(needed)
+        if not close:
+            return self._moved(moves), False
+        # Hold still all that hardly moved, and then each of the rest, the slightest first. Once
+        # one on each side has proved to be needed, so are those that moved more.
+        sizes, failures = np.abs(moves).reshape(2, -1).max(axis=0), 0
+        for held in (sizes < _NO_MOVE, *np.eye(10, dtype=bool)[np.argsort(sizes)]):
+            fewer = named | (needed & ~held)
+            if named.sum() < fewer.sum() < needed.sum() and failures < 2:
+                tried, close = moving(fewer, moves)
+                needed, moves = (fewer, tried) if close else (needed, moves)
+                failures += not close
+        return self._moved(moves), True
+
+    def _solve(
+        self,
+        curves: Array,
+        margin: float,
+        like: dict[range | None, Array],
+        costs: Array,
+        guess: Array | None = None,
+    ) -> tuple[Array, bool]:
+        """The move of each chance, as a sum of `curves`, and whether it is close to the goals."""
+        shapes = np.kron(np.eye(2), curves) * self._free
+        shapes = shapes[shapes.any(axis=1)]
         exact = [goal for goal in self._goals if goal.relation in ("=", "x")]
         limits = [goal for goal in self._goals if goal not in exact]
 
@@ -106,31 +183,42 @@ class Search:
 
         def room(moves: Array) -> Array:
             kept = (self._room(goal, moves, margin) for goal in limits)
-            return np.concatenate([self._botch_rises(moves), *kept])
+            gaps = np.diff(self._ladder(self._odds(moves))) - self._least_gaps
+            return np.concatenate([gaps.ravel(), *kept])
 
         # A goal that repeats another would leave an equality with no single answer, so each is a
         # narrow band instead.
         def within(moves: Array) -> Array:
             return np.concatenate([room(moves), 1e-4 - misses(moves), 1e-4 + misses(moves)])
 
-        found = minimize(
-            self._drift,
-            np.zeros(2 * (degree + 1)),
-            method="SLSQP",
-            bounds=[(-_FURTHEST, _FURTHEST)] * (2 * (degree + 1)),
-            constraints=[{"type": "ineq", "fun": within}],
-            options={"maxiter": _STEPS, "ftol": 1e-7},
-        )
-        best = np.nan_to_num(found.x)
-        good, bad = (
-            tuple(Fraction(round(chance * 10**_PLACES), 10**_PLACES) for chance in side.tolist())
-            for side in self._chances(best)
-        )
-        return replace(self._formula, good=good, bad=bad), bool(within(best).min() > -0.02)
+        amounts = np.zeros(len(shapes)) if guess is None else shapes @ guess
+        if len(shapes):
+            amounts = minimize(
+                lambda amounts: self._drift(amounts @ shapes, like, costs),
+                amounts,
+                method="SLSQP",
+                bounds=[(-_FURTHEST, _FURTHEST)] * len(shapes),
+                constraints=[{"type": "ineq", "fun": lambda amounts: within(amounts @ shapes)}],
+                options={"maxiter": _STEPS, "ftol": 1e-6},
+            ).x
+        moves = np.nan_to_num(amounts) @ shapes
+        return moves, bool(within(moves).min() > -_NEAR_ENOUGH)
+
+    def _moved(self, moves: Array) -> Newdice:
+        """A chance that did not move stays exactly as it was."""
+        chances = [
+            _rounded(new) if move else old
+            for old, new, move in zip(
+                self._formula.good + self._formula.bad,
+                self._chances(moves).ravel().tolist(),
+                moves,
+                strict=True,
+            )
+        ]
+        return replace(self._formula, good=tuple(chances[:10]), bad=tuple(chances[10:]))
 
     def _chances(self, moves: Array) -> Array:
-        shapes = np.polynomial.legendre.legvander(np.linspace(-1, 1, 10), len(moves) // 2 - 1)
-        moved = expit(self._log_odds + moves.reshape(2, -1) @ shapes.T)
+        moved = expit(self._log_odds + moves.reshape(2, -1))
         return np.asarray(np.clip(moved, _SMALLEST, 1 - _SMALLEST))
 
     def _odds(self, moves: Array) -> _Odds:
@@ -142,19 +230,22 @@ class Search:
             self._tried[key] = _Odds(self._formula, self._pools, *self._chances(moves))
         return self._tried[key]
 
-    def _drift(self, moves: Array) -> float:
-        """How far the table has moved in all that the goals leave free."""
-        odds, cost = self._odds(moves), _MOVE_COST * float(moves @ moves)
-        for scores, was in self._was.items():
-            shift = np.mean((odds.of(scores) - was)[self._common] ** 2)
-            cost += float(shift) * (_CATEGORY_COST if scores else 1)
+    def _drift(self, moves: Array, like: dict[range | None, Array], costs: Array) -> float:
+        """How far the table has moved in all that the goals leave free, by each row's `costs`."""
+        odds, shifts = self._odds(moves), _MOVE_COST * (moves.reshape(2, -1) ** 2).sum(axis=0)
+        for scores, was in like.items():
+            shift = ((odds.of(scores) - was)[self._common] ** 2).mean(axis=0)
+            shifts += shift * (_CATEGORY_COST if scores else 1)
+        cost = float(shifts @ costs) / len(costs)
         for goal in self._goals:
             was, now = self._amounts(goal, moves)
             if goal.relation == "x" and goal.scores and (seen := was > float(NOTICEABLE)).any():
                 # A chance cannot be doubled past certainty, so those weigh little.
                 wanted = np.minimum(float(goal.value) * was[seen], 1)
                 off = np.log(np.maximum(now[seen], _TINY) / wanted) * (1 - wanted)
-                cost += _SPREAD_COST * float(np.mean(np.log1p(off**2)))
+                # Like the rest, it counts for its share of the table.
+                weight = costs[goal.difficulty - 1] / len(costs) if goal.difficulty else costs.min()
+                cost += _SPREAD_COST * weight * float(np.mean(np.log1p(off**2)))
         return cost
 
     def _amounts(self, goal: Goal, moves: Array) -> tuple[Array, Array]:
@@ -172,11 +263,18 @@ class Search:
         limit = float(goal.value) - side * margin * (1 if goal.scores else 5)
         return np.asarray(side * (_aim(goal, limit) - _scaled(goal, now)))
 
-    def _botch_rises(self, moves: Array) -> Array:
-        if self._formula.bad_dice <= -self._botch_below:
-            return np.ones(1)
-        botch = np.log(np.maximum(self._odds(moves).below(self._botch_below)[[0, -1]], _TINY))
-        return np.asarray(np.diff(botch, axis=1) - _BOTCH_RISE).ravel()
+    def _ladder(self, odds: _Odds) -> Array:
+        """What the checks need to rise with difficulty. The first takes in the second."""
+        if "never-easier" not in self._waived:
+            return odds.weakness()
+        if "botch-by-difficulty" in self._waived or self._formula.bad_dice <= -self._botch_below:
+            return np.arange(10.0)
+        return np.asarray(np.log(np.maximum(odds.below(self._botch_below), _TINY)))
+
+
+def _rounded(chance: float) -> Fraction:
+    """Near 0 and 1 it takes more places to keep the difficulties in order."""
+    return round(Fraction(chance), 5 if 0.01 < chance < 0.99 else 9)
 
 
 def _aim(goal: Goal, wanted: float) -> Any:

@@ -5,15 +5,16 @@ The formula is then written into a ruleset's file, leaving the rest as staff wro
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import tomlkit
 
-from mushbridge.basics.errors import Refusal, needing_extra
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import listed
 from mushbridge.design.goals import Goal, Reached
 from mushbridge.dice.distribution import Budget
+from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook.checks import PropertyCheck, check, failures
 from mushbridge.rulebook.definition import plain_data
@@ -37,11 +38,15 @@ _OLD_COMMENT = re.compile(r"(?m)(?:^[ \t]*#.*\n)*(?=^[ \t]*(good|bad)[ \t]*=)")
 
 @dataclass(frozen=True)
 class Fit:
-    """A ruleset with a new formula and its table, which meets every goal and passes every check."""
+    """A ruleset with a new formula and its table, which meets every goal and is sound.
+
+    For goals that name their difficulties, `notes` says which others the checks forced to move.
+    """
 
     ruleset: Ruleset
     reached: list[Reached]
     findings: list[PropertyCheck]
+    notes: tuple[str, ...] = ()
 
 
 class Unmet(Refusal):
@@ -73,63 +78,108 @@ def pools_to_build(ruleset: Ruleset) -> int:
 
 
 def fit(
-    start: Ruleset, goals: Sequence[Goal], formula: Newdice, budget: Budget | None = None
+    start: Ruleset,
+    goals: Sequence[Goal],
+    formula: Newdice,
+    budget: Budget | None = None,
+    waived: Collection[str] = (),
+    kept: Collection[tuple[str, int]] = (),
 ) -> Fit:
-    """Move `formula` until it meets the goals, and otherwise plays as like `start` as it can."""
-    goals, budget = list(dict.fromkeys(goals)), budget or Budget(math.inf)
+    """Move `formula` until it meets the goals, which are measured from `start`.
+
+    It may fail the checks that are `waived`. The chances in `kept`, as ("good", 6), stay put.
+    """
+    goals = list(dict.fromkeys(goals))
     if len(goals) > MOST_GOALS:
         raise Refusal(f"That is {len(goals)} goals; the limit is {MOST_GOALS}.")
-    found = _attempt(start, formula, goals, _DEGREES, budget)
+    fitter = _Fitter(start, budget or Budget(math.inf), waived, kept)
+    found = fitter.attempt(formula, goals, _DEGREES)
     if isinstance(found, Fit):
         return found
     # Drop each goal in turn. Those without which the rest can be met are the ones at fault.
     for goal in goals.copy():
         rest = [other for other in goals if other != goal]
-        if rest and not isinstance(
-            without := _attempt(start, formula, rest, _DEGREES[-1:], budget), Fit
-        ):
+        if rest and not isinstance(without := fitter.attempt(formula, rest, _DEGREES[-1:]), Fit):
             goals, found = rest, without
     named = listed(f"'{goal}'" for goal in goals)
+    if kept:
+        found += f" The chances that were typed are kept: {listed(f'{k} @{d}' for k, d in kept)}."
     if len(goals) > 1:
         conflict = f"The goals {named} conflict: no sound table that was found meets them all."
         raise Unmet(f"{conflict} Drop or loosen one.{found}", goals)
     raise Unmet(f"The goal {named} cannot be met by a sound table.{found}", goals)
 
 
-def _attempt(
-    start: Ruleset, formula: Newdice, goals: Sequence[Goal], degrees: Sequence[int], budget: Budget
-) -> Fit | str:
-    """A fit, or any sentence that says how near it came."""
-    nearest = ""
-    with needing_extra("design"):
+@dataclass(frozen=True)
+class _Fitter:
+    """Its methods give a fit, or else any sentence that says how near it came."""
+
+    start: Ruleset
+    budget: Budget
+    waived: Collection[str]
+    kept: Collection[tuple[str, int]]
+
+    def attempt(self, formula: Newdice, goals: Sequence[Goal], degrees: Sequence[int]) -> Fit | str:
+        """Goals about every difficulty are met first, so that the others stay local."""
+        named = {goal.difficulty for goal in goals if goal.difficulty}
+        broad = [goal for goal in goals if not goal.difficulty]
+        if named and broad:
+            if not isinstance(first := self.attempt(formula, broad, degrees), Fit):
+                return ""
+            formula = formula_of(first.ruleset)
+        nearest = ""
+        for proposed, telling in self._proposals(formula, goals, () if named else degrees):
+            if isinstance(judged := self._judge(proposed, goals), Fit):
+                return replace(judged, notes=_forced(formula, proposed, named, bool(broad)))
+            nearest = nearest or (judged if telling else "")
+        return nearest
+
+    def _proposals(
+        self, formula: Newdice, goals: Sequence[Goal], degrees: Sequence[int]
+    ) -> Iterator[tuple[Newdice, bool]]:
+        """Formulas worth judging, best first, each with whether its failure would tell anything."""
+        # SciPy is optional, and slow to import.
         from mushbridge.design.curves import Search
-    if isinstance(as_it_is := _judge(start, formula, goals, budget), Fit):
-        return as_it_is
-    search = Search(start, formula, goals, budget)
-    limited = any(goal.relation in ("<=", ">=") for goal in goals)
-    for degree in degrees:
-        for margin in _MARGINS[: 1 + limited]:
-            proposed, close = search.run(degree, margin)
-            if not close and degree != degrees[-1]:
-                break
-            if isinstance(judged := _judge(start, proposed, goals, budget), Fit):
-                return judged
-            # Where the solver gave up on several goals, what it last tried says nothing.
-            nearest = nearest or (judged if close or len(goals) == 1 else "")
-    return nearest
+
+        yield formula, False
+        search = Search(self.start, formula, goals, self.budget, self.waived, self.kept)
+        limited = any(goal.relation in ("<=", ">=") for goal in goals)
+        for degree in (*degrees, None):
+            for margin in _MARGINS[: 1 + limited]:
+                proposed, close = search.smooth(degree, margin) if degree else search.local(margin)
+                # Where the solver gave up on several goals, what it last tried says nothing.
+                if close or not degree:
+                    yield proposed, close or len(goals) == 1
+                if not close:
+                    break
+
+    def _judge(self, formula: Newdice, goals: Sequence[Goal]) -> Fit | str:
+        start, pools = self.start, pools_to_build(self.start)
+        formula.pay_for_table(pools, self.budget)
+        definition = replace(start.definition, parameters=formula)
+        fitted = Ruleset("proposed", definition, Table.build(formula, pools))
+        reached = [Reached.judge(goal, start, fitted) for goal in goals]
+        if missed := next((each for each in reached if not each.met), None):
+            return f" For '{missed.goal}', the nearest gives {missed.after}."
+        findings = check(fitted)
+        if broken := [each for each in failures(findings) if each.name not in self.waived]:
+            return f" The nearest fails {broken[0].name}: {broken[0].worst}"
+        return Fit(fitted, reached, findings)
 
 
-def _judge(start: Ruleset, formula: Newdice, goals: Sequence[Goal], budget: Budget) -> Fit | str:
-    definition, pools = replace(start.definition, parameters=formula), pools_to_build(start)
-    formula.pay_for_table(pools, budget)
-    fitted = Ruleset("proposed", definition, Table.build(formula, pools))
-    reached = [Reached.judge(goal, start, fitted) for goal in goals]
-    if missed := next((each for each in reached if not each.met), None):
-        return f" For '{missed.goal}', the nearest gives {missed.after}."
-    findings = check(fitted)
-    if broken := failures(findings):
-        return f" The nearest fails {broken[0].name}: {broken[0].worst}"
-    return Fit(fitted, reached, findings)
+def _forced(old: Newdice, new: Newdice, named: Collection[int], broad: bool) -> tuple[str, ...]:
+    moved = [
+        d
+        for d in DIFFICULTIES
+        if d not in named and (old.good[d - 1], old.bad[d - 1]) != (new.good[d - 1], new.bad[d - 1])
+    ]
+    if not (named and moved):
+        return ()
+    which = f"{'difficulties' if moved[1:] else 'difficulty'} {listed(moved)}"
+    return (
+        f"The checks forced {which} to move {'further' if broad else 'too'}, "
+        "or a harder roll would have done better than an easier one.",
+    )
 
 
 def with_formula(text: str, formula: Newdice, why: Sequence[str]) -> str:

@@ -20,13 +20,12 @@ from mushbridge.basics.files import parse_toml
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import DIFFICULTIES, System
-from mushbridge.dice.systems.newdice import Newdice
+from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.definition import Definition, read_chance, write_chance
 
 # The way to a value, through sections by name and lists by position.
 Place = tuple[str | int, ...]
 
-CHANCES = ("good", "bad")
 _SECTIONS = ("description", "wins", "botch", "parameters", "limits", "categories")
 _LIMITS = ("min", "max", "default_difficulty")
 _DEEPEST = 6
@@ -41,9 +40,9 @@ class Edit:
     place: Place
     value: Any
 
-    def contradicts(self, other: "Edit") -> bool:
-        shared = min(len(self.place), len(other.place))
-        return self != other and self.place[:shared] == other.place[:shared]
+    def overlaps(self, place: Place) -> bool:
+        """Whether that is this key, a part of it, or what it is a part of."""
+        return all(ours == theirs for ours, theirs in zip(self.place, place, strict=False))
 
 
 def known_keys(definition: Definition) -> dict[str, Place]:

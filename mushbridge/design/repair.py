@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from mushbridge.basics.errors import Refusal, needing_extra
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
@@ -45,8 +45,9 @@ def repair(source: Ruleset, pools: int | None = None, worst_botch: int | None = 
         findings = check(ruleset := _judged_whole(source, candidate))
         if not failures(findings) and (worst_botch is None or lowest >= worst_botch):
             return Repair(ruleset, findings, needed=False, deepest=lowest)
-    with needing_extra("design"):
-        from mushbridge.design.nearest import Lift, nearest
+    # SciPy is optional, and slow to import.
+    from mushbridge.design.nearest import Lift, nearest
+
     for lift in _LIFTS:
         worst = USUAL_WORST_BOTCH if worst_botch is None else worst_botch
         rows = nearest(odds, worst, source.botch_below, Lift(*lift))

@@ -17,10 +17,12 @@ from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.design import keys
 from mushbridge.design.fit import Unmet, fit, formula_of
-from mushbridge.design.goals import Goal, Reached, about_a_result
+from mushbridge.design.goals import Goal, Reached, about_a_result, subjects
 from mushbridge.design.keys import Edit
 from mushbridge.design.repair import repair
 from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.checks import FAIRNESS, PropertyCheck, check, failures
 from mushbridge.rulebook.definition import Definition
 from mushbridge.rulebook.review import review
@@ -34,6 +36,10 @@ _EFFORT = 60 * ONE_QUERY
 _TOO_MUCH = (
     "That would take too long to work out. Try fewer goals, chances with fewer digits, or fewer "
     "bonus and bad dice."
+)
+_NO_SCIPY = (
+    "Goals and repairs need SciPy, which this game's host does not have. Ask the admin for the "
+    "design extra. Every other change works without it."
 )
 _KINDS = (
     "A change is a goal (botch @8 x 0.75), where a result starts (BONUS from 5), a key of the "
@@ -134,12 +140,13 @@ def revise(
         revised = Ruleset(live.name, asked.definition)
         _require_working_rules(live, revised)
         return Revision(revised, changed, [], check(revised), [])
-    revision = _with_table(live, asked, budget)
-    revision.changed[:0] = changed
-    if start.unbuilt():
-        revision.notes.append(
-            f"This starts from the live table. The parameters in {start.name}'s file are not live."
-        )
+    try:
+        revision = Revision(_with_table(live, asked, budget), changed, [], [], [])
+        if asked.goals:
+            revision = _fitted(live, revision, asked, budget)
+    except ModuleNotFoundError:
+        raise Refusal(_NO_SCIPY) from None
+    _describe_table(start, revision, asked)
     return _with_waivers(live, revision, asked.waived)
 
 
@@ -192,7 +199,7 @@ class _Asked:
             edit = keys.read_edit(typed, pair[1], pair[2], definition)
         if not edit:
             return False
-        if rival := next((other for other in self.edits if edit.contradicts(other)), None):
+        if rival := next((e for e in self.edits if e != edit and e.overlaps(edit.place)), None):
             raise Refusal(f"It contradicts '{excerpt(rival.typed, 60)}'. Keep one of them.")
         self.edits.append(edit)
         return True
@@ -278,46 +285,74 @@ def _require_working_rules(live: Ruleset, revised: Ruleset) -> None:
             raise Refusal("\n".join(new))
 
 
-def _with_table(live: Ruleset, asked: _Asked, budget: Budget) -> Revision:
-    """The revision so far, with only the table's own changes listed."""
-    assert live.table is not None
-    definition, table = asked.definition, live.table
-    formula = formula_of(Ruleset(live.name, definition, replace(table, parameters=None)))
-    reshaped = formula != live.definition.parameters
-    pools = definition.sizes[-1]
-    if formula.plain_dice_after:
-        pools = formula.plain_dice_after if reshaped else table.pools
-    changed, notes, reached = [], [], []
+def _with_table(live: Ruleset, asked: _Asked, budget: Budget) -> Ruleset:
+    """The ruleset with its keys set, and with the live table unless a change needs another."""
+    definition, formula, table = asked.definition, asked.definition.parameters, live.table
+    assert table is not None
+    assert isinstance(formula, Newdice)
+    pools = table.pools if formula.plain_dice_after else definition.sizes[-1]
     if source := next(iter(asked.sources.values()), None):
-        found = repair(source, min(pools, source.system.sizes()[-1])).ruleset.table
-        assert found is not None
-        if found.rows != table.rows:
-            table = Table(found.rows)
-            changed.append(f"The table is the nearest sound one to {source.name}.")
-    elif reshaped or pools > table.pools:
+        rows = repair(source, min(pools, source.system.sizes()[-1])).ruleset.rows()
+        table = table if rows == table.rows else Table(rows)
+    elif formula != live.definition.parameters or pools > table.pools:
         formula.pay_for_table(pools, budget)
         table = Table.build(formula, pools)
     elif pools < table.pools:
         table = replace(table, rows={k: row for k, row in table.rows.items() if k[0] <= pools})
-    if asked.goals:
-        try:
-            # Goals are measured from what players roll now.
-            now = Ruleset(live.name, replace(definition, sizes=definition.sizes), live.table)
-            fitted = fit(now, list(asked.goals.values()), formula, budget)
-        except Unmet as unmet:
-            blamed = (typed for typed, goal in asked.goals.items() if goal in unmet.goals)
-            raise BadChanges(dict.fromkeys(blamed, "This was not met."), str(unmet)) from None
-        assert fitted.ruleset.table is not None
-        definition, reached = fitted.ruleset.definition, fitted.reached
-        if fitted.ruleset.table.rows != table.rows:
-            changed.append(f"The table is fitted to {listed(each.goal for each in reached)}.")
-        table = fitted.ruleset.table
-    if table.parameters and not live.table.parameters:
-        notes.append(
+    return Ruleset(live.name, definition, table)
+
+
+def _fitted(live: Ruleset, revision: Revision, asked: _Asked, budget: Budget) -> Revision:
+    typed, goals = revision.ruleset, asked.goals
+    # Goals are measured from what players roll now, at the size that the table will have.
+    now = Table({key: live.rows().get(key, row) for key, row in typed.rows().items()})
+    kept = [
+        (kind, d)
+        for kind in CHANCES
+        for d in DIFFICULTIES
+        if any(edit.overlaps(("parameters", kind, d - 1)) for edit in asked.edits)
+    ]
+    try:
+        found = fit(
+            replace(typed, table=now),
+            [*goals.values()],
+            formula_of(typed),
+            budget,
+            asked.waived,
+            kept,
+        )
+    except Unmet as unmet:
+        blamed = (text for text, goal in goals.items() if goal in unmet.goals)
+        raise BadChanges(dict.fromkeys(blamed, "This was not met."), str(unmet)) from None
+    fitted, notes = replace(found.ruleset, name=live.name), list(found.notes)
+    before = subjects(live)
+    if moved := {
+        g.subject: None for g in goals.values() if before.get(g.subject, g.scores) != g.scores
+    }:
+        notes.append(f"Goals count {listed(moved)} by its new results, both before and after.")
+    return Revision(fitted, revision.changed, found.reached, found.findings, notes)
+
+
+def _describe_table(start: Ruleset, revision: Revision, asked: _Asked) -> None:
+    old, new = start.table, revision.ruleset.table
+    assert old is not None
+    assert new is not None
+    moved = sorted({key[1] for key, row in new.rows.items() if old.rows.get(key, row) != row})
+    if asked.sources and new.rows != old.rows:
+        source = next(iter(asked.sources.values()))
+        revision.changed.append(f"The table is the nearest sound one to {source.name}.")
+    elif asked.goals and moved:
+        where = "every difficulty" if moved == [*DIFFICULTIES] else f"difficulty {listed(moved)}"
+        revision.changed.append(f"The table is fitted to the goals, and differs at {where}.")
+    if new.parameters and not old.parameters:
+        revision.notes.append(
             "The live table was imported or repaired. This change needs a table made by the "
             "formula, so that table's own shape is dropped, at every difficulty."
         )
-    return Revision(Ruleset(live.name, definition, table), changed, reached, [], notes)
+    if start.unbuilt():
+        revision.notes.append(
+            f"This starts from the live table. The parameters in {start.name}'s file are not live."
+        )
 
 
 def _with_waivers(live: Ruleset, revision: Revision, waived: Sequence[str]) -> Revision:
@@ -325,7 +360,7 @@ def _with_waivers(live: Ruleset, revision: Revision, waived: Sequence[str]) -> R
     table, was = revision.ruleset.table, live.table
     assert table is not None
     assert was is not None
-    findings = check(revision.ruleset)
+    findings = revision.findings or check(revision.ruleset)
     broken, allowed = failures(findings), set(waived)
     if broken and table.rows.items() <= was.rows.items():
         allowed |= {*was.waived, *(each.name for each in failures(check(live)))}

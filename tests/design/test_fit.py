@@ -55,6 +55,30 @@ def test_one_rolls_chance_moves_the_mean_little(cli):
     assert mean_shift(old, new) < 0.095
 
 
+@pytest.mark.parametrize(("factor", "forced"), [(0.75, []), (0.5, [7]), (2, [9])])
+def test_a_goal_for_one_difficulty_moves_only_those_that_it_must(cli, factor, forced):
+    said = fit(cli, f"botch @8 x {factor}")
+    old, new = table(cli, "newdice"), table(cli, "new.toml")
+
+    def botches(rows, difficulty):
+        return sum(amount(rows[pool, difficulty], "botch") for pool in range(1, 12))
+
+    wanted = factor * botches(old, 8)
+    assert botches(new, 8) == pytest.approx(wanted, rel=0.02)
+    # A difficulty is in the way just if the goal takes difficulty 8 past it.
+    passed = [d for d in range(1, 11) if d != 8 and (botches(old, d) < wanted) != (d < 8)]
+    assert {key[1] for key in old if old[key] != new[key]} == {8, *forced} == {8, *passed}
+    assert re.findall(r"The checks forced difficulty (\d) to move", said) == [*map(str, forced)]
+    assert not arithmetic.faults(new)
+
+
+def test_botches_can_be_done_away_with(cli):
+    fit(cli, "botch = 0%")
+    new = table(cli, "new.toml")
+    assert sum(amount(new[key], "botch") for key in COMMON) / len(COMMON) <= 0.001
+    assert not arithmetic.faults(new)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_random_goals_that_some_table_meets_are_met_soundly(cli, tmp_path, seed):
     """The goals are read off a table of the formula's own kind, so a fit exists."""

@@ -15,6 +15,8 @@ from mushbridge.dice.distribution import Budget, Distribution
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, DiceCount, Die, System
 
 D1000 = 1000
+# The formula's parameters that have a chance for each difficulty.
+CHANCES = ("good", "bad")
 
 
 class Band(NamedTuple):
