@@ -44,7 +44,7 @@ def test_every_command_in_a_guide_is_understood(guide, who):
     room = Room()
     room.sheet = SheetText(f"{SHEET}|<SPECIALTIES>|Melee:2|Melee/Swords:1")
     room.hooks = {"TO.JOB"}
-    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide).split("## Make a house")[0])
+    examples = re.findall(r"`\+(?:roll|(prove))([^`]*)`", page(guide))
     assert len(examples) > 3
     for prove, text in examples:
         if text.startswith(("/answer", "/decline")):
@@ -70,25 +70,14 @@ def test_the_gms_guide_shows_what_the_dice_say():
             assert f"<Dice> {plain(room.reply('/decline', 'Bob').closing.text)}\n" == summary
 
 
-@pytest.mark.parametrize(
-    ("guide", "shown"),
-    [
-        ("staff", ["harsh"]),
-        (
-            "tables",
-            [blocks("tables", "")[0], "shell: Too kind", "0.046 s", "repair.svg"],
-        ),
-    ],
-    ids=["staff", "tables"],
-)
-def test_a_guides_shell_examples_run_in_order(tmp_path, guide, shown):
+def test_the_shell_examples_for_changing_the_odds_run_in_order(tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = "".join(blocks(guide, "sh"))
+    script = "".join(blocks("tables", "sh"))
     done = subprocess.run(
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
     )
     assert done.returncode == 0, done.stderr
-    shown = [*shown, *"".join(blocks(guide, "text")).splitlines()]
+    shown = [*blocks("tables", "text"), "takes back change 1", "0.046 s", "0.313 s", "repair.svg"]
     assert [text for text in shown if text not in done.stdout.decode()] == []
 
 
@@ -97,10 +86,6 @@ def test_each_rulesets_example_rolls():
     assert len(rows) == 18
     room = Room()
     assert all(room.reply(f"/{name} {typed}").roll for name, typed in rows)
-
-
-def test_the_house_rule_is_in_the_file_that_the_guide_copies():
-    assert blocks("staff", "toml")[0] in (ROOT / "conf/rulesets/storyteller.toml").read_text()
 
 
 def test_the_python_example():

@@ -173,7 +173,7 @@ def _take(change: Change, proposal: Proposal, number: int = 0) -> str:
     step = proposal.step
     if step.before == step.after:
         return "The rules were so already."
-    which = f"Proposal {number}" if number else "That"
+    which = f"Proposal {number}" if number else "The undo"
     return _wrapped([f"{which} is live, as change {change.rules.number}.", *_meaning(step, "  ")])
 
 

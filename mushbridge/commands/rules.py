@@ -81,7 +81,8 @@ def announcement(live: Rules, command: str) -> str | None:
         return None
     what = f"change {step.undoes} is undone." if step.undoes else " ".join(step.changes)
     why = f" Why: {excerpt(step.by.note, 100).rstrip('.')}." if step.by.note else ""
-    return f"{CHANGED} {excerpt(what, 160)}{why} See {command}/rules"
+    example = f" For example, {step.effects[0]}." if step.effects else ""
+    return f"{CHANGED} {excerpt(what, 160)}{why}{example} See {command}/rules"
 
 
 def for_staff(live: Rules, approvals: int, command: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -10,10 +11,11 @@ from mushbridge.basics.recorded import plain
 from mushbridge.commands import desk
 from mushbridge.config import Config
 from mushbridge.design.propose import propose
+from mushbridge.ledger.database import open_for_writing
 from mushbridge.protocol.messages import EVERYONE
 from mushbridge.rulebook import worker
 from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, edited_ruleset, ruleset
+from tests.support import Room, blocks, edited_ruleset, page, ruleset
 
 SHIPPED = ruleset("newdice").table
 
@@ -21,8 +23,8 @@ SHIPPED = ruleset("newdice").table
 class Game(Room):
     """A room whose rules are kept in a folder. Wiz and Jane are staff."""
 
-    def __init__(self, folder, **settings):
-        super().__init__(**settings)
+    def __init__(self, folder, ledger=None):
+        super().__init__(ledger)
         self.folder = folder
         self.library = Config.load(folder / "mushbridge.toml", required=False).library("main")
         self.rules = LiveRules(self.library)
@@ -327,6 +329,41 @@ def test_a_history_that_cannot_be_read_is_refused_and_left_alone(game, cli, stor
     assert cause in game.wiz("undo")
     assert game.reply("6").roll
     assert game.stored() == stored
+
+
+@pytest.fixture
+def recorded(game, tmp_path):
+    with closing(open_for_writing(tmp_path / "ledger.sqlite")) as ledger:
+        ledger.execute("PRAGMA synchronous = OFF")
+        yield Game(tmp_path, ledger)
+
+
+def test_the_guides_show_what_the_dice_say(recorded):
+    game = recorded
+    d1000s = [n * 137 % 1000 + 1 for n in range(300)]
+    game.force(*d1000s)
+    for pool in range(2, 7):
+        for _ in range(3):
+            game.say(f"/repeat=20 {pool}@8")
+    examples = [block for guide in ("tables", "staff") for block in blocks(guide, "")]
+    assert len(examples) > 5
+    for example in examples:
+        typed, shown = example.removeprefix("> +roll").split("\n", 1)
+        said = f"<Dice> {game.say(typed, 'Wiz')}\n"
+        # Another release of the solver may end a thousandth away.
+        assert re.sub(r"[\d.#\s]+", " ", said) == re.sub(r"[\d.#\s]+", " ", shown), said
+        for ours, theirs in zip(*(re.findall(r"([\d.]+)%", x) for x in (said, shown)), strict=True):
+            assert float(ours) == pytest.approx(float(theirs), abs=0.5), said
+
+
+@pytest.mark.parametrize("guide", ["staff", "tables"])
+def test_each_change_that_a_guide_suggests_can_be_proposed(game, guide):
+    table = page(guide).split("| Propose |")[1].split("\n\n")[0]
+    changes = re.findall("`([^`]+)`", "".join(re.findall(r"(?m)\| (`.*) \|$", table)))
+    assert len(changes) > 7
+    # The goals and the repair are tried in tests/design, and the game offers all already.
+    for change in (c for c in changes if not re.match("botch |success|mean|repair|offer all", c)):
+        assert "To put it live" in game.wiz(f"propose {change}"), change
 
 
 def test_the_shell_has_the_same_verbs_and_a_process_of_its_own_works_proposals_out(

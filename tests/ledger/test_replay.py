@@ -6,8 +6,7 @@ from dataclasses import replace
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.replay import replay
 from mushbridge.rulebook.library import Library
-from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, edited_ruleset, ruleset
+from tests.support import Room, edited_ruleset, rules_of, ruleset
 
 
 def edited(folder, name, old, new):
@@ -56,8 +55,7 @@ def test_real_dice_are_judged_again_only_if_the_dice_stay_the_same(tmp_path):
     room.force(*[8] * 5, *[8] * 6, 8, 8, *[8] * 5)
     for typed in ("5", "6", "/adv 1"):
         room.say(typed)
-    room.rules = LiveRules(Library(usual="v20", offered=()))
-    room.rules.current = {"v20": replace(ruleset("storyteller"), name="v20")}
+    room.rules = rules_of(replace(ruleset("storyteller"), name="v20"))
     room.say("5")
     best = old.definition.categories[0]
     new = edited(tmp_path, "v20", f"at_least = {best.at_least}", "at_least = 6")
