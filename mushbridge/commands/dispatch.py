@@ -134,7 +134,9 @@ def _command(context: Context) -> Reply | SlowWork:
         text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
         typed = read_switches(text, _SWITCHES, context.rulesets)
         switches, ruleset, body = typed.switches, typed.ruleset, typed.body
-        names = [name for name in switches if name in COMMANDS]
+        # A game's own system may have had a switch before there was a command of that name.
+        own = context.rulesets[ruleset or context.game.ruleset].system.option_names()
+        names = [name for name in switches if name in COMMANDS and name not in own]
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
         if names:
@@ -147,7 +149,7 @@ def _command(context: Context) -> Reply | SlowWork:
                 raise Refusal(f"/{names[0]} takes no /{next(iter(switches))}.")
         elif not switches and body.lower() in ("", "help"):
             command, body = COMMANDS["help"], ""
-        if odds.PROPOSAL in switches and command is not odds.odds:
+        if odds.PROPOSAL in switches and odds.PROPOSAL not in own and command is not odds.odds:
             raise Forbidden(f"A proposal cannot be rolled. {odds.HOW_TO_TRY}")
         with context.records.all_or_nothing():
             made = command.run(context, Typed(switches, ruleset, body))

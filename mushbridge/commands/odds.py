@@ -27,7 +27,8 @@ _ROWS = 12
     rolls=True,
 )
 def odds(context: Context, typed: Typed) -> SlowWork:
-    if PROPOSAL in typed.switches:
+    own = context.rulesets[typed.ruleset or context.game.ruleset].system.option_names()
+    if PROPOSAL in typed.switches and PROPOSAL not in own:
         return _with_proposal(context, typed)
     order = context.reader().read(typed)
     return lambda: context.say(_chart(analyse(order)))

@@ -19,6 +19,8 @@ from mushbridge.ledger.schema import APPLICATION_ID, INDEXED_FROM, MIGRATIONS, V
 BUSY_SECONDS = 5
 # A write-ahead log that has grown is cut back to this, a little over its usual size.
 _LOG_BYTES = 5_000_000
+# In KB. The system caches the file too, and a shared host counts only our own memory.
+_SMALL_CACHE = "PRAGMA cache_size = -400"
 _NETWORK_KINDS = re.compile(r"nfs|cifs|smb|sshfs|rclone|s3fs|davfs|gluster|ceph|lustre|^afs|^9p")
 
 
@@ -47,8 +49,7 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         database.execute("PRAGMA synchronous = FULL")
         database.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         _migrate(database)
-        # In KB. The system caches the file too, and a shared host counts only our own memory.
-        database.execute("PRAGMA cache_size = -400")
+        database.execute(_SMALL_CACHE)
         return database
 
 
@@ -110,6 +111,7 @@ def second_reader(database: sqlite3.Connection) -> AbstractContextManager[sqlite
     @contextmanager
     def opened() -> Iterator[sqlite3.Connection]:
         with closing(_connect(Path(path), "ro")) as ledger:
+            ledger.execute(_SMALL_CACHE)
             ledger.execute("BEGIN")
             yield ledger
 

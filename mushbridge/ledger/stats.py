@@ -11,6 +11,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from heapq import nlargest
 from itertools import groupby
 from math import exp, lgamma, log
@@ -133,7 +134,7 @@ class Stats:
         for word, expected in counts.expected.items():
             seen = counts.seen[word]
             rows.append(
-                f"  {word:<{width}}{seen:>11} {percent(seen / counts.throws):>7}"
+                f"  {word:<{width}}{seen:>11} {percent(Fraction(seen, counts.throws)):>7}"
                 f"{expected:>13.1f} {percent(expected / counts.throws):>7}"
             )
         ending = [line for said in self.conclusion() for line in textwrap.wrap(said, _WIDTH)]

@@ -4,7 +4,6 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from dataclasses import replace
 from random import Random
 
 import numpy
@@ -18,7 +17,7 @@ from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.stats import Asked, Counts, tail
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, edited_ruleset, rules_of, ruleset, shipped_rules
+from tests.support import Room, blocks, edited_ruleset, rules_of, ruleset, shipped_rules
 
 DAY = 24 * 60 * 60
 
@@ -89,6 +88,14 @@ def test_the_counts_are_what_came_up_beside_the_odds_of_each_roll():
     assert [counted(room.say(f"/stats {typed}")) for typed in ("2@6", "2@8", "me", "Bob")] == [
         *(10, 0, 40, 0)
     ]
+
+
+def test_the_guide_shows_what_the_dice_say():
+    room = Room()
+    room.force(*[1] * 8, *[300] * 255, *[800] * 96, *[1000] * 41)
+    for _ in range(20):
+        room.say("/repeat=20 5@8")
+    assert f"> +roll/stats @8\n<Dice> {room.say('/stats @8')}\n" in blocks("fairness", "text")
 
 
 def test_tags_and_rolls_with_no_target_are_counted_and_fit_a_screen():
@@ -180,11 +187,16 @@ def test_fair_dice_with_unequal_chances_are_blamed_under_once_in_a_hundred(seed)
     assert 0 < sum(chance for hits, chance in enumerate(exact) if blamed(hits)) < 0.01
 
 
-def test_the_switch_takes_no_abbreviation_and_no_rulesets_name():
-    room = Room()
+def test_the_switch_takes_no_abbreviation_and_no_name_that_a_game_has_given(tmp_path):
+    room = Room(ruleset="v20")
     assert room.say("/stat") == "Only staff can use /status."
     own = replace(ruleset("d20"), name="stats", shipped=False)
     room.rules = rules_of(*shipped_rules().current.values(), own)
+    edited_ruleset(tmp_path, "v5", "hunger", "stats", called="own")
+    room.rules = LiveRules(Library(tmp_path / "rulesets", None, "v20", ("own",)))
+    assert "rolls 5 dice with stats 2" in room.say("/own/stats=2 5")
+    edited_ruleset(tmp_path, "d20", "", "", called="stats")
+    room.rules = LiveRules(Library(tmp_path / "rulesets", None, "v20", ("stats",)))
     assert "(stats)" in room.say("/stats 3")
 
 

@@ -66,6 +66,7 @@ def test_a_new_games_pages_are_empty_and_not_in_error(new_game, page):
         ("rolls", "Nobody has made a public roll yet."),
         ("seeds", "No seed has been committed yet."),
         ("fairness", "There are no public rolls to count yet."),
+        ("stats?ruleset=v20", "No public v20 rolls so far."),
     ):
         assert page.goto(f"{new_game.address}/{path}").status == 200
         expect(page.get_by_text(said)).to_be_visible()
@@ -86,3 +87,15 @@ def test_an_initiative_order_has_a_line_and_counts_a_throw_for_each_character(
             )
         page.goto(f"{site.address}/fairness")
         expect(page.get_by_text(re.compile("1 public roll.* 2 throws"))).to_be_visible()
+
+
+@in_browser
+def test_stats_are_narrowed_by_the_form_and_fit_a_phone(game, page):
+    page.goto(f"{game.address}/stats")
+    page.get_by_label("Player").fill("ann")
+    page.get_by_label("Difficulty", exact=True).fill("6")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_text("60 public newdice rolls by ann at difficulty 6")).to_be_visible()
+    page.get_by_role("link", name="Chart BONUS").click()
+    expect(page.get_by_role("heading", name="BONUS by difficulty").first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

@@ -73,8 +73,8 @@ def _result(query: Query, counts: Counts, botch: str | None) -> str:
 
 def _beside(counts: Counts, word: str) -> list[Cell]:
     seen, expected = counts.seen[word], counts.expected.get(word, 0)
-    shares = [chance(Fraction(each) / counts.throws) for each in (seen, expected)]
-    return [seen, shares[0], decimal(expected, ".1f"), shares[1]]
+    share, expected_share = Fraction(seen, counts.throws), Fraction(expected / counts.throws)
+    return [seen, chance(share), decimal(expected, ".1f"), chance(expected_share)]
 
 
 def _by_difficulty(found: Stats, word: str) -> tuple[Bars, DataTable]:
