@@ -22,6 +22,7 @@ lint: .venv/test.done
 bench: .venv/test.done
 	$(BIN)/python -m tests.bench.odds
 	$(BIN)/python -m tests.bench.bridge
+	$(BIN)/python -m tests.bench.history
 	$(BIN)/python -m tests.bench.spoilers
 	$(BIN)/python -m tests.bench.softcode
 	$(BIN)/python -m tests.bench.largest
