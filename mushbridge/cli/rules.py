@@ -3,12 +3,13 @@
 import getpass
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.cli.options import (
     ChosenGame,
     config_option,
@@ -17,7 +18,6 @@ from mushbridge.cli.options import (
     optional_config,
 )
 from mushbridge.commands import desk
-from mushbridge.grammar.typed import clean_reason
 from mushbridge.ledger import pulse
 from mushbridge.rulebook.history import Author
 from mushbridge.rulebook.live import LiveRules
@@ -36,25 +36,26 @@ def author(note: str) -> Author:
 
 
 @contextmanager
-def taking_steps(game: ChosenGame) -> Iterator[LiveRules]:
-    """The game's rules. If the block takes a step, this waits until a running daemon has too."""
-    rules = LiveRules(game.library)
+def taking_steps(game: ChosenGame) -> Iterator[tuple[LiveRules, bool]]:
+    """The game's rules, and whether it is being served. If so, this waits for any step to be live."""
+    rules, ledger = LiveRules(game.library), game.config.ledger
     before = rules.recorded().number
-    yield rules
-    if rules.now.number != before and not pulse.has_step(
-        game.config.ledger, game.name, rules.now.number
-    ):
-        raise click.ClickException(
-            f"Change {rules.now.number} is recorded, but the running daemon has not yet taken it "
-            "up. To see why, run: mushbridge status"
+    served = next(pulse.beats(ledger), {}).get(game.name)
+    is_served = served is not None and served.is_connected
+    yield rules, is_served
+    number = rules.now.number
+    if is_served and number != before and not pulse.has_step(ledger, game.name, number):
+        raise Refusal(
+            f"Change {number} is recorded, but the daemon has not yet taken it up. To see why, "
+            "run: mushbridge status"
         )
 
 
-def _at_desk(game: ChosenGame, note: str, verb: str, *arguments: object) -> None:
-    with taking_steps(game) as rules:
-        approvals, ledger = game.settings.approvals, str(game.config.ledger)
-        at_desk = desk.Desk(rules, author(note), approvals, "mushbridge rules", game.name, ledger)
-        said = getattr(at_desk, verb)(*arguments)
+def _at_desk(game: ChosenGame, note: str, verb: Callable[[desk.Desk], str]) -> None:
+    approvals, ledger = game.settings.approvals, str(game.config.ledger)
+    with taking_steps(game) as (rules, is_served):
+        command, by = "mushbridge rules", author(note)
+        said = verb(desk.Desk(rules, by, approvals, command, game.name, ledger, is_served))
     click.echo(said)
 
 
@@ -78,8 +79,8 @@ def rules(config_path: Path | None, game: str | None) -> None:
 @for_a_game
 def propose(game: ChosenGame, changes: tuple[str, ...], ruleset: str, note: str) -> None:
     """Work out a change and report on it, as in: 'botch @8 x 0.75, BONUS from 5'"""
-    typed, _, why = " ".join(changes).partition("#")
-    _at_desk(game, note or why, "propose", clean_reason(typed), ruleset.lower())
+    typed, why = desk.split_why(" ".join(changes))
+    _at_desk(game, note or why, lambda at_desk: at_desk.propose(typed, ruleset.lower()))
 
 
 @rules.command()
@@ -90,7 +91,7 @@ def show(game: ChosenGame, number: int | None) -> None:
     if number is None:
         click.echo(desk.those_waiting(LiveRules(game.library).recorded()))
     else:
-        _at_desk(game, "", "show", number)
+        _at_desk(game, "", lambda at_desk: at_desk.show(number))
 
 
 @rules.command()
@@ -98,7 +99,7 @@ def show(game: ChosenGame, number: int | None) -> None:
 @for_a_game
 def adopt(game: ChosenGame, number: int) -> None:
     """Agree to a proposal. It goes live once enough staff have."""
-    _at_desk(game, "", "adopt", number)
+    _at_desk(game, "", lambda at_desk: at_desk.adopt(number))
 
 
 @rules.command()
@@ -106,7 +107,7 @@ def adopt(game: ChosenGame, number: int) -> None:
 @for_a_game
 def drop(game: ChosenGame, number: int) -> None:
     """Withdraw a proposal."""
-    _at_desk(game, "", "drop", number)
+    _at_desk(game, "", lambda at_desk: at_desk.drop(number))
 
 
 @rules.command()
@@ -114,4 +115,4 @@ def drop(game: ChosenGame, number: int) -> None:
 @for_a_game
 def undo(game: ChosenGame, note: str) -> None:
     """Take the last change back."""
-    _at_desk(game, note, "undo")
+    _at_desk(game, note, desk.Desk.undo)

@@ -17,6 +17,7 @@ from mushbridge.config import Config, Elsewhere
 from mushbridge.ledger import database, lock, pulse
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
+from mushbridge.rulebook.rules import Rules, on_offer
 
 # While slow work holds Python's lock, each step of a roll waits this long for it.
 _SWITCH_SECONDS = 0.0005
@@ -90,18 +91,30 @@ def _faults(config: Config, name: str) -> Iterator[str]:
     try:
         rules = LiveRules(library).now
         yield from rules.faults.values()
-        for ruleset in rules.loaded.values():
-            if not ruleset.shipped and ruleset.name in library.files().keys() - rules.faults.keys():
-                notes = [
-                    f"Note, on the {ruleset.name} ruleset: {x}" for x in review(ruleset).faults
-                ]
-                for note in filter(None, [*notes, library.overruled(ruleset.name)]):
-                    click.echo(note, err=True)
+        for note in _notes(rules):
+            click.echo(note, err=True)
         # The daemon's environment is not this shell's.
         if not any(isinstance(s, Elsewhere) and s.env for s in (game.password, game.secret)):
             config.credentials(name)
     except Refusal as refusal:
         yield str(refusal)
+
+
+def _notes(rules: Rules) -> Iterator[str]:
+    """What the admin's files say that will not be live, and rules of theirs that never fire."""
+    library, live = rules.library, rules.history.live
+    if (live.usual, live.offered) != (library.usual, library.offered):
+        yield (
+            f"Note: staff have since chosen {live.usual} as the usual ruleset, with these others "
+            f"on offer: {on_offer(live)}. The config wins again only where you edit it."
+        )
+    for name in sorted(rules.loaded.keys() & library.files().keys() - rules.faults.keys()):
+        if not library.is_shipped(name):
+            faults = review(rules.loaded[name]).faults
+            yield from (f"Note, on the {name} ruleset: {fault}" for fault in faults)
+            yield from filter(None, [library.overruled(name)])
+            if library.load(name).unbuilt():
+                yield f"Note: {name}'s new parameters wait for: mushbridge tables build {name}"
 
 
 @click.command()

@@ -29,7 +29,7 @@ def stats(game: ChosenGame, words: tuple[str, ...], ruleset: str | None, public:
     asked = read_stats(" ".join(words))
     rules = game.library.load((ruleset or game.settings.ruleset).lower())
     asked.check(rules)
-    changed = game.library.last_change()
+    changed = game.library.last_change(rules.name)
     with database.reading(game.config.ledger) as ledger:
         chain = Chain(ledger, game.name)
         viewer = chain.viewer(staff=not public)

@@ -12,6 +12,7 @@ from mushbridge.cli.design import POOLS, fit, repair
 from mushbridge.cli.options import FILE, ChosenGame, for_a_game
 from mushbridge.cli.rules import author, note_option, taking_steps
 from mushbridge.cli.selection import warn_of_damage
+from mushbridge.commands.desk import NOT_YET
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import SEES_ALL, Chain
@@ -50,10 +51,10 @@ def _tables(game: ChosenGame, rules: LiveRules, ruleset: str | None) -> Tables:
 
 def _change(game: ChosenGame, ruleset: str | None, step: Callable[[Tables], Proposal]) -> None:
     """The admin needs nobody's approval."""
-    with taking_steps(game) as rules:
+    with taking_steps(game) as (rules, is_served):
         store = _tables(game, rules, ruleset)
         later = rules.take(step(store))
-    click.echo(f"{store.outcome(later)} It is live.")
+    click.echo(f"{store.outcome(later)} {'It is live.' if is_served else NOT_YET}")
     if note := later.faults.get(store.name) or game.library.overruled(store.name):
         click.echo(note)
 

@@ -6,6 +6,7 @@ An undo, a rebuild and a rollback are proposals too, which their maker adopts at
 them goes round the approvals. All of this is slow, and belongs on a thread of its own.
 """
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import count, excerpt, listed
+from mushbridge.grammar.typed import clean_reason
 from mushbridge.rulebook import steps
 from mushbridge.rulebook.history import Author, History, Proposal, Step
 from mushbridge.rulebook.live import Change, LiveRules
@@ -22,14 +24,20 @@ from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.worker import Job, work_out
 
 MOST_WAITING = 10
+NOT_YET = "It is not live until the daemon is serving the game."
 
 # How long one proposal waits for another to be worked out.
 _TURN_SECONDS = 20
+# A # in a quoted value does not start the reason.
+_WHY = re.compile(r'((?:= ?"[^"]*"|[^#])*)#?(.*)', re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Desk:
-    """One staffer, about to change one game's rules. `command` is how they type these verbs."""
+    """One staffer, about to change one game's rules. `command` is how they type these verbs.
+
+    Unless the game `is_served`, it goes on with its own copy of the old table.
+    """
 
     rules: LiveRules
     by: Author
@@ -37,11 +45,13 @@ class Desk:
     command: str
     game: str
     ledger: str
+    is_served: bool = True
 
     def propose(self, typed: str, ruleset: str = "") -> str:
         _require_room(self.rules.recorded().history)
         proposal = self._worked_out(typed, ruleset, self.by)
         with self.rules.changing() as change:
+            _require_room(change.rules.history)
             number = _add(change, proposal)
         return self._report(number, proposal)
 
@@ -82,9 +92,10 @@ class Desk:
         step = proposal.step
         with self.rules.changing() as change:
             if self.approvals == 1 or step.before == step.after:
-                return _take(change, proposal)
+                return self._take(change, proposal)
             for number, other in change.rules.history.proposals.items():
-                if (other.based_on, other.step.after) == (proposal.based_on, step.after):
+                is_same = (other.step.how, other.step.after) == (step.how, step.after)
+                if is_same and other.based_on == proposal.based_on:
                     return self._agree(change, number, other)
             proposal = replace(proposal, report=step.effects)
             return self._agree(change, _add(change, proposal), proposal)
@@ -98,7 +109,17 @@ class Desk:
         step = proposal.step
         by = replace(step.by, who=listed(each.who for each in agreed), time=self.by.time)
         how = f"adopted as proposal {number}" if proposal.typed else step.how
-        return _take(change, replace(proposal, step=replace(step, how=how, by=by)), number)
+        return self._take(change, replace(proposal, step=replace(step, how=how, by=by)), number)
+
+    def _take(self, change: Change, proposal: Proposal, number: int = 0) -> str:
+        change.take(proposal)
+        if proposal.step.before == proposal.step.after:
+            return "The rules were so already."
+        which = f"Proposal {number}" if number else "The undo"
+        said = f"{which} is live, as change {change.rules.number}."
+        if not self.is_served:
+            said = f"{which} is change {change.rules.number}. {NOT_YET}"
+        return _wrapped([said, *_meaning(proposal.step, "  ")])
 
     def _worked_out(self, typed: str, ruleset: str, by: Author) -> Proposal:
         library = self.rules.now.library
@@ -140,6 +161,12 @@ class Desk:
         return f"{names} agreed. {count(needed, 'other staffer')} must type: {adopt}"
 
 
+def split_why(text: str) -> tuple[str, str]:
+    """What was typed, and the reason that follows its #."""
+    typed, why = _WHY.findall(text)[0]
+    return clean_reason(typed), clean_reason(why)
+
+
 def waiting(history: History, number: int) -> Proposal:
     if number in history.proposals:
         return history.proposals[number]
@@ -157,7 +184,6 @@ def _require_room(history: History) -> None:
 
 
 def _add(change: Change, proposal: Proposal) -> int:
-    _require_room(change.rules.history)
     change.note(proposed=(number := change.rules.history.proposed + 1))
     _put(change, number, proposal)
     return number
@@ -166,15 +192,6 @@ def _add(change: Change, proposal: Proposal) -> int:
 def _put(change: Change, number: int, proposal: Proposal | None) -> None:
     proposals = change.rules.history.proposals | {number: proposal}
     change.note(proposals={number: each for number, each in proposals.items() if each})
-
-
-def _take(change: Change, proposal: Proposal, number: int = 0) -> str:
-    change.take(proposal)
-    step = proposal.step
-    if step.before == step.after:
-        return "The rules were so already."
-    which = f"Proposal {number}" if number else "The undo"
-    return _wrapped([f"{which} is live, as change {change.rules.number}.", *_meaning(step, "  ")])
 
 
 def _meaning(step: Step, indent: str) -> Iterator[str]:
@@ -186,8 +203,10 @@ def _meaning(step: Step, indent: str) -> Iterator[str]:
 
 
 def title(number: int, proposal: Proposal) -> str:
-    by, under = proposal.step.by, f"for {proposal.ruleset}, " if proposal.ruleset else ""
-    asked = excerpt(proposal.typed, 120) or f"to have {proposal.step.how.rstrip(',')}"
+    step, by = proposal.step, proposal.step.by
+    under = f"for {proposal.ruleset}, " if proposal.ruleset else ""
+    untyped = f"undo change {step.undoes}" if step.undoes else f"a table {step.how.rstrip(',')}"
+    asked = excerpt(proposal.typed, 120) or untyped
     return f"Proposal {number}, {under}by {by.name}: {asked}{f' # {by.note}' if by.note else ''}"
 
 

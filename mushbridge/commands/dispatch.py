@@ -134,6 +134,9 @@ def _command(context: Context) -> Reply | SlowWork:
         text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
         typed = read_switches(text, _SWITCHES, context.rulesets)
         switches, ruleset, body = typed.switches, typed.ruleset, typed.body
+        if ruleset == "rules" and body.lower().partition(" ")[0] in VERBS:
+            # A game's own ruleset keeps that name, but must not lock staff out.
+            switches, ruleset = switches | {"rules": None}, None
         # A game's own system may have had a switch before there was a command of that name.
         own = context.rulesets[ruleset or context.game.ruleset].system.option_names()
         names = [name for name in switches if name in COMMANDS and name not in own]

@@ -162,7 +162,7 @@ def stats(context: Context, typed: Typed) -> SlowWork:
         asked, player_id = replace(asked, player=player.name), player.id
 
     def look(chain: Chain, viewer: Viewer) -> str:
-        changed = context.live.library.last_change()
+        changed = context.live.library.last_change(ruleset.name)
         found = gather(chain, viewer, ruleset, asked, changed, context.now, player_id)
         return "\n".join(found.lines())
 

@@ -4,10 +4,10 @@ import re
 from functools import partial
 
 from mushbridge.basics.errors import Forbidden, Refusal, suggestion
-from mushbridge.basics.words import excerpt, listed
+from mushbridge.basics.words import count, excerpt, listed
 from mushbridge.commands import desk
 from mushbridge.commands.context import Context, Lengthy, command
-from mushbridge.grammar.typed import Typed, clean_reason
+from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import EVERYONE, Reply
 from mushbridge.rulebook.history import Author
 from mushbridge.rulebook.rules import Rules
@@ -43,12 +43,12 @@ def rules(context: Context, typed: Typed) -> Reply | Lengthy:
     if verb == "show" and not rest:
         return context.say(desk.those_waiting(live))
     if verb in ("propose", "undo"):
-        changes, _, why = rest.partition("#")
-        at_desk = desk_for(context, clean_reason(why))
+        changes, why = desk.split_why(rest)
+        at_desk = desk_for(context, why)
         if verb == "propose":
-            work = partial(at_desk.propose, changes.strip(), typed.ruleset or "")
+            work = partial(at_desk.propose, changes, typed.ruleset or "")
             return context.say_later(work, WORKING)
-        if changes.strip():
+        if changes:
             raise Refusal("Undo takes back the last change. It takes only a # reason.")
         return context.say_later(at_desk.undo)
     if not (named := re.fullmatch(r"(?i)(?:proposal )?#?([0-9]{1,9})(?: ?#.*)?", rest)):
@@ -74,15 +74,19 @@ def desk_for(context: Context, why: str) -> desk.Desk:
     return desk.Desk(context.rules, by, approvals, _verbs(context), records.game, ledger)
 
 
-def announcement(live: Rules, command: str) -> str | None:
-    """The one line that tells players of the latest change, if it is one that they could meet."""
+def announcement(live: Rules, command: str, missed: int = 0) -> str | None:
+    """The one line that tells players of the latest change, if it is one that they could meet.
+
+    `missed` is how many before that they have not heard of.
+    """
     step = live.history.steps[-1] if live.number else None
     if not step or not step.changes:
         return None
     what = f"change {step.undoes} is undone." if step.undoes else " ".join(step.changes)
     why = f" Why: {excerpt(step.by.note, 100).rstrip('.')}." if step.by.note else ""
+    more = f" for {count(missed, 'earlier change')} too." if missed > 0 else ""
     example = f" For example, {step.effects[0]}." if step.effects else ""
-    return f"{CHANGED} {excerpt(what, 160)}{why}{example} See {command}/rules"
+    return f"{CHANGED} {excerpt(what, 160)}{why}{example} See {command}/rules{more}"
 
 
 def for_staff(live: Rules, approvals: int, command: str) -> list[str]:
@@ -108,7 +112,8 @@ def news(context: Context) -> list[str]:
     lines: list[str] = []
     # Until those who are connected have been told, it is not known who was away.
     if live.number and records.last_told(EVERYONE) == live.number != records.last_told(dbref):
-        lines += filter(None, [announcement(live, context.game.command)])
+        missed = live.number - records.last_told(dbref) - 1
+        lines += filter(None, [announcement(live, context.game.command, missed)])
         records.mark_told([dbref], live.number)
     if context.request.staff:
         for line in for_staff(live, context.game.approvals, context.game.command):

@@ -125,7 +125,8 @@ class Service:
             trouble = bridge.delivery.trouble or link.trouble or "It is being connected to."
         elif rules.usual not in rules.loaded:
             trouble = f"Its usual ruleset is broken. {rules.faults.get(rules.usual, '')}"
-        return pulse.Served(trouble, self._heralds[bridge.name].step, tuple(rules.faults))
+        step = self._heralds[bridge.name].step
+        return pulse.Served(trouble, step, tuple(rules.faults), bridge.serving)
 
     async def _keep_house(self) -> None:
         for link in list(self.links.values()):

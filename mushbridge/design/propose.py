@@ -16,13 +16,14 @@ from mushbridge.design.revision import Revision, revise, split_changes
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.replay import replay
-from mushbridge.rulebook.checks import failures
+from mushbridge.rulebook.checks import check, failures
 from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.history import Proposal, State
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.rules import Rules
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
+from mushbridge.rulebook.steps import Tables
 from mushbridge.rulebook.worker import Job
 
 _CHOICE = re.compile(r"(ruleset|offer|reroll)s?\b ?=? ?(.*)")
@@ -109,7 +110,10 @@ def _newly_offered(rules: Rules, choices: State) -> Iterator[str]:
 def _find(rules: Rules, name: str) -> Ruleset:
     if name not in (known := [*rules.loaded, *rules.library.files()]):
         raise Refusal(f"There is no ruleset called '{excerpt(name)}'.{suggestion(name, known)}")
-    return rules.sound(name)
+    if name in rules.loaded or rules.library.is_ready(name):
+        return rules.sound(name)
+    # The admin has added its file, and not built its table.
+    return Tables(rules, name).built()
 
 
 def _report(job: Job, now: Rules, later: Rules, revision: Revision | None) -> Iterator[str]:
@@ -117,24 +121,31 @@ def _report(job: Job, now: Rules, later: Rules, revision: Revision | None) -> It
     old, new = now.loaded.get(now.usual), later.loaded.get(later.usual)
     if old and old.table and new and not new.table:
         yield f"{new.name} has no table, so SUCCESSES and offline rolls would stop."
+    if now.usual != later.usual:
+        yield f"Saved rolls and calls that name no ruleset would be read under {later.usual}."
     if revision:
+        start = _find(now, revision.ruleset.name)
         for each in revision.reached:
             yield f"Goal met: {each.goal} gives {each.after} (was {each.before})."
-        yield _checks(revision)
+        yield _checks(start, revision)
         yield from revision.notes
         if revision.ruleset.name != later.usual:
-            old, new = now.sound(revision.ruleset.name), revision.ruleset
+            old, new = start, revision.ruleset
     if old and new and old is not new:
+        old = old.worded_like(new)
         yield from _side_effects(old, new)
         yield from _real_rolls(job, old, new)
 
 
-def _checks(revision: Revision) -> str:
+def _checks(start: Ruleset, revision: Revision) -> str:
     if not (broken := [each.name for each in failures(revision.findings)]):
         return "It passes every check."
     if revision.ruleset.table:
         return f"It fails {listed(broken)}, which is waived, and passes the other checks."
-    return f"It fails {listed(broken)}. That stops only a table from going live."
+    # Real dice are what they are, and many fail some checks from the start.
+    if new := sorted({*broken} - {each.name for each in failures(check(start))}):
+        return f"Unlike {start.name} as it is, it fails {listed(new)}. It can go live all the same."
+    return f"It passes every check that {start.name} passes now."
 
 
 def _side_effects(old: Ruleset, new: Ruleset) -> Iterator[str]:
@@ -143,7 +154,7 @@ def _side_effects(old: Ruleset, new: Ruleset) -> Iterator[str]:
     except Refusal as refusal:
         yield str(refusal)
         return
-    yield difference.headline()
+    yield excerpt(difference.headline(), 150)
     moved = [(word, shifts) for word, shifts in difference.categories.items() if shifts]
     for word, shifts in sorted(moved, key=lambda each: -abs(each[1][0].change))[:_RESULTS_SHOWN]:
         rolls = (

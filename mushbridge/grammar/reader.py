@@ -13,7 +13,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from mushbridge import kinds
-from mushbridge.basics.errors import Refusal
+from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Attempt, Audience, Handful, Sum, Term
 from mushbridge.config import Limits
 from mushbridge.dice.notation import every_handful
@@ -59,7 +59,7 @@ class OrderReader:
 
     def ruleset(self, name: str | None) -> Ruleset:
         if name is not None and name not in self.rulesets:
-            raise Refusal(f"This game no longer has the {name} ruleset.")
+            raise Forbidden(f"This game no longer has the {name} ruleset.")
         return self.rulesets[name or next(iter(self.rulesets))]
 
     def typed(self, text: str) -> Typed:

@@ -26,6 +26,7 @@ class Served(Struct, frozen=True):
     trouble: str = ""
     step: int = 0
     broken: tuple[str, ...] = ()
+    is_connected: bool = False
 
 
 def _place(ledger: Path) -> Path:
@@ -54,6 +55,5 @@ def beats(ledger: Path) -> Iterator[dict[str, Served]]:
 
 
 def has_step(ledger: Path, game: str, number: int) -> bool:
-    """Whether this game's next roll will use a step. A daemon that starts later will."""
-    taken = (game not in games or games[game].step >= number for games in beats(ledger))
-    return any(taken) or not lock.daemon(ledger)
+    """Waits for a game's rolls, and its own copy of the table, to use a step."""
+    return any(game in games and games[game].step >= number for games in beats(ledger))

@@ -189,6 +189,17 @@ def edited(ours: Any, before: Any, after: Any) -> Any:
     return after
 
 
+def agreed(seen: Any, written: Any, live: Any) -> Any:
+    """`seen`, with each edit in `written` that the `live` rules now have too."""
+    three = (seen, written, live)
+    if written != live and all(isinstance(each, dict) for each in three):
+        merged = {key: agreed(*(each.get(key) for each in three)) for key in seen | written}
+        return {key: value for key, value in merged.items() if value is not None}
+    if all(isinstance(each, list) and len(each) == len(seen) for each in three):
+        return list(map(agreed, *three))
+    return written if written == live else seen
+
+
 def differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     """Each key of a ruleset's file that differs, with its old value and its new."""
     for key in old | new:

@@ -88,10 +88,12 @@ class Library:
     def history(self) -> History:
         return history.read(self.tables) or History()
 
-    def last_change(self) -> int:
-        """When the rules last changed, or 0 if they never have."""
-        steps = self.history().steps or earlier_steps(self.tables)
-        return steps[-1].by.time if steps else 0
+    def last_change(self, name: str) -> int:
+        """When a ruleset last changed, or became the usual one; or 0 if it never has."""
+        for step in reversed(self.history().steps or earlier_steps(self.tables)):
+            if name in step.after.versions or step.before.usual != step.after.usual == name:
+                return step.by.time
+        return 0
 
     def choices(self) -> State:
         """The usual ruleset, those on offer and the options for play."""
@@ -137,7 +139,8 @@ class Library:
         keys = listed(key for key, _, _ in history.differences(written.as_data(), meant.as_data()))
         return (
             f"Note: {self.file(name)} differs from the live rules in {keys}, which staff have "
-            "since changed or undone. Only what you edit in it from now on is taken."
+            "since changed or undone. Only what you edit in it from now on is taken. To have those "
+            "values again, propose them, or go back to their table: mushbridge tables history"
         )
 
     def copy(self, name: str, called: str) -> Path:

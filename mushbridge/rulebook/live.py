@@ -32,6 +32,15 @@ class Change:
     def take(self, proposal: Proposal) -> None:
         self.rules = self.rules.after(proposal)
         self.tables |= proposal.tables.keys()
+        # A file may have been waiting to ask for the same. It must not ask again after an undo.
+        so_far = self.rules.history
+        seen = dict(so_far.seen.versions)
+        for name in proposal.step.after.versions.keys() & seen.keys():
+            with suppress(Refusal):
+                written, live = self.rules.library.written(name), so_far.live.versions[name]
+                read = history.agreed(seen[name].definition, written, live.definition)
+                seen[name] = structs.replace(seen[name], definition=read)
+        self.note(seen=structs.replace(so_far.seen, versions=seen))
 
     def note(self, **fields: object) -> None:
         """Change something in the history that is not a rule."""

@@ -192,7 +192,7 @@ def _effects(
         was, now = old.get(old_name), new.get(name)
         if was and now and was is not now and was.system.pool == now.system.pool:
             switch = "" if name == after.usual else f"/{name} "
-            examples = (_example(was, now, size) for size in _EXAMPLE_SIZES)
+            examples = (_example(was.worded_like(now), now, size) for size in _EXAMPLE_SIZES)
             yield from (switch + example for example in examples if example)
 
 

@@ -350,6 +350,17 @@ class Ruleset:
         definition = replace(self.definition, categories=theirs.categories, botch=theirs.botch)
         return replace(self, definition=definition)
 
+    def worded_like(self, other: "Ruleset") -> Self:
+        """This ruleset under the words of its later self, so that a new word is no new result."""
+        ours, theirs = self.definition.categories, other.definition.categories
+        is_bound = isinstance(self.system, Custom) and any(r.category for r in self.system.rules)
+        if self.name != other.name or len(ours) != len(theirs) or is_bound:
+            return self
+        pairs = zip(ours, theirs, strict=True)
+        worded = tuple(structs.replace(mine, word=each.word) for mine, each in pairs)
+        definition = replace(self.definition, categories=worded, botch=other.definition.botch)
+        return replace(self, definition=definition)
+
     @cached_property
     def snapshot(self) -> str:
         """Everything that decides a roll, as text for the ledger to keep beside the rolls."""

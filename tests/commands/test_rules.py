@@ -233,6 +233,9 @@ def test_a_player_who_was_away_is_told_once_with_their_next_roll(game):
         "The dice rules have changed: Rerolls are off. Why: by vote. See +roll/rules"
     )
     assert not game.reply("6").aside
+    game.change("reroll on")
+    game.records.mark_told([EVERYONE], 2)
+    assert plain(game.reply("6", "Carol").aside.text).endswith("for 1 earlier change too.")
 
 
 def test_no_later_build_or_reload_brings_back_what_was_undone(game, cli, tmp_path):
@@ -251,6 +254,46 @@ def test_no_later_build_or_reload_brings_back_what_was_undone(game, cli, tmp_pat
     assert "0 of 120 rolls change" in said
     assert "differs from the live rules in bad_dice and categories" in said
     assert game.rules.recorded().loaded["newdice"].table.rows[6, 6] == SHIPPED.rows[6, 6]
+
+
+def test_a_file_that_asked_for_what_staff_then_adopted_and_undid_does_not_ask_again(game, tmp_path):
+    path = edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2")
+    path.write_text(path.read_text().replace("at_least = 4", "at_least = 5"))
+    game.change("bad_dice = 2")
+    game.wiz("undo")
+    game.say("/tables rebuild", "Wiz")
+    assert (game.table, game.word_for(FOUR)) == (SHIPPED, "SUCCESS")
+
+
+def test_an_undo_is_not_taken_for_a_proposal_that_would_do_the_same(strict):
+    for number, floor in enumerate((5, 6, 5), 1):
+        strict.wiz(f"propose BONUS from {floor}")
+        strict.wiz(f"adopt {number}")
+        if number < 3:
+            strict.wiz(f"adopt {number}", "Jane")
+    assert "Proposal 4 is not live yet" in strict.wiz("undo", "Jane")
+    assert "Proposal 4, by Jane: undo change 2" in strict.wiz("show")
+
+
+def test_a_new_word_is_no_new_result_and_stats_outlast_a_change_that_moves_no_odds(recorded):
+    recorded.word_for(FOUR)
+    recorded.change("reroll off")
+    assert recorded.say("/stats").startswith("1 public newdice roll so far")
+    said = recorded.wiz('propose BONUS.word = "GREAT", description = "No. #1" # why')
+    assert "0 of 400 rolls change. Of 1 real roll, none would have changed" in said
+    assert "->" not in recorded.wiz("adopt 2")
+    assert recorded.rules.current["newdice"].definition.description == "No. #1"
+
+
+def test_a_ruleset_called_rules_or_with_no_table_yet_is_no_obstacle(game, cli, tmp_path):
+    edited_ruleset(tmp_path, "storyteller", "at_least = 4", "at_least = 5", "rules")
+    edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2", "house")
+    game.reload()
+    assert "(rules)" in game.say("/rules 6")
+    game.change("ruleset house")
+    game.reload()
+    assert (game.rules.now.usual, game.rules.now.faults) == ("house", {})
+    assert game.rules.current["house"].table.parameters.bad_dice == 2
 
 
 def test_an_edit_to_a_file_keeps_what_staff_changed_in_the_game(game, cli, tmp_path):
@@ -374,7 +417,7 @@ def test_the_shell_has_the_same_verbs_and_a_process_of_its_own_works_proposals_o
     assert said == cli("rules", "show", 1)
     assert said.endswith("To put it live: mushbridge rules adopt 1\n")
     assert "after adopt" in cli("rules", "--game", "other", "adopt", 1, fails=True)
-    assert "is live" in cli("rules", "adopt", 1)
+    assert "is change 1. It is not live until the daemon" in cli("rules", "adopt", 1)
     assert "by sam at the shell: why not" in " ".join(cli("rules").split())
     assert Game(tmp_path).word_for(FOUR) == "SUCCESS"
 

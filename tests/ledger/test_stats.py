@@ -17,7 +17,7 @@ from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.stats import Asked, Counts, tail
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, blocks, edited_ruleset, rules_of, ruleset, shipped_rules
+from tests.support import Room, blocks, edited_ruleset, ruleset
 
 DAY = 24 * 60 * 60
 
@@ -190,8 +190,6 @@ def test_fair_dice_with_unequal_chances_are_blamed_under_once_in_a_hundred(seed)
 def test_the_switch_takes_no_abbreviation_and_no_name_that_a_game_has_given(tmp_path):
     room = Room(ruleset="v20")
     assert room.say("/stat") == "Only staff can use /status."
-    own = replace(ruleset("d20"), name="stats", shipped=False)
-    room.rules = rules_of(*shipped_rules().current.values(), own)
     edited_ruleset(tmp_path, "v5", "hunger", "stats", called="own")
     room.rules = LiveRules(Library(tmp_path / "rulesets", None, "v20", ("own",)))
     assert "rolls 5 dice with stats 2" in room.say("/own/stats=2 5")

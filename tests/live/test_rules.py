@@ -68,7 +68,7 @@ async def test_a_step_at_the_shell_needs_no_reload_and_a_reload_loses_no_rebuild
     await game.start()
     ann = await game.player("Ann")
     edited_ruleset(game.folder, "newdice", "bad_dice = 3", "bad_dice = 1")
-    built = re.search(r"table is (\w{12})", await game.shell("tables", "build"))[1]
+    built = re.search(r"table is (\w{12}).* It is live", await game.shell("tables", "build"))[1]
     assert await worst_of_one_die(game, ann) == "-1"
     await answer(ann, "+roll 6", "Ann rolls")
 

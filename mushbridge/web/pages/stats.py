@@ -37,7 +37,7 @@ def _report(query: Query) -> Report:
         query.number("days", DAYS),
     )
     asked.check(ruleset)
-    changed = query.source.library.last_change()
+    changed = query.source.library.last_change(ruleset.name)
     with query.source.chain() as chain:
         found = published.stats(chain, ruleset, asked, changed, int(time.time()))
     title, counts = "How the dice fell", found.in_all
