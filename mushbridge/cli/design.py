@@ -13,7 +13,7 @@ import click
 
 from mushbridge.basics.errors import Refusal, needing_extra
 from mushbridge.basics.files import TOML_BYTES, read_text, write_text
-from mushbridge.basics.words import listed
+from mushbridge.basics.words import excerpt, listed
 from mushbridge.cli.options import FILE, ChosenGame, for_a_game
 from mushbridge.design import fit as fitting
 from mushbridge.design import repair as repairing
@@ -110,7 +110,7 @@ def _read_goals(typed: tuple[str, ...], start: Ruleset) -> list[Goal]:
         try:
             goals.append(Goal.read(text, start))
         except Refusal as refusal:
-            faults.append(str(refusal))
+            faults.append(f"I cannot read the goal '{excerpt(text, 60)}'. {refusal}")
     if faults:
         raise Refusal("\n".join(faults))
     return goals

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from fractions import Fraction
 from typing import Literal, Self
 
-from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt, listed, percent
 from mushbridge.dice.system import DIFFICULTIES
@@ -27,9 +29,24 @@ _RELATIONS = {typed: meant for meant, each in _SPELLINGS.items() for typed in ea
 _ROLL = r"(?:(\d{1,3})? ?@ ?(\d{1,3}))?"
 _GOAL = re.compile(rf" ?{_ROLL} ?([=<>]{{1,2}}|[≤≥x×*]) ?(\S.*)")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,4}(?:[.,]\d{0,6})?|[.,]\d{1,6}))(?: ?/ ?(\d{1,4}))? ?(%?)")
-_BARE_POOL = re.compile(r" (\d{1,2})(?: dice)?()(?= ?[=<>x])")
-_CHANGE = re.compile(r"([+-]) ?(\d{1,2}) ?%|(?<![\d.])(\d{1,2}) ?% (more|less|fewer)")
-_IN_WORDS = {"hal": "x 0.5", "twice": "x 2", "doubl": "x 2", "never": "= 0%"}
+_LONGEST = 200
+
+# For advice only: other ways to say each part of a goal, and words that add nothing to one.
+_SYNONYMS = {"succeed": SUCCESS, "succeeds": SUCCESS, "average": MEAN, "avg": MEAN}
+_SAID_ROLL = re.compile(
+    r"(?:\b(\d{1,3}) ?(?:dice |die )?)?(?:@|(?:at |vs )?difficulty |at |vs )"
+    r" ?(\d{1,2})\b(?![.,]\d| ?%)"
+)
+_SAID_AMOUNTS = {
+    r"\b(?:halve|half as (?:often|many))\b": "x 0.5",
+    r"\b(?:double|twice as (?:often|many))\b": "x 2",
+    r"\bnever\b": "= 0%",
+    r"(?:<=|\b(?:at most|no more than|under|below|less than)) ?(\d[\d.]* ?%?)": r"<= \1",
+    r"(?:>=|\b(?:at least|no less than|over|above|more than)) ?(\d[\d.]* ?%?)": r">= \1",
+    r"\bx ?(\d[\d.]*)": r"x \1",
+    r"(?:= ?)?(\d[\d.]* ?%)|= ?(\d[\d.]*)": r"= \1\2",
+}
+_FILLER = {"a", "be", "chance", "for", "get", "is", "must", "of", "should", "the", "time"}
 
 
 @dataclass(frozen=True)
@@ -45,29 +62,43 @@ class Goal:
 
     @classmethod
     def read(cls, typed: str, ruleset: Ruleset) -> Self:
-        text = " ".join(unicodedata.normalize("NFKC", typed[:200]).casefold().split())
+        """A refusal suggests a goal only if that says all that was typed, and no more."""
+        if len(typed) > _LONGEST:
+            raise Refusal(f"A goal can have {_LONGEST} characters at most.")
+        text = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
         text = text.replace("−", "-").strip("'\"“”‘’")
-        subject, rest = _subject(text, ruleset)
-        if second := re.search(
-            rf"(?:[,;] ?| and )(?={'|'.join(map(re.escape, subjects(ruleset)))})", rest
-        ):
-            first = subject + rest[: second.start()]
-            raise _mistyped(typed, "Give each goal by itself.", str(cls.read(first, ruleset)))
-        if _BARE_POOL.match(rest):
-            raise _mistyped(typed, "A pool needs its difficulty.", _guess(subject, rest))
+        try:
+            return cls._parse(text, ruleset)
+        except Refusal as cause:
+            with suppress(Refusal):
+                cause = Refusal(f"{cause} Try: {cls._parse(_reworded(text, ruleset), ruleset)}")
+            raise cause from None
+
+    @classmethod
+    def _parse(cls, text: str, ruleset: Ruleset) -> Self:
+        known = subjects(ruleset)
+        if not (opening := re.match(rf"{_any_of(known)}:?", text)):
+            raise Refusal(f"A goal starts with {listed(known, 'or')}.")
+        subject, rest = opening[1], text[opening.end() :]
+        if re.search(rf"(?:[,;] ?| and ){_any_of(known)}", rest):
+            raise Refusal("Give each goal by itself.")
+        if re.match(r" \d{1,3}(?: dice)? ?[=<>x]", rest):
+            raise Refusal("A pool needs its difficulty.")
         if not (parts := _GOAL.fullmatch(rest)) or parts[3] not in _RELATIONS:
-            raise _mistyped(typed, "Say =, <=, >= or x, and then a number.", _guess(subject, rest))
+            raise Refusal("After the result and any roll, say =, <=, >= or x, and then a number.")
         pool, difficulty = (int(number) if number else None for number in parts.group(1, 2))
-        relation, roll = _RELATIONS[parts[3]], _roll_name(pool, difficulty)
-        value = _value(typed, parts[4], f"{subject}{roll} {relation}")
-        goal = cls(subject, subjects(ruleset)[subject], pool, difficulty, relation, value)
-        _check_roll(typed, goal, ruleset)
-        return goal
+        if difficulty is not None and difficulty not in DIFFICULTIES:
+            raise Refusal("The difficulty must be 1 to 10.")
+        if pool is not None and pool not in (pools := tabled_pools(ruleset)):
+            raise Refusal(f"The table has pools of {pools[0]} to {pools[-1]}.")
+        relation = _RELATIONS[parts[3]]
+        kind = "factor" if relation == "x" else "chance" if known[subject] else MEAN
+        return cls(subject, known[subject], pool, difficulty, relation, _value(parts[4], kind))
 
     def __str__(self) -> str:
-        amount = f"{float(self.value):g}"
-        if self.scores and self.relation != "x":
-            amount = f"{float(100 * self.value):g}%"
+        chance = self.scores and self.relation != "x"
+        amount = f"{float(self.value * (100 if chance else 1)):f}".rstrip("0").rstrip(".")
+        amount += "%" if chance else ""
         return f"{self.subject}{_roll_name(self.pool, self.difficulty)} {self.relation} {amount}"
 
     def rolls(self, ruleset: Ruleset) -> list[Attempt]:
@@ -130,9 +161,22 @@ def subjects(ruleset: Ruleset) -> dict[str, range | None]:
 
 def about_a_result(typed: str, ruleset: Ruleset) -> bool:
     """Whether some text was meant for a goal, readable or not."""
-    words = re.findall(r"[^\W\d]+", typed[:200].casefold())
-    known = [word for subject in subjects(ruleset) for word in subject.split()]
-    return any(suggestion(word, known) for word in words)
+    known = [*_SYNONYMS, *(word for subject in subjects(ruleset) for word in subject.split())]
+    words = re.findall(r"\w+", typed[:_LONGEST].casefold())
+    named = re.search(rf"\b{_any_of(subjects(ruleset))}", " ".join(words))
+    return bool(named) or any(misspelt(word, known) for word in words)
+
+
+def misspelt(word: str, known: Iterable[str]) -> str | None:
+    """The one known word that this is, but for a slip. A word that is merely like it won't do."""
+    ours = word[:_LONGEST].casefold()
+
+    def slip(theirs: str) -> bool:
+        alike = len(ours) > 5 and SequenceMatcher(None, ours, theirs).ratio() >= 0.85
+        return ours[:1] == theirs[:1] and (alike or set(ours) == set(theirs))
+
+    found = {each for each in known if slip(each.casefold())}
+    return found.pop() if len(found) == 1 else None
 
 
 def tabled_pools(ruleset: Ruleset) -> list[int]:
@@ -141,77 +185,43 @@ def tabled_pools(ruleset: Ruleset) -> list[int]:
     return [pool for pool in ruleset.sizes if pool <= ruleset.table.pools] or [ruleset.sizes[0]]
 
 
-def _subject(text: str, ruleset: Ruleset) -> tuple[str, str]:
-    known = subjects(ruleset)
-    for subject in sorted(known, key=len, reverse=True):
-        if found := re.match(rf"{re.escape(subject)}(?:e?s)?(?![a-wyz]):?", text):
-            return subject, text[found.end() :]
-    word, rest = re.findall(r"^([^\W\d]*)(.*)", text)[0]
-    best, *_, worst = (each.word.casefold() for each in ruleset.definition.categories * 2)
-    hint = suggestion(word, known).removeprefix(" Did you mean ").removesuffix("?")
-    named = next((subject for subject in known if subject in text), None)
-    named = named or (best if re.match("crit(?!.*fail)|exception", text) else worst)
-    subject = MEAN if word in ("average", "avg") else hint or named
-    raise _mistyped(text, f"Start with {listed(known, 'or')}.", _guess(subject, rest))
+def _any_of(known: Iterable[str]) -> str:
+    """A pattern for one of these words, or its plural. An x may follow, as in `botchx2`."""
+    words = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    return rf"({words})(?:e?s)?(?![a-wyz_])"
 
 
-def _check_roll(typed: str, goal: Goal, ruleset: Ruleset) -> None:
-    pools, pool, difficulty = tabled_pools(ruleset), goal.pool, goal.difficulty
-    example = str(
-        replace(goal, pool=_nearest(pool, pools), difficulty=_nearest(difficulty, DIFFICULTIES))
-    )
-    if difficulty is not None and difficulty not in DIFFICULTIES:
-        raise _mistyped(typed, "The difficulty must be 1 to 10.", example)
-    if pool is not None and pool not in pools:
-        raise _mistyped(typed, f"The table has pools of {pools[0]} to {pools[-1]}.", example)
-
-
-def _nearest(number: int | None, allowed: Sequence[int]) -> int | None:
-    return None if number is None else min(max(number, allowed[0]), allowed[-1])
-
-
-def _value(typed: str, text: str, opening: str) -> Fraction:
-    """`opening` is the goal up to its number."""
-    kind = "factor" if opening.endswith("x") else MEAN if opening.startswith(MEAN) else "chance"
-    usual = f"{opening} " + {"factor": "0.9", MEAN: "2", "chance": "5%"}[kind]
+def _value(text: str, kind: str) -> Fraction:
     if not (number := _NUMBER.fullmatch(text)) or (number[2] and not int(number[2])):
-        raise _mistyped(typed, f"'{excerpt(text)}' is not a number.", usual)
+        raise Refusal(f"'{excerpt(text)}' is not a number.")
     written = Fraction(number[1].replace(",", ".").rstrip(".")) / int(number[2] or 1)
     value = written / 100 if number[3] else written
     if kind == MEAN and number[3]:
-        raise _mistyped(typed, "A mean is a number of successes, not a percentage.", usual)
+        raise Refusal("A mean is a number of successes, not a percentage.")
     if kind == "factor" and not 0 < value <= 100:
-        raise _mistyped(typed, "A factor is more than 0, and 100 at most.", usual)
+        raise Refusal("A factor is more than 0, and 100 at most.")
     # A bare 0.5 may mean half of the time, or half of one per cent.
     if kind == "chance" and 0 < value <= 100 and not (number[2] or number[3]):
-        readings = (f"{opening} {float(each):g}%" for each in (value, 100 * value) if each < 100)
-        raise _mistyped(typed, "A chance needs its % sign.", listed(readings, "or") or usual)
+        readings = [f"{float(each):g}%" for each in (value, 100 * value) if each <= 100]
+        raise Refusal(f"A chance needs its % sign: {listed(readings, 'or')}.")
     if kind == "chance" and not 0 <= value <= 1:
-        raise _mistyped(typed, "A chance is 0% to 100%.", usual)
+        raise Refusal("A chance is 0% to 100%.")
     return value
 
 
-def _guess(subject: str, rest: str) -> str:
-    """A goal that works, from whatever can be made out."""
-    found = re.search(r"(\d{1,2}) ?(?:dice )?(?:@|at|vs|d) ?(10|[1-9])\b", rest)
-    found = found or _BARE_POOL.match(rest)
-    roll = f" {found[1]}@{found[2] or 6}" if found else ""
-    rest = rest.replace(found[0], "") if found else rest
-    ending = next((ending for word, ending in _IN_WORDS.items() if word in rest), None)
-    if change := _CHANGE.search(rest):
-        share = int(change[2] or change[3]) / 100
-        more = change[1] == "+" or change[4] == "more"
-        return f"{subject}{roll} x {1 + share if more else 1 - share:g}"
-    if chance := re.search(r"(?<![\d.])\d{1,2}(?:\.\d+)? ?%", rest):
-        at_most = re.search("<|most|under|below|less", rest)
-        relation = "<=" if at_most else ">=" if re.search(">|least|over|above", rest) else "="
-        ending = f"{relation} {chance[0]}"
-    usual = "x 1.1" if subject == MEAN else "x 0.5"
-    return f"{subject}{roll} {usual if subject == MEAN or not ending else ending}"
-
-
-def _mistyped(typed: str, cause: str, example: str) -> Refusal:
-    return Refusal(f"I cannot read the goal '{excerpt(typed, 60)}'. {cause} Try: {example}")
+def _reworded(text: str, ruleset: Ruleset) -> str:
+    """Plain words as a goal; or nothing, unless each of them has its place in it."""
+    known, roll = subjects(ruleset), ""
+    if said := _SAID_ROLL.search(text):
+        roll, text = f" {said[1] or ''}@{said[2]}", text.replace(said[0], " ", 1)
+    for pattern, amount in _SAID_AMOUNTS.items():
+        if said := re.search(pattern, text):
+            words = text.replace(said[0], " ", 1).rstrip(". ").split()
+            rest = " ".join(word for word in words if word not in _FILLER)
+            named = re.fullmatch(_any_of(known), _SYNONYMS.get(rest, rest))
+            subject = named[1] if named else " " not in rest and misspelt(rest, known)
+            return f"{subject}{roll} {said.expand(amount)}" if subject else ""
+    return ""
 
 
 def _roll_name(pool: int | None, difficulty: int | None) -> str:

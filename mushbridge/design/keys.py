@@ -15,9 +15,10 @@ from typing import Any
 
 from msgspec import structs
 
-from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import parse_toml
 from mushbridge.basics.words import excerpt, listed
+from mushbridge.design.goals import misspelt
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import DIFFICULTIES, System
 from mushbridge.dice.systems.newdice import CHANCES, Newdice
@@ -30,6 +31,7 @@ _SECTIONS = ("description", "wins", "botch", "parameters", "limits", "categories
 _LIMITS = ("min", "max", "default_difficulty")
 _DEEPEST = 6
 _HUGE = 1_000_000
+_WHOLE = re.compile(r"[+-]?[0-9]{1,6}")
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,39 @@ def known_keys(definition: Definition) -> dict[str, Place]:
     }
 
 
-def category_place(word: str, definition: Definition) -> Place | None:
+def _category_place(word: str, definition: Definition) -> Place | None:
     words = [" ".join(each.word.casefold().split()) for each in definition.categories]
     word = " ".join(word.casefold().split())
     return ("categories", words.index(word)) if word in words else None
 
 
+def read_floor(typed: str, word: str, number: str, definition: Definition) -> Edit:
+    """What `word from number` asks for."""
+    *better, worst = definition.categories
+    if not (place := _category_place(word, definition)):
+        words = [category.word for category in definition.categories]
+        raise Refusal(
+            f"No result is called '{excerpt(word)}'.{_meant(word, words)} They are {listed(words)}."
+        )
+    if better and place[1] == len(better) and worst.at_least is None:
+        raise Refusal(
+            f"{worst.word} is the worst result, and takes whatever is left. "
+            f"Move where {better[-1].word} starts instead."
+        )
+    if not _WHOLE.fullmatch(number):
+        raise Refusal("A result starts from a whole number, of six digits at most.")
+    return Edit(typed, (*place, "at_least"), int(number))
+
+
 def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit | None:
     """What `key = value` asks for; or None, if that is no key of this ruleset."""
     first, *rest = (step.strip() for step in re.split(r"[.@]", key.casefold()))
-    place = category_place(first, definition) if "." in key else None
+    place = _category_place(first, definition) if "." in key else None
     place = place or known_keys(definition).get(re.sub("[ -]", "_", first))
     if not place:
         return None
+    if not value:
+        raise Refusal("It needs a value.")
     if len(rest) > _DEEPEST or not all(rest):
         raise Refusal(f"'{excerpt(key)}' is not a key.")
     data = _data(definition)
@@ -77,7 +99,12 @@ def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit 
         raise Refusal("A file's version cannot be changed.")
     if isinstance(definition.parameters, Newdice) and place[1:-1] and place[1] in CHANCES:
         return Edit(typed, place, _chance(value))
-    return Edit(typed, place, _value(value, text=place == ("description",)))
+    new = _value(value, text=place == ("description",))
+    # A custom system's numbers may be formulas.
+    counted = type(_at(data, place)) is int and not isinstance(definition.parameters, Custom)
+    if counted and new is not None and type(new) is not int:
+        raise Refusal(f"'{excerpt(value, 20)}' is not a whole number.")
+    return Edit(typed, place, new)
 
 
 def _data(definition: Definition) -> Any:
@@ -102,7 +129,7 @@ def _step(data: Any, place: Place, step: str, definition: Definition) -> Place:
     name = _name(place, data)
     if not isinstance(here, list):
         raise Refusal(f"{name} has no parts. Set it whole, as in: {name} = VALUE")
-    if place == ("categories",) and (category := category_place(step, definition)):
+    if place == ("categories",) and (category := _category_place(step, definition)):
         return category
     if len(here) == 1 and not step.isdecimal():
         return (*place, 0, step)
@@ -118,33 +145,36 @@ def _step(data: Any, place: Place, step: str, definition: Definition) -> Place:
 
 
 def _chance(typed: str) -> str:
-    text = re.sub(" ?per ?cent$", "%", typed.strip("\"'").replace(",", "."))
+    text = typed.strip("\"'").replace(",", ".")
     try:
         return write_chance(read_chance(str, text))
     except ValueError:
         if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,9})?", text):
-            raise Refusal(f"For {typed} in a hundred, write {typed}% or {text}/100.") from None
+            raise Refusal(f"For {typed} in a hundred, write {typed}%.") from None
         raise Refusal(f"'{excerpt(typed, 20)}' is not a chance from 0% to 100%.") from None
 
 
 def _value(typed: str, text: bool) -> Any:
     """A value as the file would have it. Text needs no quotes."""
-    if not typed:
-        raise Refusal("It needs a value.")
     if typed.casefold() == "none":
         return None
     if typed[0] in "“‘" and typed[-1] in "”’":
         return typed[1:-1]
-    if typed[0] not in "\"'" and text:
+    if typed[0] not in "\"'" and (text or (typed[0] not in "[{" and "#" in typed)):
         return typed
+    if _WHOLE.fullmatch(typed):
+        return int(typed)
     try:
         value = parse_toml(f"value = {typed}")["value"]
     except Refusal:
         if typed[0] in "\"'[{":
             raise Refusal("Its quotes or brackets are not as a ruleset's file has them.") from None
         return {"true": True, "false": False}.get(typed.casefold(), typed)
-    if any(type(each) is int and abs(each) >= _HUGE for _, each in _leaves(value)):
-        raise Refusal("A number must be under a million.")
+    for _, each in _leaves(value):
+        if type(each) is int and abs(each) >= _HUGE:
+            raise Refusal("A number must be under a million.")
+        if isinstance(each, str) and not each.isprintable():
+            raise Refusal("Its text has a character that cannot be shown.")
     return value
 
 
@@ -201,26 +231,27 @@ def _fit_limits(data: Any, was: Definition, edits: Sequence[Edit]) -> None:
 
 def differences(old: Definition, new: Definition) -> list[str]:
     """Each key that differs, in a sentence."""
-    before, after = _named_values(old), _named_values(new)
-    return [
-        f"{name} {'' if name.endswith('from') else 'is '}{after.get(name, 'none')} "
-        f"(was {before.get(name, 'none')})."
-        for name in before | after
-        if before.get(name) != after.get(name)
-    ]
+    before, after, lines = _named_values(old), _named_values(new), []
+    for name in before | after:
+        was, now = before.get(name, "none"), after.get(name, "none")
+        if was == now:
+            continue
+        # A chance is shown exactly only where rounding would hide the change.
+        if re.fullmatch(r"(good|bad) @\d+", name):
+            rounded = shown_chance(json.loads(was)), shown_chance(json.loads(now))
+            was, now = rounded if rounded[0] != rounded[1] else (was, now)
+        lines.append(f"{name} {'' if name.endswith(' from') else 'is '}{now} (was {was}).")
+    return lines
 
 
 def _named_values(definition: Definition) -> dict[str, str]:
-    data, named = _data(definition), {}
-    for place, value in _leaves(data):
-        name = _name(place, data)
-        if place[-1] == "word" and place[0] == "categories":
-            named["The list of categories"] = listed(c.word for c in definition.categories)
-        else:
-            named[name] = (
-                shown_chance(value) if "@" in name else json.dumps(value, ensure_ascii=False)
-            )
-    return named
+    data = _data(definition)
+    named = {
+        _name(place, data): json.dumps(value, ensure_ascii=False)
+        for place, value in _leaves(data)
+        if (place[0], place[-1]) != ("categories", "word")
+    }
+    return {"The list of results": listed(c.word for c in definition.categories), **named}
 
 
 def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
@@ -253,5 +284,9 @@ def unknown_key(key: str, name: str, definition: Definition) -> Refusal:
     if key.casefold() in ("system", "version"):
         return Refusal(f"A ruleset keeps its {key}. To roll other dice, propose: ruleset NAME")
     return Refusal(
-        f"{name} has no key '{excerpt(key)}'.{suggestion(key, known)} It has {listed(known)}."
+        f"{name} has no key '{excerpt(key)}'.{_meant(key, known)} It has {listed(known)}."
     )
+
+
+def _meant(word: str, known: Sequence[str]) -> str:
+    return f" Did you mean {meant}?" if (meant := misspelt(word, known)) else ""

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.design import keys
 from mushbridge.design.fit import Unmet, fit, formula_of
@@ -32,10 +32,13 @@ from mushbridge.rulebook.table import Table
 MOST_CHANGES = 40
 LONGEST = 2000
 
-_EFFORT = 60 * ONE_QUERY
-_TOO_MUCH = (
-    "That would take too long to work out. Try fewer goals, chances with fewer digits, or fewer "
-    "bonus and bad dice."
+# A few seconds of fitting.
+_EFFORT = 25 * ONE_QUERY
+_TOO_MUCH = "No table was found for those goals in the time allowed. They may conflict: try fewer."
+_LARGEST_TABLE = 12 * ONE_QUERY
+_TOO_BIG = (
+    "That table would take too long to check. Use chances with fewer digits, or fewer bonus and "
+    "bad dice."
 )
 _NO_SCIPY = (
     "Goals and repairs need SciPy, which this game's host does not have. Ask the admin for the "
@@ -46,11 +49,9 @@ _KINDS = (
     "ruleset (bad_dice = 2), repair NAME, waive CHECK, ruleset NAME, offer NAME or reroll on|off."
 )
 # A quote opens text only where a value starts, so that an apostrophe does not.
-_PIECE = re.compile(
-    r"""(?<=[=\[{,]) ?(?:"(?:\\.|[^"\\])*"|'[^']*'|“[^”]*”)|(?<=\d),(?=\d)\d|.""", re.DOTALL
-)
+_PIECE = re.compile(r"""(?<=[=\[{,]) ?(?:"(?:\\.|[^"\\])*"|'[^']*'|“[^”]*”)|,\d|.""", re.DOTALL)
 _VERB = re.compile(r"(waive|repair)(?: ([^=]*))?", re.IGNORECASE)
-_FROM = re.compile(r"([^=]+) from ([+-]?[0-9]{1,6})", re.IGNORECASE)
+_FROM = re.compile(r"([^=]+) from (\S+)", re.IGNORECASE)
 _KEY = re.compile(r"([^=<>]+?) ?=(?![=<>]) ?(.*)")
 
 
@@ -70,12 +71,15 @@ class Revision:
 
 
 class BadChanges(Refusal):
-    """`causes` has each change that is at fault, as it was given, and what is wrong with it."""
+    """`causes` has each change that is at fault, as it was given, and what is wrong with it.
 
-    def __init__(self, causes: dict[str, str], why: str = "") -> None:
+    Where they have one cause between them, `shared` says it.
+    """
+
+    def __init__(self, causes: dict[str, str], shared: str = "") -> None:
         lines = (f"'{excerpt(change, 60)}': {cause}" for change, cause in causes.items())
-        super().__init__(why or "\n".join(lines))
-        self.causes = causes
+        super().__init__(shared or "\n".join(lines))
+        self.causes, self.shared = causes, shared
 
 
 class Unsound(Refusal):
@@ -183,19 +187,22 @@ class _Asked:
         try:
             yield
         except Refusal as refusal:
-            self.causes[typed] = str(refusal)
+            # The change itself is quoted, so there is no need to say where in the file it is.
+            cause = re.sub(r"^(parameters|limits)(\.\w+)?: ", "", str(refusal))
+            self.causes[typed] = re.sub("^(expected|must)", lambda word: word[0].title(), cause)
 
     def _take(self, typed: str, text: str) -> bool:
         """Take in any change but a goal."""
         definition, edit = self.live.definition, None
+        if not text.isprintable():
+            raise Refusal("It has a character that cannot be shown.")
         if verb := _VERB.fullmatch(text):
             take = self._waive if verb[1].casefold() == "waive" else self._repair
             take(typed, (verb[2] or "").casefold())
             return True
         if floor := _FROM.fullmatch(text):
-            edit = Edit(typed, (*self._category(floor[1]), "at_least"), int(floor[2]))
-        # `botch` is both a key and a result. Only a goal gives it a roll or a number.
-        elif (pair := _KEY.fullmatch(text)) and not re.match(r"(?i)botch ?(@|= ?[-+.\d])", text):
+            edit = keys.read_floor(typed, floor[1], floor[2], definition)
+        elif (pair := _KEY.fullmatch(text)) and not self._sets_a_chance(text):
             edit = keys.read_edit(typed, pair[1], pair[2], definition)
         if not edit:
             return False
@@ -203,6 +210,11 @@ class _Asked:
             raise Refusal(f"It contradicts '{excerpt(rival.typed, 60)}'. Keep one of them.")
         self.edits.append(edit)
         return True
+
+    def _sets_a_chance(self, text: str) -> bool:
+        """A word such as `botch` is both a key and a result. A goal gives it a roll or a number."""
+        opening = re.match(r"([^=@]+?) ?(?:@|= ?[-+.,\d])", text.casefold())
+        return bool(opening and opening[1] in subjects(self.live))
 
     def _waive(self, typed: str, name: str) -> None:
         if name not in FAIRNESS:
@@ -223,22 +235,6 @@ class _Asked:
         source.require_tableable()
         self.sources[typed] = source
 
-    def _category(self, word: str) -> keys.Place:
-        categories = self.live.definition.categories
-        if not (place := keys.category_place(word, self.live.definition)):
-            words = [category.word for category in categories]
-            raise Refusal(
-                f"No result is called '{excerpt(word)}'.{suggestion(word, words)} "
-                f"They are {listed(words)}."
-            )
-        *better, worst = categories
-        if better and place[1] == len(better) and worst.at_least is None:
-            raise Refusal(
-                f"{worst.word} is the worst result, and takes whatever is left. "
-                f"Move where {better[-1].word} starts instead."
-            )
-        return place
-
     def _edited(self) -> Definition:
         try:
             return keys.edited(self.live.definition, self.edits)
@@ -256,9 +252,10 @@ class _Asked:
 
     def _goal(self, text: str) -> Goal:
         judged = replace(self.live, definition=self.definition)
-        if not about_a_result(text, judged):
-            if pair := _KEY.fullmatch(text):
-                raise keys.unknown_key(pair[1], judged.name, judged.definition)
+        pair, goal = _KEY.fullmatch(text), about_a_result(text, judged)
+        if pair and "@" not in pair[1] and (not goal or re.search(r"[_.]", pair[1])):
+            raise keys.unknown_key(pair[1], judged.name, judged.definition)
+        if not goal:
             raise Refusal(f"I cannot read that. {_KINDS}")
         if not judged.table:
             raise Refusal(
@@ -295,7 +292,9 @@ def _with_table(live: Ruleset, asked: _Asked, budget: Budget) -> Ruleset:
         rows = repair(source, min(pools, source.system.sizes()[-1])).ruleset.rows()
         table = table if rows == table.rows else Table(rows)
     elif formula != live.definition.parameters or pools > table.pools:
-        formula.pay_for_table(pools, budget)
+        # The daemon checks the table each time it starts, so there is a limit whatever the budget.
+        for limit in (Budget(_LARGEST_TABLE, _TOO_BIG), budget):
+            formula.pay_for_table(pools, limit)
         table = Table.build(formula, pools)
     elif pools < table.pools:
         table = replace(table, rows={k: row for k, row in table.rows.items() if k[0] <= pools})
@@ -304,6 +303,11 @@ def _with_table(live: Ruleset, asked: _Asked, budget: Budget) -> Ruleset:
 
 def _fitted(live: Ruleset, revision: Revision, asked: _Asked, budget: Budget) -> Revision:
     typed, goals = revision.ruleset, asked.goals
+    if typed.table == live.table:
+        # Even an imported table is kept, if it meets the goals as it is.
+        reached = [Reached.judge(goal, typed, typed) for goal in goals.values()]
+        if all(each.met for each in reached):
+            return replace(revision, reached=reached)
     # Goals are measured from what players roll now, at the size that the table will have.
     now = Table({key: live.rows().get(key, row) for key, row in typed.rows().items()})
     kept = [
@@ -370,4 +374,6 @@ def _with_waivers(live: Ruleset, revision: Revision, waived: Sequence[str]) -> R
     revision = replace(revision, ruleset=replace(revision.ruleset, table=table), findings=findings)
     if unwaived := [each for each in broken if each.name not in allowed]:
         raise Unsound(unwaived, revision)
+    if revision.changed and (needed := [name for name in table.waived if name in waived]):
+        revision.changed.append(f"It waives {listed(needed)}.")
     return revision

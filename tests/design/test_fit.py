@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from mushbridge.basics.errors import Refusal
 from mushbridge.design.goals import Goal
 from tests.design import arithmetic
 from tests.design.arithmetic import COMMON, amount
@@ -140,34 +141,49 @@ def test_goals_that_cannot_be_met_are_named_and_nothing_is_written(
     ("typed", "offered"),
     [
         ("botch 5@7 2%", "botch 5@7 = 2%"),
-        ("botch 5@7 = 2", "botch 5@7 = 2%"),
         ("botch 5 vs 7 = 2%", "botch 5@7 = 2%"),
-        ("botch 5 = 2%", "botch 5@6 = 2%"),
         ("bocth 5@7 should be under 2%", "botch 5@7 <= 2%"),
         ("halve botches", "botch x 0.5"),
-        ("botch 50@7 = 1%", "botch 40@7 = 1%"),
-        ("botch @11 = 1%", "botch @10 = 1%"),
-        ("botch 0@0 = 1%", "botch 1@1 = 1%"),
-        ("botch -25%", "botch x 0.75"),
-        ("bonus 20% more", "bonus x 1.2"),
-        ("botch 5d7 = 2%", "botch 5@7 = 2%"),
-        ("crit 5@7 = 9%", "bonus 5@7 = 9%"),
-        ("botch x 0,4, bonus x 2", "botch x 0.4"),
-        ("botch x -1", "botch x 0.9"),
-        ("botch = 1/0", "botch = 5%"),
-        ("average = 50%", "mean x 1.1"),
-        ("", "botch x 0.5"),
-        ("9" * 9999, "botch x 0.5"),
+        ("botch twice as often at difficulty 8", "botch @8 x 2"),
+        ("6 dice at difficulty 7 should succeed 80% of the time", "success 6@7 = 80%"),
+        ("1 die at 6 must succeed at least 50% of the time.", "success 1@6 >= 50%"),
+        ("average 6@6 = 3", "mean 6@6 = 3"),
     ],
-    ids=range(19),
 )
-def test_a_mistyped_goal_gets_a_form_that_works(cli, typed, offered):
+def test_a_mistyped_goal_is_offered_in_a_form_that_means_the_same(cli, typed, offered):
     assert fit(cli, typed, fails=True).strip().endswith(f"Try: {offered}")
     assert str(Goal.read(offered, ruleset("newdice"))) == offered
 
 
-def test_a_bare_decimal_is_not_guessed_at(cli):
-    assert "Try: botch = 0.5% or botch = 50%" in fit(cli, "botch = 0.5", fails=True)
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("botch 5@7 = 2", "% sign: 2%."),
+        ("botch = 0.5", "% sign: 0.5% or 50%."),
+        ("botch 5 = 2%", "needs its difficulty"),
+        ("botch 50@7 = 1%", "pools of 1 to 40"),
+        ("botch 0@0 = 1%", "1 to 10"),
+        ("botch -25%", "say =, <="),
+        ("bonus 20% more", "say =, <="),
+        ("botch half the time", "say =, <="),
+        ("botch should not be under 2%", "say =, <="),
+        ("botch 5@7 and 6@7 2%", "say =, <="),
+        ("6 dice should succeed 80% of the time", "starts with"),
+        ("unsuccessful 5@7 = 9%", "starts with"),
+        ("crit 5@7 = 9%", "starts with"),
+        ("botch x 0,4, bonus x 2", "by itself"),
+        ("botch x -1", "more than 0"),
+        ("botch = 1/0", "not a number"),
+        ("mean = 50%", "not a percentage"),
+        ("", "starts with"),
+        ("botch x 2" + " " * 200 + "no", "200 characters"),
+    ],
+    ids=range(19),
+)
+def test_a_goal_whose_meaning_is_in_doubt_gets_its_cause_and_no_guess(typed, cause):
+    with pytest.raises(Refusal, match=cause) as refusal:
+        Goal.read(typed, ruleset("newdice"))
+    assert "Try" not in str(refusal.value)
 
 
 def test_edits_that_were_never_built_are_kept_and_an_import_is_warned_of(cli, tmp_path):

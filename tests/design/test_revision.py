@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -68,6 +71,15 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
     ("name", "typed", "cause"),
     [
         ("newdice", "bad_dise = 2", "no key 'bad_dise'. Did you mean bad_dice?"),
+        ("newdice", "good_dice = 2", "no key 'good_dice'. It has"),
+        ("newdice", "bad_dice = 2 # or 1", "not a whole number"),
+        ("newdice", "BONUS from five", "a whole number"),
+        ("newdice", "description = \ud800", "cannot be shown"),
+        ("newdice", 'description = "\\u001b"', "cannot be shown"),
+        ("newdice", "default_difficulty = 0x" + "f" * 9, "under a million"),
+        ("newdice", "good = " + "[" * 900 + "]" * 900, "quotes or brackets"),
+        ("newdice", "max = 30, " * 41, "the limit is 40"),
+        ("newdice", "bad @8 = 14%, good @8 = 25%, botch @8 x 0.5", "kept: good @8 and bad @8"),
         ("newdice", "port = 1", "no key 'port'. It has bonus_dice"),
         ("newdice", "make it nicer", "offer NAME or reroll on|off"),
         ("newdice", "bad_dice = 2, parameters.bad_dice = 1", "contradicts 'bad_dice = 2'"),
@@ -77,7 +89,7 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
         ("newdice", "waive coverage", "can be waived are botch-by-pool"),
         ("newdice", "BONUS from -1", "BONUS must start above SUCCESS"),
         ("newdice", "BOTCH from -2", "Move where FAILURE starts"),
-        ("newdice", "max = 101", "must be 1 to 100"),
+        ("newdice", "max = 101", "'max = 101': Must be 1 to 100."),
         ("newdice", "bad_dice = 21", "at most 20"),
         ("newdice", "bad @11 = 5%", "1 to 10"),
         ("newdice", "system = v20", "ruleset NAME"),
@@ -86,6 +98,7 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
         ("fs3", "rules.1.when = hits < 0", "never fires"),
         ("fs3", "dice.number = pool * 50", "the limit is 100"),
     ],
+    ids=lambda text: ascii(text[:20]),
 )
 def test_a_bad_change_is_refused_with_its_cause(name, typed, cause):
     with pytest.raises(Refusal) as refusal:
@@ -97,8 +110,9 @@ def test_a_bad_change_is_refused_with_its_cause(name, typed, cause):
 def test_an_imported_table_is_kept_with_its_waivers_until_a_change_needs_the_formula():
     waiving = revised("good @8 = 33%, waive never-easier, waive botch-by-difficulty, waive lift")
     assert waiving.ruleset.table.waived == ("botch-by-difficulty", "never-easier")
+    assert waiving.changed[-1] == "It waives botch-by-difficulty and never-easier."
     imported = replace(ruleset("newdice"), table=replace(waiving.ruleset.table, parameters=None))
-    kept = revised("BONUS from 5, description = Ours", imported)
+    kept = revised("BONUS from 5, description = Ours, botch <= 50%", imported)
     assert (kept.ruleset.table, kept.notes) == (imported.table, [])
     assert "own shape is dropped" in revised("bad_dice = 2", imported).notes[0]
 
@@ -116,3 +130,28 @@ def test_a_repair_takes_the_tables_place_and_a_goal_is_met():
     assert arithmetic.distance_from_storyteller(rows(repaired)) < 0.2
     assert not arithmetic.faults(rows(repaired))
     assert arithmetic.amount(rows(revised("botch 5@7 = 4%").ruleset)[5, 7], "botch") == 0.04
+
+
+def test_a_typed_chance_is_kept_while_a_goal_is_met_and_a_waiver_frees_the_others():
+    waivers = "waive never-easier, waive botch-by-difficulty"
+    after = revised(f"bad @8 = 14%, botch 5@8 = 2%, {waivers}").ruleset
+    assert after.table.parameters.bad[7] == Fraction(14, 100)
+    old, new = rows(ruleset("newdice")), rows(after)
+    assert arithmetic.amount(new[5, 8], "botch") == pytest.approx(0.02, abs=0.00101)
+    assert {key[1] for key in old if old[key] != new[key]} == {8}
+
+
+def test_without_scipy_only_a_goal_is_refused():
+    code = """
+import sys
+sys.modules.update(scipy=None, numpy=None)
+from mushbridge.design.revision import Refusal, revise
+from mushbridge.rulebook.library import Library
+for change in ("bad_dice = 2", "botch x 0.5"):
+    try:
+        print(*revise(Library().load("tinymux"), [change], Library().load).changed)
+    except Refusal as refusal:
+        print(refusal)
+"""
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert said.startswith("bad_dice is 2 (was 3).\nGoals and repairs need SciPy")
