@@ -24,14 +24,17 @@ class Field:
 
 @dataclass(frozen=True)
 class Fieldset:
+    """One that is a `line` reads across as a sentence. Any other with a legend is a grid."""
+
     fields: Sequence[Field]
     legend: str = ""
     about: str = ""
+    line: bool = False
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`download` is a second button, which sends the form elsewhere. `after` stands beside it."""
+    """`after` stands beside the button, and any `download`, which sends the form elsewhere."""
 
     groups: Sequence[Fieldset]
     button: str

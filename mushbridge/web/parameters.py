@@ -1,19 +1,11 @@
-"""The workbench's controls: a box for each of a ruleset's parameters, and menus of goals.
+"""The workbench's controls: a box for each of a ruleset's parameters, and the parts of a goal."""
 
-This has their words, and reads what was typed into them.
-"""
-
-import re
-from dataclasses import dataclass
-from fractions import Fraction
-
-from msgspec import inspect
-
-from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt
-from mushbridge.design.goals import MEAN, SUCCESS
+from mushbridge.design.goals import MEAN, SUCCESS, subjects, tabled_pools
+from mushbridge.design.keys import shown_chance
 from mushbridge.dice.system import DIFFICULTIES
-from mushbridge.rulebook.definition import Definition, read_chance, write_chance
+from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.ruleset import Ruleset
 
 # Named as in the ruleset file, each with its label and what it does.
 COUNTS = {
@@ -55,101 +47,48 @@ CHANCES = {
 }
 PARAMETERS = (*COUNTS, *(f"{kind}_{d}" for kind in CHANCES for d in DIFFICULTIES))
 
+MOST_GOALS = 6
+GOAL_PARTS = ("result", "pool", "at", "relation", "number")
+GOAL_PARAMETERS = tuple(f"{part}_{row}" for row in range(1, MOST_GOALS + 1) for part in GOAL_PARTS)
+_RELATIONS = {"=": "should be", "<=": "at most", ">=": "at least", "x": "multiplied by"}
+_SUBJECTS = {SUCCESS: "One success or more", MEAN: "Successes on average"}
 
-def label(name: str) -> str:
+
+def label(control: str) -> str:
+    name, _, value = control.partition("=")
+    if value:
+        return f"{name.capitalize()} '{excerpt(value, 60)}'"
+    if name in GOAL_PARAMETERS:
+        return f"Goal {name[-1]}"
     return COUNTS[name][0] if name in COUNTS else name.replace("_", " at ").capitalize()
 
 
-def settings(definition: Definition) -> dict[str, str]:
-    """Each parameter, exactly, as a ruleset file would spell it."""
+def key(name: str, ruleset: Ruleset) -> str:
+    """A box's key, as a change gives it."""
+    kind, _, difficulty = name.partition("_")
+    if name in COUNTS:
+        return name
+    # Where a result is called GOOD, `good @8 = 5%` is a goal.
+    return f"{kind}.{difficulty}" if kind in subjects(ruleset) else f"{kind} @{difficulty}"
+
+
+def boxes(definition: Definition) -> dict[str, str]:
+    """Each parameter, as its box shows it."""
     found: dict[str, str] = {}
     for name, value in definition.as_data()["parameters"].items():
         if name in CHANCES:
-            found |= {f"{name}_{d}": each for d, each in zip(DIFFICULTIES, value, strict=True)}
+            found |= {f"{name}_{d}": shown_chance(value[d - 1]) for d in DIFFICULTIES}
         else:
             found[name] = str(value)
     return found
 
 
-def shown(name: str, setting: str) -> str:
-    """A setting as its box shows it. A chance is a percentage, to three places at most."""
-    if name in COUNTS:
-        return setting
-    return f"{float(100 * Fraction(setting)):.3f}".rstrip("0").rstrip(".") + "%"
-
-
-def read(name: str, typed: str, definition: Definition) -> str:
-    """The setting that was typed. A refusal here is short enough to stand under its box."""
-    if not typed:
-        raise Refusal("It is empty.")
-    return _count(name, typed, definition) if name in COUNTS else _chance(typed)
-
-
-def _count(name: str, typed: str, definition: Definition) -> str:
-    system = inspect.type_info(type(definition.parameters))
-    assert isinstance(system, inspect.StructType)
-    (kind,) = (field.type for field in system.fields if field.encode_name == name)
-    kind = kind.types[0] if isinstance(kind, inspect.UnionType) else kind
-    assert isinstance(kind, inspect.IntType)
-    least, most = kind.ge or 0, kind.le or 0
-    if not re.fullmatch(r"[0-9]{1,9}", typed) or not least <= int(typed) <= most:
-        raise Refusal(f"'{excerpt(typed, 20)}' is not a whole number from {least} to {most}.")
-    return str(int(typed))
-
-
-def _chance(typed: str) -> str:
-    try:
-        return write_chance(read_chance(str, typed.replace(",", ".")))
-    except ValueError:
-        if re.fullmatch(r"[0-9]{1,2}([.,][0-9]{1,9})?", typed):
-            raise Refusal(f"For {typed} in a hundred, write {typed}%.") from None
-        raise Refusal(f"'{excerpt(typed, 20)}' is not a chance from 0% to 100%.") from None
-
-
-_MUCH = {
-    "0.25": "a quarter as often",
-    "0.5": "half as often",
-    "0.75": "a quarter less often",
-    "1.25": "a quarter more often",
-    "1.5": "half as often again",
-    "2": "twice as often",
-}
-_SLIGHTLY = {"0.9": "a tenth", "0.95": "a twentieth", "1.05": "a twentieth", "1.1": "a tenth"}
-
-
-@dataclass(frozen=True)
-class Menu:
-    """`choices` has each goal as it would be typed, with the words that the menu shows for it."""
-
-    label: str
-    choices: dict[str, str]
-
-
-def menus(definition: Definition) -> list[Menu]:
-    best, *_, worst = definition.categories * 2
-    subjects = {
-        worst.word.casefold(): (_plural(worst.word), _MUCH),
-        best.word.casefold(): (_plural(best.word), _MUCH),
-        SUCCESS: ("One success or more", _slightly("less often", "more often")),
-        MEAN: ("Successes on average", _slightly("fewer", "more")),
+def goal_menus(ruleset: Ruleset) -> dict[str, tuple[str, dict[str, str]]]:
+    """For each part of a goal but its number, a label, and the words for each choice."""
+    results = {each: _SUBJECTS.get(each, each.capitalize()) for each in subjects(ruleset)}
+    return {
+        "result": ("Result", {"": "(no goal)", **results}),
+        "pool": ("Dice", {"": "any", **{str(n): str(n) for n in tabled_pools(ruleset)}}),
+        "at": ("Difficulty", {"": "any", **{str(d): str(d) for d in DIFFICULTIES}}),
+        "relation": ("Relation", _RELATIONS),
     }
-    return [
-        Menu(label, {f"{subject} x {factor}": words for factor, words in factors.items()})
-        for subject, (label, factors) in subjects.items()
-    ]
-
-
-def reworded(text: str, definition: Definition) -> str:
-    """The text with each quoted goal as its menu shows it. A goal of one's own stays as typed."""
-    for menu in menus(definition):
-        for goal, words in menu.choices.items():
-            text = text.replace(f"'{goal}'", f"“{menu.label}: {words}”")
-    return text
-
-
-def _slightly(down: str, up: str) -> dict[str, str]:
-    return {by: f"{share} {down if float(by) < 1 else up}" for by, share in _SLIGHTLY.items()}
-
-
-def _plural(word: str) -> str:
-    return word.capitalize() + ("es" if word.lower().endswith(("s", "ch", "sh", "x")) else "s")

@@ -1,60 +1,45 @@
-"""What the workbench's address asks for: new parameters, typed or fitted to goals."""
+"""The workbench's form as changes that staff could type in the game, and what those come to."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.design.fit import Unmet, fit, pools_to_build
-from mushbridge.design.goals import Goal, Reached
-from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.design.goals import Goal
+from mushbridge.design.revision import BadChanges, Revision, Unsound, as_rolled, revise
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.dice.systems.nth_die import Zodiac
-from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.checks import FAIRNESS
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.rulebook.table import Table
 from mushbridge.web import parameters
-from mushbridge.web.parameters import COUNTS, PARAMETERS, label, reworded
-from mushbridge.web.query import Query
-
-MOST_GOALS = 6
-
-_TABLE_BUDGET = 12 * ONE_QUERY
-_FIT_BUDGET = 16 * ONE_QUERY
-_TOO_BIG = (
-    "That table would take too long to check here. Use chances with fewer digits, or fewer bonus "
-    "and bad dice."
-)
-_TOO_LONG = (
-    "No table was found for those goals in the time that this site allows. They may conflict. Try "
-    "fewer, or run mushbridge tables fit at the shell."
-)
+from mushbridge.web.parameters import GOAL_PARTS, MOST_GOALS, PARAMETERS
+from mushbridge.web.query import Mistake, Query
 
 
 @dataclass
 class Proposal:
-    """`live` is what players roll, and `base` the parameters behind that.
+    """`changes` has what each control asks for, and `faults` what is wrong with that.
 
-    `faults` says what is wrong under each box, or each goal as it was typed. Any fault also puts
-    a line in `troubles`, and then `definition` is only the base.
+    A control goes by its parameter's name; or, if several share a name, by `name=value`. There is a
+    `revision` unless there is `trouble`. It is `unsound` if it needs a waiver that it lacks.
     """
 
     live: Ruleset
-    base: Definition
-    definition: Definition
-    reached: list[Reached] = field(default_factory=list)
+    changes: dict[str, str] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
-    troubles: list[str] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    trouble: str = ""
+    revision: Revision | None = None
+    unsound: bool = False
 
-    def changed(self) -> dict[str, tuple[str, str]]:
-        """The old and new setting of each parameter that differs."""
-        old, new = parameters.settings(self.base), parameters.settings(self.definition)
-        return {name: (old[name], new[name]) for name in old if old[name] != new[name]}
+    @property
+    def boxes(self) -> dict[str, str]:
+        """What the form shows for the live rules."""
+        return parameters.boxes(as_rolled(self.live).definition)
 
-    def accepted(self) -> Definition:
-        if self.troubles:
-            raise Refusal("\n".join(self.troubles))
-        return self.definition
+    def accepted(self) -> Revision:
+        if not self.revision:
+            raise Refusal(self.trouble)
+        return self.revision
 
 
 # The forms and the report both need it, and fitting is too slow to do twice.
@@ -67,87 +52,67 @@ def adjustable(ruleset: Ruleset) -> bool:
 
 def read(query: Query, live: Ruleset) -> Proposal:
     if query not in _read:
-        # After a rollback, or before a build, the file is not what players are rolling.
-        built = live.table.parameters if live.table else None
-        base = replace(live.definition, parameters=built) if built else live.definition
-        proposal = Proposal(live, base, base)
-        _take_parameters(query, proposal)
+        proposal = Proposal(live)
         _take_goals(query, proposal)
+        _take_boxes(query, proposal)
+        for name in query.several("waive", len(FAIRNESS)):
+            proposal.changes[f"waive={name}"] = f"waive {name}"
+        _work_out(query, proposal)
         _read[query] = proposal
     return _read[query]
 
 
-def _take_parameters(query: Query, proposal: Proposal) -> None:
-    now, changed = parameters.settings(proposal.base), {}
+def _take_goals(query: Query, proposal: Proposal) -> None:
+    goals = {f"goal={text}": text for text in query.several("goal", MOST_GOALS)}
+    for row in range(1, MOST_GOALS + 1):
+        result, pool, at, relation, number = (query.text(f"{part}_{row}") for part in GOAL_PARTS)
+        if result and number:
+            roll = (f" {pool or ''}@{at}" if at else f" {pool or ''}").rstrip()
+            goals[f"number_{row}"] = f"{result}{roll} {relation or '='} {number}"
+        elif result or number:
+            lacking = "number" if result else "result"
+            proposal.unused.append(f"Goal {row} has no {lacking}, so it is left out.")
+    if goals and not proposal.live.table:
+        raise Refusal(f"{proposal.live.name} has no table, so it takes no goals.")
+    if len(goals) > MOST_GOALS:
+        raise Mistake("goal", f"There are {len(goals)}, and the limit here is {MOST_GOALS}.")
+    for control, text in goals.items():
+        # Only a goal may stand here. A repair, for one, is more work than a visitor may ask for.
+        try:
+            goal = Goal.read(text, proposal.live)
+            # The plain spelling has no sign that a game might lack, but it rounds a fraction.
+            proposal.changes[control] = text if "/" in text else str(goal)
+        except Refusal as fault:
+            proposal.faults[control] = str(fault)
+
+
+def _take_boxes(query: Query, proposal: Proposal) -> None:
+    live = proposal.boxes
     for name in PARAMETERS:
-        typed = query.text(name) or ("" if name in query.blanks and name in now else None)
-        if typed is not None and name not in now:
+        typed = query.text(name) or ("" if name in query.blanks and name in live else None)
+        if typed is not None and name not in live:
             raise Refusal(f"{proposal.live.name} has no parameter {name}.")
         # A box that was left alone keeps the exact value that it shows rounded.
-        if typed is None or typed == (was := parameters.shown(name, now[name])):
-            continue
+        if typed is not None and typed != live[name]:
+            proposal.changes[name] = f"{parameters.key(name, proposal.live)} = {typed}"
+
+
+def _work_out(query: Query, proposal: Proposal) -> None:
+    changes, faults = proposal.changes, proposal.faults
+    if not faults:
         try:
-            changed[name] = parameters.read(name, typed, proposal.base)
-        except Refusal as fault:
-            proposal.faults[name] = str(fault)
-            proposal.troubles.append(f"{label(name)}: {fault} It was {was}.")
-    dice, spare = (int((now | changed).get(name, 0)) for name in ("dice", "a"))
-    if "a" in now and dice <= 2 * spare and not proposal.faults.keys() & {"dice", "a"}:
-        too_few = f"Leaving out {spare} at each end takes at least {2 * spare + 1} dice."
-        proposal.faults |= {"dice": too_few, "a": too_few}
-        proposal.troubles.append(f"Dice: {too_few}")
-    if not proposal.troubles:
-        proposal.definition = _revised(proposal.base, changed)
-
-
-def _take_goals(query: Query, proposal: Proposal) -> None:
-    live, goals = proposal.live, {}
-    if (typed := query.several("goal", MOST_GOALS)) and not live.table:
-        raise Refusal(f"{live.name} has no table, so it takes no goals.")
-    for text in typed:
-        try:
-            goals[text] = Goal.read(text, live)
-        except Refusal as fault:
-            proposal.faults[text] = "This cannot be read."
-            proposal.troubles.append(str(fault))
-    if proposal.troubles or not goals:
-        return
-    formula = proposal.definition.parameters
-    assert isinstance(formula, Newdice)
-    try:
-        found = fit(live, list(goals.values()), formula, Budget(_FIT_BUDGET, _TOO_LONG))
-    except Refusal as refusal:
-        blamed = refusal.goals if isinstance(refusal, Unmet) else ()
-        proposal.faults |= {text: "This was not met." for text in goals if goals[text] in blamed}
-        proposal.troubles.append(reworded(str(refusal), proposal.base))
-    else:
-        proposal.definition, proposal.reached = found.ruleset.definition, found.reached
-
-
-def _revised(was: Definition, changed: dict[str, str]) -> Definition:
-    data = was.as_data()
-    values: dict[str, Any] = data["parameters"]
-    for name, value in changed.items():
-        if name in COUNTS:
-            values[name] = int(value)
-        else:
-            kind, _, difficulty = name.partition("_")
-            values[kind] = list(values[kind])
-            values[kind][int(difficulty) - 1] = value
-    if not isinstance(was.parameters, Zodiac):
-        return Definition.read(data)
-    # Zodiac's skills follow from its dice, so a top skill that staff did not set must move too.
-    del data["limits"]["min"], data["limits"]["max"]
-    new = Definition.read(data)
-    top = new.sizes[-1] if was.sizes[-1] == was.parameters.sizes()[-1] else was.sizes[-1]
-    kept = range(max(was.sizes[0], new.sizes[0]), min(top, new.sizes[-1]) + 1)
-    return replace(new, sizes=kept or new.sizes)
-
-
-def build(proposal: Proposal) -> Ruleset:
-    definition, live = proposal.accepted(), proposal.live
-    if not isinstance(formula := definition.parameters, Newdice):
-        return Ruleset("proposed", definition)
-    pools = pools_to_build(live)
-    formula.pay_for_table(pools, Budget(_TABLE_BUDGET, _TOO_BIG))
-    return Ruleset("proposed", definition, Table.build(formula, pools))
+            proposal.revision = revise(proposal.live, [*changes.values()], query.source.ruleset)
+        except Unsound as unsound:
+            proposal.revision, proposal.unsound = unsound.revision, True
+        except BadChanges as bad:
+            faults |= {
+                name: bad.causes[text] for name, text in changes.items() if text in bad.causes
+            }
+            proposal.trouble = bad.shared
+        except Refusal as refusal:
+            proposal.trouble = str(refusal)
+    live = proposal.boxes
+    proposal.trouble = proposal.trouble or "\n".join(
+        f"{parameters.label(name)}: {fault}" + (f" It was {live[name]}." if name in live else "")
+        for name, fault in faults.items()
+    )

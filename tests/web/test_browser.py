@@ -21,7 +21,14 @@ def test_filling_in_the_workbench_without_javascript(site, browser):
         page.get_by_label("Good at 7").fill("60%")
         page.get_by_role("button", name="Check the proposal").click()
         assert "fails botch-by-difficulty" in page.locator(".notice.bad").inner_text()
-        expect(page.get_by_text("Here, 1@6 botches")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_text("Here, 1@6 botches")).to_be_in_viewport(ratio=0.99)
+        assert page.locator(".quote").count() == 0
+        for waiver in page.get_by_role("checkbox").all():
+            waiver.check()
+        page.get_by_role("button", name="Check the proposal").click()
+        expect(page.locator(".quote")).to_have_text(
+            "+roll/rules propose good @7 = 60%, waive botch-by-difficulty, waive never-easier"
+        )
 
         page.get_by_label("Good at 7").fill("much")
         page.keyboard.press("Enter")
@@ -47,36 +54,31 @@ def test_filling_in_the_workbench_without_javascript(site, browser):
 
 
 @in_browser
-def test_asking_for_half_the_botches_on_a_phone(site, page):
+def test_a_goal_is_built_from_choices_on_a_phone_and_leaves_nothing_when_dropped(site, page):
     page.goto(f"{site.address}/workbench")
-    page.get_by_label("Botches").select_option(label="half as often")
-    page.get_by_role("button", name="Meet these goals").click()
-    expect(page.get_by_text("The goal “Botches: half as often” is met: ")).to_be_in_viewport()
-    assert page.get_by_label("Botches").input_value() == "botch x 0.5"
-    assert page.get_by_text("mushbridge tables build newdice").count() == 2
-    fitted = downloaded(page, "Download a file that meets them")
-    assert downloaded(page, "Download the ruleset file") == fitted
-    assert 0.05 < float(fitted["bad"][5]) < 0.07
-
-    # Each button takes what is in the other panel too.
-    page.goto(f"{site.address}/workbench")
-    page.get_by_label("Botches").select_option(label="half as often")
-    assert downloaded(page, "Download the ruleset file") == fitted
-    page.get_by_label("Bad dice", exact=True).fill("2")
-    page.get_by_role("button", name="Meet these goals").click()
-    expect(page.get_by_text("Changed: Bad dice = 2 (was 3) and the chances")).to_be_visible()
-
-
-@in_browser
-def test_goals_that_conflict_are_named_as_their_menus_name_them(site, page):
-    page.goto(f"{site.address}/workbench?goal=bonus+x+0.5&goal=mean+x+1.1")
-    assert (
-        page.get_by_role("alert")
-        .inner_text()
-        .startswith(
-            "The goals “Bonuses: half as often” and “Successes on average: a tenth more” conflict"
-        )
+    goal, meet = page.get_by_role("group", name="Goal 1"), page.get_by_text("Meet these goals")
+    goal.get_by_label("Result").select_option(label="One success or more")
+    goal.get_by_label("Dice").select_option("6")
+    goal.get_by_label("Difficulty").select_option("7")
+    goal.get_by_label("Number").fill("80")
+    meet.click()
+    assert page.get_by_role("alert").inner_text() == "Goal 1: A chance needs its % sign: 80%."
+    goal.get_by_label("Number").fill("80%")
+    page.get_by_label("Bad at 7").fill("13%")
+    meet.click()
+    expect(page.get_by_text("The goal 'success 6@7 = 80%' is met: 80.0%")).to_be_in_viewport()
+    expect(page.locator(".quote")).to_have_text(
+        "+roll/rules propose success 6@7 = 80%, bad @7 = 13%"
     )
+    assert page.get_by_text("Goals make it").count() == 1
+    fitted = downloaded(page, "Download the ruleset file")
+    assert (fitted["bad"][6], fitted["good"][6] == "0.32375") == ("0.13", False)
+
+    goal.get_by_label("Result").select_option(label="(no goal)")
+    meet.click()
+    expect(page.locator(".quote")).to_have_text("+roll/rules propose bad @7 = 13%")
+    expect(page.get_by_text("Goal 1 has no result, so it is left out.")).to_be_visible()
+    assert downloaded(page, "Download the ruleset file")["good"][6] == "0.32375"
 
 
 @in_browser

@@ -4,13 +4,15 @@ from urllib.parse import urlencode
 import icepool
 import pytest
 
+from mushbridge.design.revision import revise, split_changes
+from mushbridge.rulebook.library import Library
 from tests.support import edited_ruleset, ruleset
 
 
 def test_an_untouched_ruleset_passes_and_changes_nothing(site):
     verdict, difference = site.get("/workbench?good_6=40%25&bad_dice=03").notices
     assert verdict == "This proposal passes every check."
-    assert difference == "Changed: nothing. 0 of 400 rolls change."
+    assert difference == "Nothing changes. 0 of 400 rolls change."
 
 
 def test_an_unsound_proposal_names_the_check_and_the_place(site):
@@ -48,22 +50,22 @@ def test_every_mistake_is_named_by_its_label_and_marked_and_kept(site):
     page = site.get("/workbench?good_3=lots&bad_dice=21&good_6=&bad_2=40&good_5=0,45&bonus_dice=5")
     assert page.status == 400
     assert page.notices[0].split("\n") == [
-        "Bad dice: '21' is not a whole number from 0 to 20. It was 3.",
+        "Bad dice: Expected a whole number at most 20. It was 3.",
         "Good at 3: 'lots' is not a chance from 0% to 100%. It was 62.875%.",
-        "Good at 6: It is empty. It was 40%.",
+        "Good at 6: It needs a value. It was 40%.",
         "Bad at 2: For 40 in a hundred, write 40%. It was 10.267%.",
     ]
     marked = {name: box["value"] for name, box in boxes(page).items() if "aria-invalid" in box}
     assert marked == {"bad_dice": "21", "good_3": "lots", "good_6": "", "bad_2": "40"}
     assert boxes(page)["bonus_dice"]["value"] == "5"
-    assert "Good at 5 = 45% (was 47.625%)" in site.get("/workbench?good_5=0,45").notices[1]
+    assert "good @5 is 45% (was 47.625%)" in site.get("/workbench?good_5=0,45").notices[1]
     assert "at least 13 dice" in site.get("/workbench?ruleset=zodiac&a=6").notices[0]
 
 
 def test_sending_the_form_untouched_keeps_the_exact_chances_and_the_description(site):
     sent = urlencode({name: box["value"] for name, box in boxes(site.get("/workbench")).items()})
     assert "bad_1=10.067%25" in sent
-    assert site.get(f"/workbench?{sent}").notices[1] == "Changed: nothing. 0 of 400 rolls change."
+    assert site.get(f"/workbench?{sent}").notices[1] == "Nothing changes. 0 of 400 rolls change."
     file = tomllib.loads(
         site.get(f"/workbench.toml?{sent.replace('bad_dice=3', 'bad_dice=2')}").body
     )
@@ -87,17 +89,17 @@ def test_the_workbench_starts_from_the_live_table_whatever_its_file_says(game, s
     path = game.folder / "rulesets/drift.toml"
     path.write_text(path.read_text().replace("bad_dice = 3", "bad_dice = 2"))
     changed, note = notices()
-    assert (changed, "has not been built" in note) == (
-        "Changed: nothing. 0 of 50 rolls change.",
+    assert (changed, "file are not live" in note) == (
+        "Nothing changes. 0 of 50 rolls change.",
         True,
     )
     (theirs,) = [link for link in game.get("/workbench?ruleset=drift").links if "bad_dice" in link]
-    assert "Bad dice = 2 (was 3). 50 of 50" in game.get(f"/{theirs.split('#')[0]}").notices[1]
+    assert "bad_dice is 2 (was 3). 50 of 50" in game.get(f"/{theirs.split('#')[0]}").notices[1]
     (game.folder / "t.csv").write_text(shell(game.folder, "tables", "export", "drift").stdout)
     shell(game.folder, "tables", "import", "t.csv", "--ruleset", "drift")
-    (imported,) = notices()
-    assert imported.startswith("The live table was imported")
-    assert "nothing" not in imported
+    assert notices() == ["Nothing changes. 0 of 50 rolls change."]
+    assert "The live table was imported" in game.get("/workbench?ruleset=drift").body
+    assert "shape is dropped" in game.get("/workbench?ruleset=drift&bad_dice=1").notices[2]
 
 
 def test_goals_at_fault_are_marked_and_the_work_is_bounded(site):
@@ -108,8 +110,28 @@ def test_goals_at_fault_are_marked_and_the_work_is_bounded(site):
     goals = "&".join(
         f"goal=botch+{n}@7+%3C%3D+{n}%25&goal=botch+@{n}+%3E%3D+9%25" for n in (7, 8, 9)
     )
-    assert "time that this site allows" in site.get(f"/workbench?bad_dice=20&{goals}").notices[0]
+    assert "in the time allowed" in site.get(f"/workbench?bad_dice=20&{goals}").notices[0]
     assert "limit here is 6" in site.get(f"/workbench?{goals}&goal=mean+x+2").notices[0]
+
+
+def test_the_pasted_line_gives_the_table_that_the_page_showed(tmp_path, site_of):
+    (tmp_path / "mushbridge.toml").write_text(
+        '[games.main]\ncommand = "+dice"\n[games.main.limits]\ncharacters = 80\n'
+    )
+    site = site_of(tmp_path)
+    form = "ruleset=tinymux&result_2=botch&at_2=8&relation_2=x&number_2=0,9&bad_8=14,1%25"
+    line = site.get(f"/workbench?{form}").notices[-1]
+    assert line == "+dice/rules/tinymux propose botch @8 x 0.9, bad @8 = 14,1%"
+    pasted = revise(ruleset("tinymux"), split_changes(line.partition("propose")[2]), ruleset)
+    (tmp_path / "shown.toml").write_text(site.get(f"/workbench.toml?{form}").body)
+    assert Library().find(str(tmp_path / "shown.toml")).table == pasted.ruleset.table
+    many = "&".join(f"bad_{d}=1{d - 1}%25" for d in range(1, 11))
+    assert "and the game takes 80." in site.get(f"/workbench?{many}").notices[-1]
+
+
+@pytest.mark.parametrize("goal", ["repair+storyteller", "description+%3D+Mine", "max+%3D+9"])
+def test_a_goals_place_takes_no_other_change(site, goal):
+    assert "A goal starts with" in site.get(f"/workbench?goal={goal}").notices[0]
 
 
 def test_a_download_can_go_live_and_the_site_sees_each_table(game, shell):

@@ -1,6 +1,5 @@
-"""Trying out goals or new parameters: the form, the checks, the effect on players and the file."""
+"""Trying out goals or new parameters: the form, the effect on players, and the line to paste."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,9 +7,8 @@ import tomlkit
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import listed
-from mushbridge.design.fit import pools_to_build
-from mushbridge.dice.systems.newdice import Newdice
-from mushbridge.rulebook.checks import PropertyCheck, check, failures
+from mushbridge.design.revision import Revision
+from mushbridge.rulebook.checks import failures
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.web import parameters, proposal, sizes
@@ -18,7 +16,7 @@ from mushbridge.web.charts import Chart
 from mushbridge.web.forms import Field, Fieldset, Form, Panel
 from mushbridge.web.page import Page
 from mushbridge.web.pages import pools, skills
-from mushbridge.web.parameters import CHANCES, COUNTS, label, menus, reworded, shown
+from mushbridge.web.parameters import CHANCES, COUNTS, MOST_GOALS, label
 from mushbridge.web.proposal import Proposal
 from mushbridge.web.query import Query, address
 from mushbridge.web.report import (
@@ -34,7 +32,6 @@ from mushbridge.web.report import (
 
 _SHIFTS_EACH = 3
 _MEANS_SHOWN = 10
-_OWN_GOALS = 2
 
 
 def _proposal(query: Query) -> Proposal:
@@ -47,28 +44,24 @@ def _proposal(query: Query) -> Proposal:
 
 def _report(query: Query) -> Report:
     asked = _proposal(query)
-    current, proposed = asked.live, proposal.build(asked)
-    findings, difference = check(proposed), compare(current, proposed)
+    revision = asked.accepted()
+    current, proposed = asked.live, revision.ruleset
+    difference = compare(current, proposed)
     charts, figures = _curves(query, {"current": current, "proposed": proposed}, difference)
     checks: list[list[Cell]] = [
         [found.name, Notice("FAILS", "bad"), f"{found.claim} {found.evidence}"]
         if found.faults
         else [found.name, Notice("holds", "good"), found.claim]
-        for found in findings
+        for found in revision.findings
     ]
-    notices = [*_verdict(findings, tabled=proposed.table is not None), *_changes(asked, difference)]
+    notices = [_verdict(asked, revision), *_changes(asked, revision, difference)]
+    if revision.changed and not asked.unsound:
+        notices += _line_to_paste(query, asked)
     tables = [DataTable("Checks", ["Check", "Verdict", "What it means"], checks, wordy=True)]
     links = []
     if current.unbuilt():
-        notices.append(
-            Notice(
-                "This page starts from the live table's parameters. The ruleset's file has others, "
-                "since it has not been built or its table was rolled back."
-            )
-        )
-        settings = parameters.settings(current.definition).items()
-        known = parameters.settings(asked.base)
-        pairs = [("ruleset", current.name), *(pair for pair in settings if pair[0] in known)]
+        written = parameters.boxes(current.definition).items()
+        pairs = [("ruleset", current.name), *(pair for pair in written if pair[0] in asked.boxes)]
         links.append(
             Hyperlink("Try the file's parameters", address("workbench", pairs) + "#result")
         )
@@ -76,43 +69,42 @@ def _report(query: Query) -> Report:
     return Report(title, charts, [*tables, *_shifts(difference), *figures], notices, links)
 
 
-def _verdict(findings: Sequence[PropertyCheck], tabled: bool) -> list[Notice]:
+def _verdict(asked: Proposal, revision: Revision) -> Notice:
     """Each failure comes with its worst case, which would otherwise be far down the page."""
-    if not (broken := failures(findings)):
-        return [Notice("This proposal passes every check.", "good")]
-    then = " It cannot go live unless staff waive what fails." if tabled else ""
+    if not (broken := failures(revision.findings)):
+        return Notice("This proposal passes every check.", "good")
+    then = " To have it all the same, tick what fails under “Waive”." if asked.unsound else ""
     cases = " ".join(f"{found.claim} Here, {found.worst}" for found in broken)
-    return [Notice(f"This proposal fails {listed(f.name for f in broken)}. {cases}{then}", "bad")]
+    return Notice(f"This proposal fails {listed(f.name for f in broken)}. {cases}{then}", "bad")
 
 
-def _changes(asked: Proposal, difference: Difference) -> list[Notice]:
-    changed = asked.changed()
-    # Goals move nearly every chance, so those are not listed one by one.
-    fitted = [name for name in changed if asked.reached and name not in COUNTS]
-    edits = [
-        f"{label(name)} = {shown(name, new)} (was {shown(name, old)})"
-        for name, (old, new) in changed.items()
-        if name not in fitted
-    ]
-    if fitted:
-        edits.append("the chances, as the boxes above now show")
-    table, headline = asked.live.table, difference.headline()
-    said = f"Changed: {listed(edits)}. {headline}"
-    if table and not table.parameters:
-        said = (
-            "The live table was imported, so these parameters do not describe it. "
-            f"{f'Changed: {listed(edits)}. ' if edits else ''}Building from them, {headline}"
-        )
-    elif not edits and difference.added:
-        said = f"The ruleset's file asks for more pools than its live table has. {headline}"
-    met = (f"The goal '{r.goal}' is met: {r.after} (was {r.before})." for r in asked.reached)
-    notices = [Notice(reworded(line, asked.base), "good") for line in met]
-    notices.append(Notice(said))
+def _changes(asked: Proposal, revision: Revision, difference: Difference) -> list[Notice]:
+    met = (f"The goal '{r.goal}' is met: {r.after} (was {r.before})." for r in revision.reached)
+    notices = [Notice(line, "good") for line in met]
+    notices.append(
+        Notice(" ".join([*(revision.changed or ["Nothing changes."]), difference.headline()]))
+    )
     if lost := sorted({attempt.size for attempt in difference.removed}):
         word = sizes.size_word(asked.live)
         which = f"{word} {lost[0]}" if len(lost) == 1 else f"{word}s {lost[0]} to {lost[-1]}"
         notices.append(Notice(f"{which} could no longer be rolled.", "bad"))
-    return notices
+    return [*notices, *map(Notice, revision.notes + asked.unused)]
+
+
+def _line_to_paste(query: Query, asked: Proposal) -> list[Notice]:
+    source, name = query.source, asked.live.name
+    switch = "" if name == source.default else f"/{name}"
+    typed = f"/rules{switch} propose {', '.join(dict.fromkeys(asked.changes.values()))}"
+    if len(typed) > (most := source.limits.characters):
+        too_long = (
+            f"The line to propose this has {len(typed):,} characters, and the game takes {most}. "
+            "Use fewer digits, or make fewer changes at a time."
+        )
+        return [Notice(too_long, "bad")]
+    return [
+        Notice("To propose it, staff paste this line into the game, and may add # and a reason:"),
+        Notice(source.command + typed, "quote"),
+    ]
 
 
 def _curves(
@@ -164,7 +156,7 @@ def _shifts(difference: Difference) -> list[DataTable]:
 def _file(query: Query) -> tuple[str, str]:
     """Made afresh, since the comments in a game's own file are not for the public."""
     asked = _proposal(query)
-    return f"{asked.live.name}.toml", tomlkit.dumps(asked.accepted().as_data())
+    return f"{asked.live.name}.toml", tomlkit.dumps(asked.accepted().ruleset.definition.as_data())
 
 
 def _offered(query: Query) -> list[str]:
@@ -178,67 +170,64 @@ def _form(query: Query, asked: Proposal) -> Form:
 
 
 def _goals(query: Query, asked: Proposal) -> Panel:
-    best, *_, worst = asked.base.categories * 2
-    typed, fields = query.every("goal"), []
-    for menu in menus(asked.base):
-        chosen = next((goal for goal in menu.choices if goal in typed), "")
-        typed = [goal for goal in typed if goal != chosen]
-        choices, fault = [("", "as they fall"), *menu.choices.items()], asked.faults.get(chosen, "")
-        fields.append(Field("select", "goal", menu.label, [chosen], choices, fault=fault))
-    hints = [f"{worst.word.casefold()} 5@7 = 2%", f"{best.word.casefold()} 10@6 <= 50%"]
-    for place, goal in enumerate(typed + [""] * (_OWN_GOALS - len(typed)), 1):
-        label, fault = f"Your own goal {place}", asked.faults.get(goal, "")
-        fields.append(Field("roll", "goal", label, [goal], hint=hints[place > 1], fault=fault))
-    groups = [Fieldset(fields)]
-    return _panel(
-        query,
-        asked,
-        "What do you want?",
-        groups,
-        "Meet these goals",
-        "Download a file that meets them",
-    )
+    """There is a line for each goal so far, and one to spare."""
+    rows = range(1, MOST_GOALS + 1)
+    used = [row for row in rows if query.first(f"result_{row}") or query.first(f"number_{row}")]
+    groups = [_goal(query, asked, row) for row in rows[: max([1, *used]) + 1]]
+    # An address may also give a goal whole.
+    whole = [
+        Field("roll", "goal", "Goal", [text], fault=asked.faults.get(f"goal={text}", ""))
+        for text in query.every("goal")
+    ]
+    after = "Give a chance as 80%. Multiplied by 0.5 is half as often."
+    return Panel([Fieldset(whole), *groups], "Meet these goals", "What do you want?", after=after)
+
+
+def _goal(query: Query, asked: Proposal, row: int) -> Fieldset:
+    fields = []
+    for part, (title, menu) in parameters.goal_menus(asked.live).items():
+        chosen = query.first(name := f"{part}_{row}")
+        # What an address gave is shown even if it is not on the menu, so that it can be mended.
+        choices = menu | ({chosen: menu.get(chosen, chosen)} if chosen else {})
+        fields.append(Field("select", name, title, [chosen], list(choices.items())))
+    name = f"number_{row}"
+    number = Field("roll", name, "Number", [query.first(name)], fault=asked.faults.get(name, ""))
+    return Fieldset([*fields, number], label(name), line=True)
 
 
 def _boxes(query: Query, asked: Proposal) -> Panel:
-    """They show what was typed, so that a mistake can be mended; or what the goals came to."""
+    """They show only what is live or was typed. What goals make of a chance stands beneath it."""
     counts = [Field("hidden", "ruleset", "", [asked.live.name])]
     chances: dict[str, list[Field]] = {kind: [] for kind in CHANCES}
-    fitted = parameters.settings(asked.definition)
-    for name, setting in parameters.settings(asked.base).items():
-        was = shown(name, setting)
+    revision = asked.revision
+    fitted = parameters.boxes(revision.ruleset.definition) if revision and revision.reached else {}
+    for name, was in asked.boxes.items():
         typed = "" if name in query.blanks else query.first(name, was)
-        value = shown(name, fitted[name]) if asked.reached else typed
-        box = Field("short", name, label(name), [value], fault=asked.faults.get(name, ""))
+        box = Field("short", name, label(name), [typed], fault=asked.faults.get(name, ""))
         if name in COUNTS:
             counts.append(replace(box, kind="number", about=COUNTS[name][1]))
-        else:
-            chances[name.partition("_")[0]].append(box)
+            continue
+        if name not in asked.changes and fitted.get(name, was) != was:
+            box = replace(box, about=f"Goals make it {fitted[name]}")
+        chances[name.partition("_")[0]].append(box)
     groups = [
         Fieldset(counts),
         *(Fieldset(boxes, *CHANCES[kind]) for kind, boxes in chances.items() if boxes),
+        Fieldset(_waivers(query, asked)),
     ]
-    return _panel(
-        query, asked, "The parameters", groups, "Check the proposal", "Download the ruleset file"
-    )
+    download = Hyperlink("Download the ruleset file", "workbench.toml")
+    after = "The file is the same proposal, for those who work at the shell."
+    if asked.live.table and not asked.live.table.parameters:
+        after = f"The live table was imported, so these parameters do not describe it. {after}"
+    return Panel(groups, "Check the proposal", "The parameters", download, after)
 
 
-def _panel(
-    query: Query, asked: Proposal, title: str, groups: list[Fieldset], button: str, download: str
-) -> Panel:
-    name, folder = asked.live.name, query.source.library.rulesets
-    commands = ["mushbridge reload"]
-    if isinstance(formula := asked.base.parameters, Newdice):
-        pools = pools_to_build(asked.live)
-        larger = not formula.plain_dice_after and pools > asked.base.sizes[-1]
-        flag = f" --pools {pools}" if larger else ""
-        commands.insert(0, f"mushbridge tables build {name}{flag}")
-    after = (
-        f"Save it as {name}.toml in the game's {folder.name if folder else 'rulesets'} folder. "
-        f"To make it live, run “{'”, then “'.join(commands)}”. "
-        "The file keeps the ruleset's description, so edit that if it no longer holds."
-    )
-    return Panel(groups, button, title, Hyperlink(download, "workbench.toml"), after)
+def _waivers(query: Query, asked: Proposal) -> list[Field]:
+    """A tick for each check that the table fails, or that is ticked already."""
+    table = asked.revision.ruleset.table if asked.revision else None
+    ticked = query.every("waive")
+    names = dict.fromkeys([*ticked, *(table.waived if table and asked.unsound else ())])
+    return [Field("ticks", "waive", "Waive", ticked, [(n, n) for n in names])] if names else []
 
 
 WORKBENCH = Page(
@@ -246,7 +235,7 @@ WORKBENCH = Page(
     "Workbench",
     "Say what you want, or change the parameters, and see what players would meet. Nothing here "
     "touches the game. The address holds the whole proposal, so share it to discuss it.",
-    ("ruleset", "goal", *parameters.PARAMETERS),
+    ("ruleset", "goal", "waive", *parameters.PARAMETERS, *parameters.GOAL_PARAMETERS),
     _report,
     [lambda query: _form(query, _proposal(query))],
     ruleset_file=_file,
