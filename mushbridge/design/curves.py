@@ -5,8 +5,9 @@ polynomial in the difficulty: a low degree keeps the table smooth. For goals abo
 move, with as few others as will keep a harder roll from doing better than an easier one.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,16 +30,19 @@ _SMALLEST = 0.00001
 # A chance this small rounds to nothing on a d1000, so a goal of 0% need go no further.
 _AS_GOOD_AS_NONE = 0.0002
 _FURTHEST = 9.0
-_STEPS = 40
+# From a good guess, a search that has not arrived in a few steps is not going to.
+_STEPS, _STEPS_FROM_A_GUESS = 40, 14
 # What each kind of drift costs, beside a shift of one success in the mean.
 _CATEGORY_COST, _SPREAD_COST, _MOVE_COST = 1.0, 6.0, 0.002
 # How many times more it costs at a difficulty that no goal is about.
 _UNASKED_COST = 10
+# One difficulty's drift is so small a cost that, unscaled, the solver would stop early.
+_LOCAL_SCALE = 100
 # How much worse each difficulty must be than the last, in log-odds, to be so after rounding too.
 _STEP_WORSE = 0.01
 # How far short of its goals and checks a formula may fall, and still be worth judging exactly.
 _NEAR_ENOUGH = 0.003
-_NO_MOVE = 0.002
+_NO_MOVE = 0.001
 _TINY = 1e-300
 
 
@@ -134,42 +138,43 @@ class Search:
         Limits are kept by `margin`, which leaves room for rounding.
         """
         curves = np.polynomial.legendre.legvander(np.linspace(-1, 1, 10), degree).T
-        moves, close = self._solve(curves, margin, self._was, np.ones(10))
+        moves, close = self._solve(curves, margin, partial(self._drift, self._was, np.ones(10)))
         return self._moved(moves), close
 
     def local(self, margin: float) -> tuple[Newdice, bool]:
         """As `smooth`, but it moves as few difficulties as it can, and plays like the formula."""
-        named = np.isin(DIFFICULTIES, [goal.difficulty or 0 for goal in self._goals])
+        named = {goal.difficulty for goal in self._goals if goal.difficulty}
         like = {scores: self._unmoved.of(scores) for scores in self._was}
-        costs = np.where(named, 1, _UNASKED_COST) * 100
+        costs = _LOCAL_SCALE * np.array([1 if d in named else _UNASKED_COST for d in DIFFICULTIES])
 
-        def moving(difficulties: Array, guess: Array | None = None) -> tuple[Array, bool]:
-            return self._solve(np.eye(10)[difficulties], margin, like, costs, guess)
+        def moving(difficulties: Collection[int], guess: Array | None = None) -> tuple[Array, bool]:
+            rows = np.eye(10)[np.isin(DIFFICULTIES, list(difficulties))]
+            return self._solve(rows, margin, partial(self._drift, like, costs), guess)
 
         moves, close = moving(named)
         if close:
             return self._moved(moves), True
-        needed = np.ones(10, dtype=bool)
-        moves, close = moving(needed)
+        # To find what is in the way, all ten are let go, and only the size of their moves counts.
+        weights = np.tile(costs / costs.max(), 2)
+        moves, close = self._solve(np.eye(10), margin, lambda moves: float(weights @ moves**2))
         if not close:
             return self._moved(moves), False
-        # Hold still all that hardly moved, and then each of the rest, the slightest first. Once
-        # one on each side has proved to be needed, so are those that moved more.
-        sizes, failures = np.abs(moves).reshape(2, -1).max(axis=0), 0
-        for held in (sizes < _NO_MOVE, *np.eye(10, dtype=bool)[np.argsort(sizes)]):
-            fewer = named | (needed & ~held)
-            if named.sum() < fewer.sum() < needed.sum() and failures < 2:
-                tried, close = moving(fewer, moves)
-                needed, moves = (fewer, tried) if close else (needed, moves)
-                failures += not close
+        sizes = dict(zip(DIFFICULTIES, np.abs(moves).reshape(2, -1).max(axis=0), strict=True))
+        needed = named | {d for d in DIFFICULTIES if sizes[d] > _NO_MOVE}
+        best, close = moving(needed, moves)
+        moves = best if close else moves
+        # One at the end of a run may have shared a move that the rest could have made alone.
+        for end in sorted(needed - named, key=sizes.__getitem__):
+            if needed - {end} != named and not {end - 1, end + 1} <= needed:
+                fewer, close = moving(needed - {end}, moves)
+                needed, moves = (needed - {end}, fewer) if close else (needed, moves)
         return self._moved(moves), True
 
     def _solve(
         self,
         curves: Array,
         margin: float,
-        like: dict[range | None, Array],
-        costs: Array,
+        cost: Callable[[Array], float],
         guess: Array | None = None,
     ) -> tuple[Array, bool]:
         """The move of each chance, as a sum of `curves`, and whether it is close to the goals."""
@@ -194,12 +199,12 @@ class Search:
         amounts = np.zeros(len(shapes)) if guess is None else shapes @ guess
         if len(shapes):
             amounts = minimize(
-                lambda amounts: self._drift(amounts @ shapes, like, costs),
+                lambda amounts: cost(amounts @ shapes),
                 amounts,
                 method="SLSQP",
                 bounds=[(-_FURTHEST, _FURTHEST)] * len(shapes),
                 constraints=[{"type": "ineq", "fun": lambda amounts: within(amounts @ shapes)}],
-                options={"maxiter": _STEPS, "ftol": 1e-6},
+                options={"maxiter": _STEPS if guess is None else _STEPS_FROM_A_GUESS, "ftol": 1e-6},
             ).x
         moves = np.nan_to_num(amounts) @ shapes
         return moves, bool(within(moves).min() > -_NEAR_ENOUGH)
@@ -230,7 +235,7 @@ class Search:
             self._tried[key] = _Odds(self._formula, self._pools, *self._chances(moves))
         return self._tried[key]
 
-    def _drift(self, moves: Array, like: dict[range | None, Array], costs: Array) -> float:
+    def _drift(self, like: dict[range | None, Array], costs: Array, moves: Array) -> float:
         """How far the table has moved in all that the goals leave free, by each row's `costs`."""
         odds, shifts = self._odds(moves), _MOVE_COST * (moves.reshape(2, -1) ** 2).sum(axis=0)
         for scores, was in like.items():

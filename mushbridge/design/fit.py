@@ -175,11 +175,19 @@ def _forced(old: Newdice, new: Newdice, named: Collection[int], broad: bool) -> 
     ]
     if not (named and moved):
         return ()
-    which = f"{'difficulties' if moved[1:] else 'difficulty'} {listed(moved)}"
+    which = named_difficulties(moved)
+    if broad:
+        return (f"To meet the goals together and pass the checks, {which} moved further.",)
     return (
-        f"The checks forced {which} to move {'further' if broad else 'too'}, "
+        f"The checks forced {which} to move too, "
         "or a harder roll would have done better than an easier one.",
     )
+
+
+def named_difficulties(some: Sequence[int]) -> str:
+    if len(some) == len(DIFFICULTIES):
+        return "every difficulty"
+    return f"{'difficulties' if some[1:] else 'difficulty'} {listed(some)}"
 
 
 def with_formula(text: str, formula: Newdice, why: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.design import keys
-from mushbridge.design.fit import Unmet, fit, formula_of
+from mushbridge.design.fit import Unmet, fit, formula_of, named_difficulties
 from mushbridge.design.goals import Goal, Reached, about_a_result, subjects
 from mushbridge.design.keys import Edit
 from mushbridge.design.repair import repair
@@ -346,7 +346,7 @@ def _describe_table(start: Ruleset, revision: Revision, asked: _Asked) -> None:
         source = next(iter(asked.sources.values()))
         revision.changed.append(f"The table is the nearest sound one to {source.name}.")
     elif asked.goals and moved:
-        where = "every difficulty" if moved == [*DIFFICULTIES] else f"difficulty {listed(moved)}"
+        where = named_difficulties(moved)
         revision.changed.append(f"The table is fitted to the goals, and differs at {where}.")
     if new.parameters and not old.parameters:
         revision.notes.append(

@@ -8,6 +8,7 @@ import pytest
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.design.goals import Goal
+from mushbridge.design.revision import revise
 from tests.design import arithmetic
 from tests.design.arithmetic import COMMON, amount
 from tests.support import edited_ruleset, ruleset
@@ -71,6 +72,13 @@ def test_a_goal_for_one_difficulty_moves_only_those_that_it_must(cli, factor, fo
     assert {key[1] for key in old if old[key] != new[key]} == {8, *forced} == {8, *passed}
     assert re.findall(r"The checks forced difficulty (\d) to move", said) == [*map(str, forced)]
     assert not arithmetic.faults(new)
+
+
+def test_a_goal_that_forces_several_difficulties_leaves_the_rest():
+    """For 40 dice to get a bonus so seldom, difficulty 6 must be harder than 9 now is."""
+    old = ruleset("newdice")
+    new = revise(old, ["bonus @6 <= 85%"], ruleset).ruleset
+    assert {key[1] for key, row in old.rows().items() if new.rows()[key] != row} == {6, 7, 8, 9}
 
 
 def test_botches_can_be_done_away_with(cli):
