@@ -37,7 +37,7 @@ def author(note: str) -> Author:
 
 @contextmanager
 def taking_steps(game: ChosenGame) -> Iterator[tuple[LiveRules, bool]]:
-    """The game's rules, and whether it is being served. If so, this waits for any step to be live."""
+    """The game's rules, and whether it is being served. If so, this waits until a step is live."""
     rules, ledger = LiveRules(game.library), game.config.ledger
     before = rules.recorded().number
     served = next(pulse.beats(ledger), {}).get(game.name)

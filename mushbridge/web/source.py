@@ -9,7 +9,7 @@ from typing import Self
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.files import naming
-from mushbridge.config import Config
+from mushbridge.config import Config, Limits
 from mushbridge.ledger import database
 from mushbridge.ledger.chain import Chain
 from mushbridge.rulebook.library import Library
@@ -41,13 +41,15 @@ class Source:
     game: str
     library: Library
     ledger: Path | None
+    command: str
+    limits: Limits
 
     @classmethod
     def of(cls, config: Config, game: str | None) -> Self:
         name = config.pick(game)
         settings = config.game(name)
         ledger = config.ledger if settings.publish_rolls else None
-        return cls(name, config.library(name), ledger)
+        return cls(name, config.library(name), ledger, settings.command, settings.limits)
 
     @property
     def default(self) -> str:

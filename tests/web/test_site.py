@@ -88,10 +88,10 @@ def test_the_front_page_explains_every_ruleset(site):
         ("/opposed?upto=21", "from 2 to 20"),
         ("/workbench?ruleset=v20", "not v20"),
         ("/workbench?good_6=1.5", "Good at 6: For 1.5 in a hundred"),
-        ("/workbench?bad_dice=21", "Bad dice: '21' is not a whole number from 0 to 20"),
+        ("/workbench?bad_dice=21", "Bad dice: Expected a whole number at most 20"),
         ("/workbench?bad_dice=few", "'few' is not a whole number"),
         ("/workbench?sides=6", "newdice has no parameter sides"),
-        ("/workbench.toml?ruleset=zodiac&a=9", "takes at least 19 dice"),
+        ("/workbench.toml?ruleset=zodiac&a=9", "needs at least 19 dice"),
     ],
     ids=lambda value: value[:40],
 )
