@@ -164,7 +164,7 @@ def about_a_result(typed: str, ruleset: Ruleset) -> bool:
     known = [*_SYNONYMS, *(word for subject in subjects(ruleset) for word in subject.split())]
     words = re.findall(r"\w+", typed[:_LONGEST].casefold())
     named = re.search(rf"\b{_any_of(subjects(ruleset))}", " ".join(words))
-    return bool(named) or any(misspelt(word, known) for word in words)
+    return bool(named) or any(misspelt(word, [each]) for word in words for each in known)
 
 
 def misspelt(word: str, known: Iterable[str]) -> str | None:

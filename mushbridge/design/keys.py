@@ -231,7 +231,7 @@ def _fit_limits(data: Any, was: Definition, edits: Sequence[Edit]) -> None:
 
 def differences(old: Definition, new: Definition) -> list[str]:
     """Each key that differs, in a sentence."""
-    before, after, lines = _named_values(old), _named_values(new), []
+    before, after, lines = _named_values(old, new), _named_values(new, new), []
     for name in before | after:
         was, now = before.get(name, "none"), after.get(name, "none")
         if was == now:
@@ -244,8 +244,14 @@ def differences(old: Definition, new: Definition) -> list[str]:
     return lines
 
 
-def _named_values(definition: Definition) -> dict[str, str]:
-    data = _data(definition)
+def _named_values(definition: Definition, later: Definition) -> dict[str, str]:
+    """A category that is only renamed goes by its `later` word, so that its keys show no change."""
+    data, words = _data(definition), [category.word for category in later.categories]
+    if len(words) == len(data["categories"]):
+        kept = {category.word for category in definition.categories} & set(words)
+        for category, word in zip(data["categories"], words, strict=True):
+            if not kept & {category["word"], word}:
+                category["word"] = word
     named = {
         _name(place, data): json.dumps(value, ensure_ascii=False)
         for place, value in _leaves(data)
@@ -255,7 +261,9 @@ def _named_values(definition: Definition) -> dict[str, str]:
 
 
 def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
-    if isinstance(value, dict | list) and place[-1:] != ("faces",):
+    # A switch is there even if it has no keys.
+    bare_switch = place[-2:-1] == ("switches",) and not value
+    if isinstance(value, dict | list) and not bare_switch and place[-1:] != ("faces",):
         for step, each in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(each, (*place, step))
     else:

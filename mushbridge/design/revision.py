@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from mushbridge.basics.errors import Refusal
+from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.design import keys
 from mushbridge.design.fit import Unmet, fit, formula_of, named_difficulties
@@ -189,7 +190,8 @@ class _Asked:
         except Refusal as refusal:
             # The change itself is quoted, so there is no need to say where in the file it is.
             cause = re.sub(r"^(parameters|limits)(\.\w+)?: ", "", str(refusal))
-            self.causes[typed] = re.sub("^(expected|must)", lambda word: word[0].title(), cause)
+            cause = re.sub("^(?=(is|must) )", "It ", cause)
+            self.causes[typed] = re.sub("^expected", "Expected", cause)
 
     def _take(self, typed: str, text: str) -> bool:
         """Take in any change but a goal."""
@@ -276,6 +278,8 @@ class _Asked:
 
 def _require_working_rules(live: Ruleset, revised: Ruleset) -> None:
     """A fault that the ruleset has already is no reason to refuse another change."""
+    if revised.definition.default_difficulty != live.definition.default_difficulty:
+        revised.settle(Attempt(revised.sizes[-1]))
     if faults := review(revised).faults:
         old = review(live).faults
         if new := [fault for fault in faults if fault not in old]:

@@ -47,6 +47,14 @@ def test_changes_are_parted_only_at_commas_between_them(changes):
         ("newdice", "limits.max=42", "max = 40", "max = 42", "limits.max is 42 (was 40)."),
         ("newdice", "BOTCH.colour = blue", '"red"', '"blue"', 'BOTCH.colour is "blue"'),
         ("newdice", 'botch = ""', "wins =", 'botch = ""\nwins =', 'botch is "" (was none).'),
+        ("newdice", "BONUS.word = CRIT", '"BONUS"', '"CRIT"', "is CRIT, SUCCESS, FAILURE and"),
+        (
+            "fs3",
+            "switches.zz = {}",
+            "[[parameters.d",
+            "switches.zz = {}\n[[parameters.d",
+            "zz is {}",
+        ),
         ("zodiac", "dice = 14", "dice = 12", "dice = 14", "dice is 14 (was 12)."),
         ("d20", "natural one fails = False", "= true", "= false", "fails is false (was true)."),
         ("fs3", "dice.count.hits = face >= 7", ">= 6", ">= 7", 'dice.1.count.hits is "face >= 7"'),
@@ -65,6 +73,7 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
     revision = revised(typed, name)
     assert revision.ruleset == replace(by_hand, name=name)
     assert said in revision.changed[0]
+    assert len(revision.changed) <= 2
 
 
 @pytest.mark.parametrize(
@@ -80,6 +89,9 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
         ("newdice", "good = " + "[" * 900 + "]" * 900, "quotes or brackets"),
         ("newdice", "max = 30, " * 41, "the limit is 40"),
         ("newdice", "bad @8 = 14%, good @8 = 25%, botch @8 x 0.5", "kept: good @8 and bad @8"),
+        ("newdice", "6 dice at 7 should succeed 80% of the time", "Try: success 6@7 = 80%"),
+        ("newdice", "min = 50", "'min = 50': It is more than limits.max."),
+        ("fate", "default_difficulty = 5000", "must be within 1,000"),
         ("newdice", "port = 1", "no key 'port'. It has bonus_dice"),
         ("newdice", "make it nicer", "offer NAME or reroll on|off"),
         ("newdice", "bad_dice = 2, parameters.bad_dice = 1", "contradicts 'bad_dice = 2'"),
@@ -89,7 +101,7 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
         ("newdice", "waive coverage", "can be waived are botch-by-pool"),
         ("newdice", "BONUS from -1", "BONUS must start above SUCCESS"),
         ("newdice", "BOTCH from -2", "Move where FAILURE starts"),
-        ("newdice", "max = 101", "'max = 101': Must be 1 to 100."),
+        ("newdice", "max = 101", "'max = 101': It must be 1 to 100."),
         ("newdice", "bad_dice = 21", "at most 20"),
         ("newdice", "bad @11 = 5%", "1 to 10"),
         ("newdice", "system = v20", "ruleset NAME"),
