@@ -5,12 +5,10 @@ Its section may be left out, `bad @8` is one difficulty's chance, and `none` tak
 The result goes through `Definition.read`, so it is held to all that a file is.
 """
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from msgspec import structs
@@ -23,9 +21,7 @@ from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import DIFFICULTIES, System
 from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.definition import Definition, read_chance, write_chance
-
-# The way to a value, through sections by name and lists by position.
-Place = tuple[str | int, ...]
+from mushbridge.rulebook.differences import Place, as_file, key_name, leaves
 
 _SECTIONS = ("description", "wins", "botch", "parameters", "limits", "categories")
 _LIMITS = ("min", "max", "default_difficulty")
@@ -92,7 +88,7 @@ def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit 
         raise Refusal("It needs a value.")
     if len(rest) > _DEEPEST or not all(rest):
         raise Refusal(f"'{excerpt(key)}' is not a key.")
-    data = _data(definition)
+    data = as_file(definition)
     for step in rest:
         place = _step(data, place, step, definition)
     if place[1:2] == ("version",):
@@ -105,11 +101,6 @@ def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit 
     if counted and new is not None and type(new) is not int:
         raise Refusal(f"'{excerpt(value, 20)}' is not a whole number.")
     return Edit(typed, place, new)
-
-
-def _data(definition: Definition) -> Any:
-    """The file's contents, with lists that can be changed."""
-    return json.loads(json.dumps(definition.as_data()))
 
 
 def _at(data: Any, place: Place) -> Any:
@@ -126,7 +117,7 @@ def _step(data: Any, place: Place, step: str, definition: Definition) -> Place:
         here = []
     if here is None or isinstance(here, dict):
         return (*place, step)
-    name = _name(place, data)
+    name = key_name(place, data)
     if not isinstance(here, list):
         raise Refusal(f"{name} has no parts. Set it whole, as in: {name} = VALUE")
     if place == ("categories",) and (category := _category_place(step, definition)):
@@ -170,7 +161,7 @@ def _value(typed: str, text: bool) -> Any:
         if typed[0] in "\"'[{":
             raise Refusal("Its quotes or brackets are not as a ruleset's file has them.") from None
         return {"true": True, "false": False}.get(typed.casefold(), typed)
-    for _, each in _leaves(value):
+    for _, each in leaves(value):
         if type(each) is int and abs(each) >= _HUGE:
             raise Refusal("A number must be under a million.")
         if isinstance(each, str) and not each.isprintable():
@@ -181,7 +172,7 @@ def _value(typed: str, text: bool) -> Any:
 def edited(definition: Definition, edits: Sequence[Edit]) -> Definition:
     if not edits:
         return definition
-    data = _data(definition)
+    data = as_file(definition)
     # What is taken away goes last, and from the end, so that the other entries keep their numbers.
     removals = {edit.place: edit for edit in edits if edit.value is None}
     last_first = sorted(removals, key=lambda place: [str(s).zfill(3) for s in place], reverse=True)
@@ -227,64 +218,6 @@ def _fit_limits(data: Any, was: Definition, edits: Sequence[Edit]) -> None:
     for key, size in (("min", kept[0]), ("max", kept[-1])):
         if not any(edit.place in (("limits",), ("limits", key)) for edit in edits):
             data["limits"][key] = size
-
-
-def differences(old: Definition, new: Definition) -> list[str]:
-    """Each key that differs, in a sentence."""
-    before, after, lines = _named_values(old, new), _named_values(new, new), []
-    for name in before | after:
-        was, now = before.get(name, "none"), after.get(name, "none")
-        if was == now:
-            continue
-        # A chance is shown exactly only where rounding would hide the change.
-        if re.fullmatch(r"(good|bad) @\d+", name):
-            rounded = shown_chance(json.loads(was)), shown_chance(json.loads(now))
-            was, now = rounded if rounded[0] != rounded[1] else (was, now)
-        lines.append(f"{name} {'' if name.endswith(' from') else 'is '}{now} (was {was}).")
-    return lines
-
-
-def _named_values(definition: Definition, later: Definition) -> dict[str, str]:
-    """A category that is only renamed goes by its `later` word, so that its keys show no change."""
-    data, words = _data(definition), [category.word for category in later.categories]
-    if len(words) == len(data["categories"]):
-        kept = {category.word for category in definition.categories} & set(words)
-        for category, word in zip(data["categories"], words, strict=True):
-            if not kept & {category["word"], word}:
-                category["word"] = word
-    named = {
-        _name(place, data): json.dumps(value, ensure_ascii=False)
-        for place, value in _leaves(data)
-        if (place[0], place[-1]) != ("categories", "word")
-    }
-    return {"The list of results": listed(c.word for c in definition.categories), **named}
-
-
-def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
-    # A switch is there even if it has no keys.
-    bare_switch = place[-2:-1] == ("switches",) and not value
-    if isinstance(value, dict | list) and not bare_switch and place[-1:] != ("faces",):
-        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(each, (*place, step))
-    else:
-        yield place, value
-
-
-def _name(place: Place, data: Any) -> str:
-    """A key, as staff would type it."""
-    match place:
-        case ("parameters", "good" | "bad" as kind, int(entry)):
-            return f"{kind} @{entry + 1}"
-        case ("categories", int(entry), str(key)):
-            word = data["categories"][entry]["word"]
-            return f"{word} from" if key == "at_least" else f"{word}.{key}"
-    steps = place[1:] if place[0] == "parameters" and place[1:] else place
-    return ".".join(str(step + 1) if isinstance(step, int) else step for step in steps)
-
-
-def shown_chance(chance: Fraction | str) -> str:
-    """A percentage, to three places at most."""
-    return f"{float(100 * Fraction(chance)):.3f}".rstrip("0").rstrip(".") + "%"
 
 
 def unknown_key(key: str, name: str, definition: Definition) -> Refusal:

@@ -21,7 +21,7 @@ from mushbridge.rulebook.compare import compare
 from mushbridge.rulebook.history import Proposal, State
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
-from mushbridge.rulebook.rules import Rules
+from mushbridge.rulebook.rules import Rules, choices_made, under
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
 from mushbridge.rulebook.steps import Tables
 from mushbridge.rulebook.worker import Job
@@ -46,11 +46,10 @@ def propose(job: Job) -> Proposal:
     step = proposal.step
     if step.before == step.after:
         raise Refusal("That would change nothing: the rules are so already.")
-    if revision:
-        # It has more to say of its ruleset than the stored versions can.
-        others = (line for line in step.changes if not line.startswith(f"The {name} ruleset "))
-        whose = "" if name == choices.usual else f"Under {name}: "
-        step = structs.replace(step, changes=(*others, *(whose + x for x in revision.changed)))
+    if revision and revision.changed:
+        # It has more to say of its ruleset than the step itself can.
+        lines = under(revision.ruleset.name, choices, revision.changed)
+        step = structs.replace(step, changes=(*choices_made(step.before, step.after), *lines))
     report = _report(job, rules, rules.after(proposal), revision)
     return structs.replace(
         proposal, step=step, typed=job.typed, ruleset=job.ruleset, report=tuple(report)

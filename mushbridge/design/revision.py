@@ -26,6 +26,7 @@ from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.checks import FAIRNESS, PropertyCheck, check, failures
 from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.differences import differences
 from mushbridge.rulebook.review import review
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.rulebook.table import Table
@@ -140,7 +141,7 @@ def revise(
     _require_few(changes)
     live, budget = as_rolled(start), budget or Budget(_EFFORT, _TOO_MUCH)
     asked = _Asked(live, changes, find)
-    changed = keys.differences(live.definition, asked.definition)
+    changed = list(differences(live.definition, asked.definition).values())
     if not live.table:
         revised = Ruleset(live.name, asked.definition)
         _require_working_rules(live, revised)
@@ -350,8 +351,8 @@ def _describe_table(start: Ruleset, revision: Revision, asked: _Asked) -> None:
         source = next(iter(asked.sources.values()))
         revision.changed.append(f"The table is the nearest sound one to {source.name}.")
     elif asked.goals and moved:
-        where = named_difficulties(moved)
-        revision.changed.append(f"The table is fitted to the goals, and differs at {where}.")
+        where, goals = named_difficulties(moved), listed(asked.goals.values())
+        revision.changed.append(f"The table is fitted to {goals}, and differs at {where}.")
     if new.parameters and not old.parameters:
         revision.notes.append(
             "The live table was imported or repaired. This change needs a table made by the "

@@ -200,16 +200,6 @@ def agreed(seen: Any, written: Any, live: Any) -> Any:
     return written if written == live else seen
 
 
-def differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    """Each key of a ruleset's file that differs, with its old value and its new."""
-    for key in old | new:
-        was, now = old.get(key), new.get(key)
-        if isinstance(was, dict) and isinstance(now, dict):
-            yield from differences(was, now)
-        elif was != now:
-            yield key, was, now
-
-
 def kept(folder: Path | None, digest: str) -> Table:
     """A table that has been live."""
     assert folder is not None

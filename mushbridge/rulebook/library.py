@@ -21,6 +21,7 @@ from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook import history, spreadsheet, tablefile
 from mushbridge.rulebook.checks import LATER_CHECKS, require_sound
 from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.differences import differences
 from mushbridge.rulebook.history import TABLE_BYTES, History, State, Version
 from mushbridge.rulebook.journal import earlier_steps
 from mushbridge.rulebook.ruleset import Ruleset
@@ -136,7 +137,7 @@ class Library:
         written, meant = read_definition(self.file(name)), self.definition(name)
         if self.is_shipped(name) or written == meant:
             return None
-        keys = listed(key for key, _, _ in history.differences(written.as_data(), meant.as_data()))
+        keys = excerpt(listed(differences(written, meant)), 200)
         return (
             f"Note: {self.file(name)} differs from the live rules in {keys}, which staff have "
             "since changed or undone. Only what you edit in it from now on is taken. To have those "

@@ -1,7 +1,7 @@
 """A game's rules at one moment, ready to roll; and working out the step to some other rules."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,11 +12,12 @@ from msgspec import structs
 
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Attempt
-from mushbridge.basics.words import dice, excerpt, listed, percent
+from mushbridge.basics.words import dice, listed, percent
 from mushbridge.dice.system import MOST_DICE
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook import history, tablefile
 from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.differences import differences, is_chance
 from mushbridge.rulebook.history import Author, History, Proposal, State, Step, Version
 from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
@@ -137,7 +138,10 @@ class Rules:
         )
         new = {**rulesets, **self.loaded} | {name: rulesets[name] for name in changed}
         effects = islice(_effects(self.loaded, new, before, after), len(_EXAMPLE_SIZES))
-        step = Step(how, by, before, after, tuple(_changes(before, after)), tuple(effects), undoes)
+        changes = [*choices_made(before, after)]
+        for name in changed:
+            changes += _edits(name, self.loaded.get(name), new[name], before, after)
+        step = Step(how, by, before, after, tuple(changes), tuple(effects), undoes)
         tables = {n: tablefile.dump(r.table) for n in rulesets if (r := new[n]) and r.table}
         unread = rulesets.keys() & self.library.files().keys() - self.history.seen.versions.keys()
         return Proposal(step, self.number, tables, {name: self._as_read(name) for name in unread})
@@ -150,20 +154,14 @@ class Rules:
             return Version(self.library.written(name))
 
 
-def _changes(before: State, after: State) -> Iterator[str]:
-    """What a step changes, in sentences for players."""
+def choices_made(before: State, after: State) -> Iterator[str]:
+    """What a step changes besides any ruleset, in sentences for players."""
     if before.usual != after.usual:
         yield f"The usual ruleset is {after.usual} (was {before.usual})."
     if on_offer(before) != on_offer(after):
         yield f"Others on offer: {on_offer(after)} (was {on_offer(before)})."
     if before.reroll != after.reroll:
         yield f"Rerolls are {'on' if after.reroll else 'off'}."
-    for name in before.versions | after.versions:
-        old, new = before.versions.get(name), after.versions.get(name)
-        if old and new:
-            yield f"The {name} ruleset has {listed(_edits(old, new))}."
-        elif after.offered is None and before.offered is None:
-            yield f"The {name} ruleset is {'added' if new else 'taken away'}."
 
 
 def on_offer(state: State) -> str:
@@ -173,14 +171,25 @@ def on_offer(state: State) -> str:
     return listed(others) if others else "none"
 
 
-def _edits(old: Version, new: Version) -> Iterator[str]:
-    if (old.table, old.formula, old.waived) != (new.table, new.formula, new.waived):
-        yield "another table"
-    for key, was, now in history.differences(old.definition, new.definition):
-        if isinstance(was, int | None) and isinstance(now, int):
-            yield f"{excerpt(key)} = {now}" + ("" if was is None else f" (was {was})")
-        elif key not in ("good", "bad") or old.table == new.table:
-            yield f"a change to its {excerpt(key)}"
+def _edits(
+    name: str, old: Ruleset | None, new: Ruleset | None, before: State, after: State
+) -> list[str]:
+    """The same, for one ruleset."""
+    if not old or not new:
+        is_all = before.offered is None and after.offered is None
+        return [f"The {name} ruleset is {'added' if new else 'taken away'}."] * is_all
+    keys = differences(old.definition, new.definition)
+    lines = [line for key, line in keys.items() if not is_chance(key)]
+    if old.table != new.table:
+        lines.append("The table has changed.")
+    return under(name, after, lines)
+
+
+def under(name: str, state: State, lines: Sequence[str]) -> list[str]:
+    """Sentences about a ruleset. The first names it, unless it is the usual one."""
+    if name == state.usual or not lines:
+        return list(lines)
+    return [f"Under {name}: {lines[0]}", *lines[1:]]
 
 
 def _effects(

@@ -2,9 +2,9 @@
 
 from mushbridge.basics.words import excerpt
 from mushbridge.design.goals import MEAN, SUCCESS, subjects, tabled_pools
-from mushbridge.design.keys import shown_chance
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.differences import shown_chance
 from mushbridge.rulebook.ruleset import Ruleset
 
 # Named as in the ruleset file, each with its label and what it does.

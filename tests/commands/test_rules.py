@@ -181,7 +181,7 @@ def test_a_proposal_from_before_another_step_is_worked_out_and_shown_again(stric
     ("typed", "cause"),
     [
         ("propose", "Say what to change"),
-        ("propose botch @8 by half", "cannot read the goal"),
+        ("propose botch @8 by half", "say =, <=, >= or x"),
         ("propose bad_dise = 2", "Did you mean bad_dice?"),
         ("propose ledger = 'elsewhere'", "no key 'ledger'"),
         ("propose approvals = 1", "no key 'approvals'"),
@@ -252,7 +252,7 @@ def test_no_later_build_or_reload_brings_back_what_was_undone(game, cli, tmp_pat
     path.write_text(path.read_text().replace("max = 40", "max = 12"))
     said = cli("tables", "build")
     assert "0 of 120 rolls change" in said
-    assert "differs from the live rules in bad_dice and categories" in said
+    assert "differs from the live rules in bad_dice and BONUS from" in said
     assert game.rules.recorded().loaded["newdice"].table.rows[6, 6] == SHIPPED.rows[6, 6]
 
 
