@@ -173,13 +173,18 @@ def _forced(old: Newdice, new: Newdice, named: Collection[int], broad: bool) -> 
         for d in DIFFICULTIES
         if d not in named and (old.good[d - 1], old.bad[d - 1]) != (new.good[d - 1], new.bad[d - 1])
     ]
-    if not (named and moved):
-        return ()
-    which = named_difficulties(moved)
-    if broad:
+    if named and moved and broad:
+        which = named_difficulties(moved)
         return (f"To meet the goals together and pass the checks, {which} moved further.",)
+    return forced_note(moved if named else [])
+
+
+def forced_note(moved: Sequence[int]) -> tuple[str, ...]:
+    """What staff are told if difficulties that no goal named have moved."""
+    if not moved:
+        return ()
     return (
-        f"The checks forced {which} to move too, "
+        f"The checks forced {named_difficulties(moved)} to move too, "
         "or a harder roll would have done better than an easier one.",
     )
 

@@ -17,7 +17,8 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.design import keys
-from mushbridge.design.fit import Unmet, fit, formula_of, named_difficulties
+from mushbridge.design.bands import has_one_edge, with_edges_moved
+from mushbridge.design.fit import Unmet, fit, forced_note, formula_of, named_difficulties
 from mushbridge.design.goals import Goal, Reached, about_a_result, subjects
 from mushbridge.design.keys import Edit
 from mushbridge.design.repair import repair
@@ -313,6 +314,8 @@ def _fitted(live: Ruleset, revision: Revision, asked: _Asked, budget: Budget) ->
         reached = [Reached.judge(goal, typed, typed) for goal in goals.values()]
         if all(each.met for each in reached):
             return replace(revision, reached=reached)
+    if typed.table and not typed.table.parameters and all(map(has_one_edge, goals.values())):
+        return _with_bands_moved(revision, goals)
     # Goals are measured from what players roll now, at the size that the table will have.
     now = Table({key: live.rows().get(key, row) for key, row in typed.rows().items()})
     kept = [
@@ -340,6 +343,18 @@ def _fitted(live: Ruleset, revision: Revision, asked: _Asked, budget: Budget) ->
     }:
         notes.append(f"Goals count {listed(moved)} by its new results, both before and after.")
     return Revision(fitted, revision.changed, found.reached, found.findings, notes)
+
+
+def _with_bands_moved(revision: Revision, goals: dict[str, Goal]) -> Revision:
+    start = revision.ruleset
+    moved = with_edges_moved(start, [*goals.values()])
+    reached = {text: Reached.judge(goal, start, moved) for text, goal in goals.items()}
+    if missed := {text: each.after for text, each in reached.items() if not each.met}:
+        raise BadChanges({text: f"The nearest table gives {missed[text]}." for text in missed})
+    changed = {key[1] for key, row in moved.rows().items() if row != start.rows()[key]}
+    named = {goal.difficulty for goal in goals.values()}
+    notes = () if None in named else forced_note([d for d in sorted(changed) if d not in named])
+    return Revision(moved, revision.changed, [*reached.values()], [], list(notes))
 
 
 def _describe_table(start: Ruleset, revision: Revision, asked: _Asked) -> None:

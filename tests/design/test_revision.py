@@ -129,6 +129,29 @@ def test_an_imported_table_is_kept_with_its_waivers_until_a_change_needs_the_for
     assert "own shape is dropped" in revised("bad_dice = 2", imported).notes[0]
 
 
+def test_a_goal_on_a_repaired_table_moves_one_edge_and_keeps_its_shape():
+    repaired = revised("repair storyteller").ruleset
+    before = rows(repaired)
+    for subject, at in (("botch", 8), ("bonus", 8)):
+        after = rows(revised(f"{subject} @{at} x 0.9", repaired).ruleset)
+        for pool in range(1, 12):
+            was = arithmetic.amount(before[pool, at], subject)
+            wanted = pytest.approx(was * 0.9, abs=0.001)
+            assert arithmetic.amount(after[pool, at], subject) == wanted
+        assert {key[1] for key in before if before[key] != after[key]} == {at}
+        assert not arithmetic.faults(after)
+    forcing = revised("botch 5@8 = 2%", repaired)
+    after = rows(forcing.ruleset)
+    assert [d for d in range(1, 8) if arithmetic.amount(before[5, d], "botch") > 0.02] == [5, 6, 7]
+    assert "The checks forced difficulties 5, 6 and 7 to move" in forcing.notes[0]
+    for (pool, difficulty), row in before.items():
+        was, is_bound = arithmetic.amount(row, "botch"), pool >= 5 and difficulty <= 8
+        now = arithmetic.amount(after[pool, difficulty], "botch")
+        assert now == (min(was, 0.02) if is_bound else was)
+    with pytest.raises(Refusal, match="The nearest table gives"):
+        revised("botch 5@7 = 2%, botch 6@7 = 9%", repaired)
+
+
 def test_it_starts_from_the_live_table_and_not_the_file():
     formula = revised("bad_dice = 2").ruleset.table.parameters
     live = replace(ruleset("newdice"), table=Table.build(formula, 12))

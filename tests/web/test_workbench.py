@@ -100,6 +100,11 @@ def test_the_workbench_starts_from_the_live_table_whatever_its_file_says(game, s
     assert notices() == ["Nothing changes. 0 of 50 rolls change."]
     assert "The live table was imported" in game.get("/workbench?ruleset=drift").body
     assert "shape is dropped" in game.get("/workbench?ruleset=drift&bad_dice=1").notices[2]
+    goal = "ruleset=drift&goal=botch+x+0.5"
+    assert not any("dropped" in notice for notice in game.get(f"/workbench?{goal}").notices)
+    assert (
+        game.get(f"/workbench.toml?{goal}").body != game.get("/workbench.toml?ruleset=drift").body
+    )
 
 
 def test_goals_at_fault_are_marked_and_the_work_is_bounded(site):

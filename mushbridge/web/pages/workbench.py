@@ -7,7 +7,8 @@ import tomlkit
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import listed
-from mushbridge.design.revision import Revision
+from mushbridge.design.fit import formula_of
+from mushbridge.design.revision import Revision, revise
 from mushbridge.rulebook.checks import failures
 from mushbridge.rulebook.compare import Difference, compare
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name
@@ -156,7 +157,12 @@ def _shifts(difference: Difference) -> list[DataTable]:
 def _file(query: Query) -> tuple[str, str]:
     """Made afresh, since the comments in a game's own file are not for the public."""
     asked = _proposal(query)
-    return f"{asked.live.name}.toml", tomlkit.dumps(asked.accepted().ruleset.definition.as_data())
+    live, revision = asked.live, asked.accepted()
+    if live.table and not live.table.parameters and revision.reached:
+        # A file can hold only a formula, so it gets the one that meets the goals.
+        start = replace(live, table=replace(live.table, parameters=formula_of(live)))
+        revision = revise(start, [*asked.changes.values()], query.source.ruleset)
+    return f"{live.name}.toml", tomlkit.dumps(revision.ruleset.definition.as_data())
 
 
 def _offered(query: Query) -> list[str]:
