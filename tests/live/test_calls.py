@@ -228,6 +228,25 @@ async def test_each_call_gets_one_callback_under_kills_cut_links_and_a_restart(g
     assert statuses.keys() >= {"ok", "lost"}
 
 
+@ensureDeferred
+async def test_a_call_that_a_crash_brings_back_is_not_said_to_have_rolled_nothing(own_server, game):
+    await game.start()
+    forge = await Forge().set_up(game)
+    await game.wizard.run(["@admin fork_dump=no", f"&DONE {forge.dbref}=&TOLD me=%1: %6"])
+    # The save comes after the call is on its shelf, and before the round that sends it.
+    game.wizard.send(f"@wait 0={{think u({forge.dbref}/GO,*Ann,/room 6,x);@dump}}")
+    await forge.ann.sees("Ann (rolled by Forge) rolls")
+    await game.daemon.stop()
+    game.server.kill()
+    game.server.start()
+    await game.enter_as_wizard()
+    told = await game.until(f"[get({forge.dbref}/TOLD)]", bool)
+    # TinyMUX 2.13 saves as it goes, and so has forgotten nothing.
+    assert told.startswith(("lost: The game lost track of the call. If it was rolled", "ok"))
+    await game.wizard.think(f"[u({forge.dbref}/GO,*Ann,6,x)]")
+    await game.until(f"[get({forge.dbref}/TOLD)]", lambda told: told.startswith("offline"))
+
+
 @pytest.mark.parametrize(
     "settings", [(), ("function_invocation_limit 2500",)], ids=["stock", "low"]
 )

@@ -13,7 +13,7 @@ from mushbridge.delivery.machine import Delivery
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import EVERYONE, STAFF
-from tests.live.harness import BRIDGE, until
+from tests.live.harness import BRIDGE, PASSWORD, until
 from tests.live.hostile import hostile_texts
 from tests.support import shipped_rules
 
@@ -79,3 +79,64 @@ async def test_a_fault_is_logged_and_the_bridge_carries_on(
     ann.roll()
     await until(lambda: len(ann.results()) == len(ann.sent))
     assert len(logged) == 1
+
+
+DOWN, BACK = "<Dice> The dice are down", "<Dice> The dice are back"
+
+
+async def swept(game):
+    """Wait for the object's next sweep, and for all that it says."""
+    due = await game.until(f"[get({BRIDGE}/DUE)]", lambda due: due != "0")
+    await game.until(f"[get({BRIDGE}/DUE)]", lambda later: later != due)
+    await game.drain()
+
+
+async def backdate(game, seconds):
+    """As if the daemon had been silent for so much longer."""
+    for name in ("BEAT", "AWAY"):
+        await game.store(BRIDGE, name, f"[max(sub(0[get({BRIDGE}/{name})],{seconds}),0)]")
+
+
+def told(client, what):
+    return sum(line.startswith(what) for line in client.lines)
+
+
+@ensureDeferred
+async def test_staff_hear_that_the_dice_are_down_and_back_though_nobody_rolls(game):
+    ann, wizard = await game.player("Ann"), game.wizard
+    await game.start()
+    await game.daemon.stop()
+    await backdate(game, 25)
+    await swept(game)
+    await game.start()
+    assert told(wizard, "<Dice>") == 0, "a quick restart made a noise"
+
+    game.daemon.kill()
+    await backdate(game, 50)
+    await wizard.sees(DOWN)
+    await wizard.run([f"@pcreate Wiz={PASSWORD}", "@set *Wiz=royalty"])
+    game.made.append("Wiz")
+    later = await game.log_in("Wiz")
+    await later.sees(DOWN)
+    await swept(game)
+    await game.start()
+    await later.sees(BACK)
+    await game.drain()
+    assert [told(each, what) for each in (wizard, later) for what in (DOWN, BACK)] == [1] * 4
+    assert told(ann, "<Dice>") == 0
+
+
+@ensureDeferred
+async def test_the_watch_goes_on_after_the_game_has_been_down(own_server, game):
+    await game.start()
+    game.daemon.kill()
+    await backdate(game, 3600)
+    game.wizard.send("@shutdown")
+    await until(lambda: game.server.process.poll() is not None)
+    game.server.kill()
+    game.server.start()
+    await game.enter_as_wizard()
+    await swept(game)
+    assert told(game.wizard, DOWN) == 0, "the daemon was given no time to come back"
+    await backdate(game, 50)
+    await game.wizard.sees(DOWN)
