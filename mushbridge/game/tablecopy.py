@@ -65,7 +65,7 @@ class TableCopy:
             colours=colours,
             most_offline=offline if game.offline_rolls and offline >= sizes[0] else 0,
             difficulty=ruleset.definition.default_difficulty,
-            longest_reason=game.limits.reason,
+            longest_reason=min(game.limits.reason, game.limits.characters - len("100 @ 10 # ")),
             ruleset=ruleset.name,
             table=table.digest[:12],
             rules=ruleset.digest[:12],

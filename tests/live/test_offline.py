@@ -1,10 +1,11 @@
 """Rolls that the game makes by itself while the daemon is away."""
 
+import random
 import re
 
 from pytest_twisted import ensureDeferred
 
-from tests.live.harness import BRIDGE, until
+from tests.live.harness import BRIDGE, PASSWORD, until
 from tests.live.hostile import hostile_texts
 from tests.live.test_rolls import BANDS
 from tests.live.test_spoilers import BURN
@@ -14,6 +15,46 @@ from tests.support import edited_ruleset
 
 async def unthrottled(game):
     await game.wizard.run([f"&PACE {BRIDGE}=0 1"])
+
+
+async def all_shown(game):
+    await game.drain()
+    await game.until(f"[get({BRIDGE}/KEPT.NEW)]", lambda unshown: not unshown)
+    await game.drain()
+
+
+async def paint_a_reason(game, player):
+    """Rolls with a short reason that colour makes 5 KB long, in each server's way."""
+    two = {
+        "tinymux": "[ansi(hu<#123456>/<#654321>,a)][ansi(i<#abcdef>/<#fedcba>,b)]",
+        "pennmush": "[ansi(hu#123456!#654321,a)][ansi(i#abcdef!#fedcba,b)]",
+        "rhostmush": "[ansi(hufrB,a)][ansi(hufgR,b)]",
+    }[game.dialect.key]
+    size = int(await game.wizard.think(f"[u({BRIDGE}/BYTES,{two})]"))
+    await game.store(f"*{player.name}", "PAINTED", f"[repeat({two},{min(5000 // size, 100)})]")
+    await game.wizard.run([f"@force *{player.name}=+roll 6 # [get(*{player.name}/PAINTED)]"])
+    await game.drain()
+
+
+def awkward_rolls(dialect, count):
+    """Rolls that the game can make by itself but for a detail, most often the reason's end."""
+    chance = random.Random(10)
+    pools = ["6"] * 30 + ["0", "06", "40", "41", "6@0", "6 @ 10", "6@11", "6@", "6 6"]
+    openings = ["=", "=", "=", " = ", "=1=", " /", "/", " "]
+    words = "Bob bob BOB Nobody me job JOB job5 jobs 5 and a O'Neil Mary_Ann private priv".split()
+    words += ["staff", "blind", "Mary Ann", "é", "x" * 195, "%cr" * 70]
+    joints = [" ", " ", " ", ", ", ",", " and ", ".", "'", "-", "/"]
+    ends = [""] * 12 + [".", "...", "'", " ,", "!", "\xa0"]
+    if dialect.encoding == "utf-8":
+        words += ["e\u0301" * 110]
+        ends += ["\u202e", "\u2028"]
+    rolls = ["6 # spy0=job 5"]
+    for number in range(1, count):
+        first, *others = chance.choices(words, k=chance.choice([1, 1, 1, 2, 2, 3, 6]))
+        ending = first + "".join(chance.choice(joints) + word for word in others)
+        reason = f"spy{number}{chance.choice(openings)}{ending}{chance.choice(ends)}"
+        rolls.append(f"{chance.choice(pools)} # {reason}")
+    return rolls
 
 
 @ensureDeferred
@@ -147,8 +188,7 @@ async def test_one_player_cannot_fill_the_shelf_or_hide_anothers_roll(game):
             await eve.run(["@dolist lnum(10)=@trigger me/FLOOD"])
             await game.drain()
     await eve.sees("The dice are offline. Nothing was rolled")
-    await game.until(f"[get({BRIDGE}/KEPT.NEW)]", lambda unshown: not unshown)
-    await game.drain()
+    await all_shown(game)
     assert 100 < len(eve.results()) < 330
     await game.thing(
         "Trap",
@@ -176,3 +216,56 @@ async def test_a_config_that_does_not_ask_for_them_refuses_until_it_does(game):
     await switched(game, before)
     await game.daemon.stop()
     assert ", offline)" in await ann.ask("+roll 6")
+
+
+@ensureDeferred
+async def test_a_list_that_one_player_has_filled_blocks_nobody(game):
+    await unthrottled(game)
+    eve, bob = await game.player("Eve"), await game.player("Bob")
+    for _ in range(12):
+        await bob.sees(bob.roll())
+    await paint_a_reason(game, eve)
+    await eve.run(["+roll 6"] * 64)
+    await all_shown(game)
+    assert "Bob rolls" in await bob.ask("+roll 6")
+    # Where BEFORE throws some of her rolls away, a player can choose which lists the rest go in.
+    store = "*DiceBotKeeper" if game.dialect.key == "rhostmush" else BRIDGE
+    count = int(await game.wizard.think(f"[get({BRIDGE}/KEPT.COUNT)]"))
+    for name in (f"KEPT.{(count + ahead) % 64}" for ahead in (1, 2, 3)):
+        await game.store(store, name, f"[repeat(x,7000)][get({store}/{name})]")
+    assert "Bob rolls" in await bob.ask(f"+roll 6 # {'x' * 200}")
+    await game.start()
+    await game.quiet()
+    assert len(await game.ledger()) == len(bob.results()) + len(eve.results())
+
+
+@ensureDeferred
+async def test_whatever_is_refused_online_is_refused_offline(game):
+    await game.wizard.run([f"&TO.JOB {BRIDGE}=null(x)"])
+    for name in ("Bob", "O'Neil", "Mary_Ann"):
+        await game.wizard.run([f"@pcreate {name}={PASSWORD}"])
+        game.made.append(name)
+    typed = awkward_rolls(game.dialect, 300)
+
+    async def rolled(names):
+        """Each player has a burst of commands for a part of them."""
+        shown = set()
+        for place, name in enumerate(names):
+            await game.enter_as_wizard()
+            player = await game.player(name)
+            await player.run([f"+roll {text}" for text in typed[place :: len(names)]])
+            await (all_shown(game) if game.daemon.process.poll() is not None else game.quiet())
+            game.clients.remove(player)
+            player.session.close()
+            assert not any("took too long" in line for line in player.lines)
+            numbers = re.findall(r"\) - spy(\d+)", "".join(player.results()))
+            shown |= {typed[int(number)] for number in numbers}
+        return shown
+
+    await game.start(limits={"burst": 1000})
+    online = await rolled(["Ann", "Bea", "Cat", "Dot"])
+    await game.daemon.stop()
+    offline = await rolled(["Eve", "Fay", "Gil", "Hal"])
+    assert sorted(offline - online) == []
+    assert typed[0] not in online
+    assert 50 < len(offline) <= len(online) < 225
