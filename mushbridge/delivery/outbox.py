@@ -3,6 +3,9 @@
 The link is shared by bytes. Each parcel is given a *turn*: where the link has got to, plus all that
 its asker has waiting before it, plus its own size. The earliest turns go first, so one small reply
 passes any number of other players' big ones. Rolls have a lane of their own, ahead of reports.
+
+A listener can use up the game's function calls, and so end a batch at any item that it hears. The
+asker of that item then goes last in each batch, until they have nothing waiting.
 """
 
 from collections import Counter
@@ -73,6 +76,12 @@ class _Lane:
         heappush(self.waiting, (parcel.turn, parcel.arrival, parcel))
         self.bytes[parcel.queue] += parcel.item.size
 
+    def push_again(self, parcel: Parcel) -> None:
+        """The link did not get as far as this parcel after all."""
+        self._reached = min(self._reached, parcel.turn)
+        self._last_turns[parcel.queue] = max(self._last_turns.get(parcel.queue, 0), parcel.turn)
+        self.push(parcel)
+
     def take(self, board: Callable[[Parcel], bool], most: int = -1) -> list[Parcel]:
         taken: list[Parcel] = []
         while self.waiting and len(taken) != most:
@@ -94,6 +103,8 @@ class Outbox:
     def __init__(self) -> None:
         self._rolls, self._reports = _Lane(), _Lane()
         self._passed_over = 0
+        # How many batches have ended at each queue's parcels, since it was last empty.
+        self._ended: Counter[str] = Counter()
         self.hurried = 0
 
     def __len__(self) -> int:
@@ -103,23 +114,37 @@ class Outbox:
         return self._reports.bytes[queue]
 
     def put(self, parcel: Parcel) -> None:
+        if not (self._rolls.bytes[parcel.queue] or self._reports.bytes[parcel.queue]):
+            del self._ended[parcel.queue]
         self._lane(parcel).give_turn(parcel)
-        self.put_back([parcel])
+        self._lane(parcel).push(parcel)
+        self.hurried += not parcel.unhurried
 
     def put_back(self, parcels: list[Parcel]) -> None:
         """Return parcels that were taken and not delivered. They keep their turns."""
         for parcel in parcels:
-            self._lane(parcel).push(parcel)
+            self._lane(parcel).push_again(parcel)
             self.hurried += not parcel.unhurried
 
+    def set_back(self, queue: str) -> bool:
+        """A batch ended early at a parcel from this queue. True if more of its parcels wait."""
+        waiting = (parcel for *_, parcel in (*self._rolls.waiting, *self._reports.waiting))
+        theirs = [parcel for parcel in waiting if parcel.queue == queue]
+        for parcel in theirs:
+            self.hurried -= not parcel.unhurried
+            parcel.unhurried = True
+        if theirs:
+            self._ended[queue] += 1
+        return bool(theirs)
+
     def take(self, board: Callable[[Parcel], bool]) -> list[Parcel]:
-        """Those that `board` accepts, in the order that they were put in."""
+        """Those that `board` accepts, in the order that they were put in unless set back."""
         is_overdue = self._passed_over >= _MOST_PASSED_OVER
         overdue = self._reports.take(board, most=1) if is_overdue else []
         rolls = self._rolls.take(board)
         reports = overdue + self._reports.take(board)
         self._passed_over = 0 if reports or not self._reports.waiting else self._passed_over + 1
-        taken = sorted(rolls + reports, key=lambda parcel: parcel.arrival)
+        taken = sorted(rolls + reports, key=lambda each: (self._ended[each.queue], each.arrival))
         self.hurried -= sum(not parcel.unhurried for parcel in taken)
         return taken
 

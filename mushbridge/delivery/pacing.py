@@ -29,12 +29,21 @@ _PLENTY, _RESERVE = 0.7, 0.2
 # Answers to code that calls in a loop wait a moment for company. Those that have it may use the
 # burst until players' results are held back by a sixth of a second.
 _GATHER_SECONDS, _HALF_BATCH, _BULK_SCARCITY = 0.03, FULL_BATCH // 2, 0.4
+# Between these scarcities the wait of unhurried parcels grows to its longest. So it settles at
+# whatever the quota can pay for, and while anyone else's wait is still too short to notice.
+_SLOWING_FROM, _SLOWEST_AT = 0.1, 0.3
 
 # An answer costs one more request for each this many bytes.
 BYTES_A_REQUEST = 500
+# One that uses up a batch's function calls costs this many more. That is enough to stop its asker
+# from making requests faster than they can be shown.
+_REQUESTS_A_BATCH = 2
 # How many batches one player may call for at once, and each second, for each request allowed. Were
 # it one a second, a single player could keep a stock game's quota from ever refilling.
-_BATCH_BURST, _BATCH_RATE = 1.5, 0.4
+_BATCH_BURST, _BATCH_RATE = 1.5, 0.6
+# That burst is for a flurry. One who goes on for longer keeps only a share of it, or a few such
+# players would have emptied the game's quota between them before any was slowed.
+_FLURRY_SECONDS, _LASTING_SHARE = 5, 1 / 8
 # The same for seconds of the daemon's time, and for bytes of the ledger. On stock limits that is
 # 5 s and then a tenth of a core, and 20 MB and then 43 MB a day.
 _TIME_BURST, _TIME_RATE = 0.25, 0.1
@@ -102,7 +111,8 @@ class Pace:
         elif waiting >= _HALF_BATCH:
             gap = 0 if scarcity < _BULK_SCARCITY else 1 / allowance.per_second + _GATHER_SECONDS
         else:
-            gap = _GATHER_SECONDS if scarcity < _BULK_SCARCITY / 2 else UNHURRIED_SECONDS
+            share = (scarcity - _SLOWING_FROM) / (_SLOWEST_AT - _SLOWING_FROM)
+            gap = max(min(share, 1) * UNHURRIED_SECONDS, _GATHER_SECONDS)
         return max(self._sent_at + gap - now, (1 - left) / allowance.per_second, 0)
 
 
@@ -113,6 +123,8 @@ class _Account:
     time: Allowance
     disk: Allowance
     told_at: float = float("-inf")
+    # When it last had all its batches.
+    busy_since: float = 0
 
     def is_idle(self, now: float) -> bool:
         allowances = (self.allowance, self.batches, self.time, self.disk)
@@ -135,7 +147,12 @@ class Throttle:
         """For a reply, or for one trip to the game on the way to it."""
         account = self._account(player)
         account.allowance.charge(answer_bytes // BYTES_A_REQUEST, now)
+        if account.batches.left(now) == account.batches.burst:
+            account.busy_since = now
         account.batches.charge(1, now)
+
+    def charge_calls(self, player: str, now: float) -> None:
+        self._account(player).allowance.charge(_REQUESTS_A_BATCH, now)
 
     def charge_work(self, player: str, cost: Cost, now: float) -> None:
         account = self._account(player)
@@ -151,7 +168,10 @@ class Throttle:
     def is_heavy(self, player: str, now: float) -> bool:
         account = self._account(player)
         is_low = account.allowance.left(now) < account.allowance.burst / 2
-        return is_low or account.batches.left(now) < 0
+        used = 1 - account.batches.left(now) / account.batches.burst
+        return is_low or used > (
+            _LASTING_SHARE if now > account.busy_since + _FLURRY_SECONDS else 1
+        )
 
     def should_tell(self, player: str, now: float) -> bool:
         """One notice a second covers all of a player's refused requests."""

@@ -32,6 +32,7 @@ from mushbridge.game.dialect import Dialect
 from mushbridge.ledger.records import Records
 from mushbridge.protocol import version1
 from mushbridge.protocol.hooks import Hook
+from mushbridge.protocol.layouts import MORE_AFTER_A_CUT
 from mushbridge.protocol.messages import (
     NOBODY,
     PAGE,
@@ -292,6 +293,12 @@ class OpenRequests:
         if parcels and not done:
             self._too_costly(parcels[0], now)
         self.outbox.put_back(parcels[max(done, 1) :])
+        if 0 < done < len(parcels):
+            # Something that heard one item used up the function calls.
+            more = 0 if self.abilities.outdated else MORE_AFTER_A_CUT
+            heard = parcels[max(done - 1 - more, 0)].queue
+            if self.outbox.set_back(heard):
+                self.throttle.charge_calls(heard, now)
         self._give_up_on_hooks(now)
 
     def _give_up_on_hooks(self, now: float) -> None:

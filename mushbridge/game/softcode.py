@@ -28,6 +28,7 @@ _WRITING = re.compile(r"(write|list) (\w+):(.+)")
 _LAYOUTS = {name.lower(): each for name, each in vars(layouts).items() if isinstance(each, Layout)}
 _FROM_THE_PROTOCOL = {
     "version": str(layouts.VERSION),
+    "more after a cut": str(layouts.MORE_AFTER_A_CUT),
     "hook digits": "".join(f"[gt(strlen(v({hook})),0)]" for hook in ANNOUNCED),
     "hook names": " ".join(hook for hook in Hook if hook not in (Hook.TO, Hook.OK)),
     **{f"kind {name}": layout.kind for name, layout in _LAYOUTS.items() if layout.kind},

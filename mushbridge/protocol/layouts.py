@@ -111,6 +111,8 @@ REPORT = Layout(
 BATCH = Layout("^", v1="name highest settled online daemon", v2="spare")
 ITEM = Layout("^", v1="kind ticket")
 NO_TICKET = "0.0"
+# Where an item uses up the function calls, the object gets through this many more. Since version 3.
+MORE_AFTER_A_CUT = 4
 
 # A reply. Its `text` is for `people` and the `room`. `others` are told `aside` instead, and
 # `closers` are told `closing` afterwards. A roll's own fields are there only if a hook needs them.

@@ -87,3 +87,40 @@ def test_a_gm_can_roll_for_twenty_every_twenty_seconds_all_evening():
         # More than initiative for twenty sheets takes.
         throttle.charge_work("Gm", events.Cost(seconds=0.2, stored=20_000), now)
         assert not throttle.overdrawn("Gm", now)
+
+
+def play(world, seconds, plan, hooks=frozenset()):
+    """Each player in the plan makes so many rolls every so many seconds. Gives their waits."""
+    start, asked = world.now, {name: [] for name in plan}
+    moments = (
+        (place / 2 + turn * every, name, rolls)
+        for place, (name, (rolls, every)) in enumerate(plan.items())
+        for turn in range(int(seconds / every))
+    )
+    for moment, name, rolls in sorted(moments):
+        world.run(start + moment - world.now)
+        asked[name] += [world.game.ask(name, "6", hooks=hooks) for _ in range(rolls)]
+    world.run(40)
+    assert all(rolled(theirs) == theirs for name, theirs in asked.items() if name != "Eve")
+    return {name: max(each.waited for each in theirs) for name, theirs in asked.items()}
+
+
+@pytest.mark.parametrize(
+    ("version", "overheard"), [(3, {"Eve"}), (3, {"Eve", "Ann"}), (2, {"Eve"})]
+)
+def test_a_listener_that_ends_batches_keeps_no_bystander_waiting(version, overheard):
+    world = World()
+    world.game.version, world.game.overheard = version, overheard
+    waits = play(world.connect().run(1), 220, {"Ann": (1, 1.7), "Eve": (20, 22)})
+    assert waits["Ann"] < 0.5
+    assert waits["Eve"] < 30, "her rolls pile up without end"
+
+
+def test_where_each_roll_takes_two_commands_the_busy_wait_two_seconds_and_others_less(world):
+    world.game.hooks_answer, before = True, frozenset({"BEFORE"})
+    busy = dict.fromkeys(("Bob", "Cat", "Dot", "Fay"), (1, 2))
+    # At one command a second, nothing could bring this below 2.
+    assert max(play(world, 150, busy, before).values()) < 2.3
+    waits = play(world, 150, {"Ann": (1, 5.3), **busy}, before)
+    assert waits.pop("Ann") < 0.5
+    assert max(waits.values()) < 3.1

@@ -54,6 +54,8 @@ class ModelGame:
         self.heeded, self.halted, self.quota, self.pace = US, False, "", None
         # The most items that it gets through in one batch.
         self.stamina = math.inf
+        # Those whose results are heard by something that uses up the batch's function calls.
+        self.overheard, self.hooks_answer = set(), False
         # The mark of its copy of the table, and the pieces of the next.
         self.table, self.pieces, self.takes_copies = None, [], True
         self.batches, self.version = [], 3
@@ -103,7 +105,9 @@ class ModelGame:
         header, *items = line.split(" ", 1)[1].split("|")
         name, highest, settled, online, daemon, _ = header.split("^")
         items = [item for item in items if item]
-        done = min(len(items), self.stamina)
+        burning = (n for n, item in enumerate(items, 1) if self._asker(item) in self.overheard)
+        more = 4 if self.version > 2 else 0
+        done = min(len(items), self.stamina, next(burning, math.inf) + more)
         for item in items[:done]:
             self._item(*item.split("^"))
         self.highest = max(self.highest, int(highest))
@@ -118,6 +122,10 @@ class ModelGame:
         else:
             table = "" if self.table is None else f"table:{self.table}"
             self._send(f"{ack} {done} {self.quota}", table)
+
+    def _asker(self, item):
+        asked = self.asked.get(item.split("^")[1])
+        return asked and asked.request.player.name
 
     def _send(self, header, *pieces):
         line = signed(header, *pieces, version=self.version)
@@ -140,6 +148,8 @@ class ModelGame:
         elif kind == "n" and self.version > 2 and fields[0] not in self.notices:
             self.notices[fields[0]] = fields[2]
             self._send(f"told {fields[0]}", "", "#3 #4")
+        elif kind == "q" and self.hooks_answer:
+            self._send(f"said {ticket} {fields[0]} nothing")
         elif kind == "f" and ticket in self.notes:
             self._look_up(ticket, *fields)
         elif kind == "s" and ticket in self.notes:

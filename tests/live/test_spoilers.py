@@ -1,7 +1,9 @@
 """One player against the rest. tests/bench/spoilers.py measures how long the rest wait."""
 
 import re
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -21,6 +23,14 @@ BURN = "[null(iter(lnum(900),iter(lnum(150),add(1,1))))]1"
 async def pair(game, **settings):
     await game.start(**settings)
     return await game.player("Eve"), await game.player("Bob")
+
+
+async def burning_listener(game, owner, room):
+    """A thing that uses up the function calls of any command that is heard in its room."""
+    listening = ["&HEAR THING=^*:think heard", "@set THING=monitor"]
+    await game.thing(
+        "Box", owner, room, f"&BURN THING={BURN}", "@lock/use THING=BURN/1", *listening
+    )
 
 
 def allowed_since(began):
@@ -95,7 +105,8 @@ async def test_a_roll_passes_other_players_long_reports_which_are_charged_for(ga
     before_the_roll, _ = proxy.pairs[-1][0].passed.split(reason.encode(), 1)
     assert before_the_roll.count(b"read these") < 4
     await readers[0].sees("read these")
-    assert "Too many requests" in await readers[0].ask("+roll/sheet")
+    readers[0].send("+roll/sheet")
+    await readers[0].sees("Too many requests")
     for reader in readers:
         await reader.sees("read these")
     assert proxy.pairs[-1][0].passed.count(b"read these") >= 6
@@ -131,10 +142,7 @@ async def test_a_listener_that_uses_up_the_function_limit_stops_no_roll(game):
     carol = await game.player("Carol")
     await game.wizard.run([f"@teleport *Carol={await game.elsewhere()}"])
     here = await eve.think("%l")
-    listening = ["&HEAR THING=^*rolls*:think heard", "@set THING=monitor"]
-    await game.thing(
-        "Box", "Eve", here, f"&BURN THING={BURN}", "@lock/use THING=BURN/1", *listening
-    )
+    await burning_listener(game, "Eve", here)
     await game.thing(
         "Ear", "Eve", here, f"&BURN THING={BURN}", "@lock/use THING=BURN/1", "@listen THING=*"
     )
@@ -144,6 +152,41 @@ async def test_a_listener_that_uses_up_the_function_limit_stops_no_roll(game):
     await game.audit(eve, bob, carol)
     assert sum("Eve rolls" in line for line in bob.lines) == 3
     assert "does not answer" not in game.daemon.log
+
+
+@ensureDeferred
+async def test_a_batch_goes_on_after_such_a_listener_and_its_owner_goes_last(game, proxy):
+    eve, bob = await pair(game)
+    await burning_listener(game, "Eve", await eve.think("%l"))
+    await bob.sees(bob.roll())
+    # One batch is held up, so that all the rest of Eve's rolls wait together, with Bob's behind.
+    await recorded_but_unshown(game, proxy, eve)
+    for _ in range(15):
+        eve.roll()
+    await eve.think("")
+    await game.drain()
+    bob.roll()
+    with closing(sqlite3.connect(game.folder / "ledger.sqlite")) as ledger:
+        await until(lambda: len(ledger.execute("SELECT 1 FROM unshown").fetchall()) == 17)
+    proxy.thaw()
+    await game.audit(eve, bob)
+    shown = [line.split()[-1] for line in bob.lines if " rolls " in line]
+    assert [reason for reason in shown if reason in eve.sent] == eve.sent
+    # On another server it may take several results to use up the limit.
+    if game.server:
+        assert shown.index("Bob-1-") <= 7
+        assert proxy.pairs[-1][0].passed.count(b"Eve-15-") <= 4
+
+
+@ensureDeferred
+async def test_a_roll_that_the_game_cannot_show_is_not_called_lost(own_server, game):
+    eve, _ = await pair(game)
+    costly = f"ifelse(strmatch(%#,#1),{BURN},0)"
+    await game.wizard.run([f"&IS.STAFF {BRIDGE}={costly}", f"&BEFORE {BRIDGE}=null(x)"])
+    await game.wizard.run([f"&REFUND {BRIDGE}=@pemit %0=Refunded."])
+    assert "ran out of function calls" in await eve.first("+roll/staff 6")
+    await game.quiet()
+    assert (len(await game.ledger()), "Refunded." in eve.lines) == (1, False)
 
 
 @ensureDeferred
