@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mushbridge.game import softcode
+from mushbridge.game import install, softcode
 from mushbridge.game.plan import Plan
 from mushbridge.game.servers import DIALECTS
 from tests.support import ROOT
@@ -61,3 +61,12 @@ def test_no_register_is_left_for_a_listener_to_read(dialect):
     for name in ("EMIT.TO", "EMIT.AROUND", "RUN.COMMANDS", "HOOK.APART", "AMHEAR"):
         forgetting = FORGET.search(code[name])[0]
         assert "unsetq" in forgetting or set(re.findall(r"setq\((\w)", forgetting)) == used
+
+
+@pytest.mark.parametrize("dialect", DIALECTS.values())
+def test_install_knows_every_attribute_that_the_object_sets_on_itself(dialect):
+    code = "".join(softcode.attributes(dialect, "+roll", prove=True).values())
+    # Setting an attribute to nothing leaves none.
+    names = set(re.findall(r"set\(me,([A-Z]+)[.A-Z]*+(?!:\))[.:\[%]", code))
+    assert "EPOCH" in names
+    assert names - {"GM"} <= set(install._KEPT_ON_THE_OBJECT)
