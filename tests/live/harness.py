@@ -21,6 +21,7 @@ from twisted.internet.endpoints import TCP4ClientEndpoint, connectProtocol
 from mushbridge.config import Address, Config
 from mushbridge.daemon.session import Session, Unreachable, connect
 from mushbridge.game import batch, sandbox
+from mushbridge.protocol.messages import EVERYONE
 from tests.live import processes
 from tests.support import PATIENCE
 
@@ -29,6 +30,10 @@ OUTSIDE_GAME = os.environ.get("MUSHBRIDGE_TEST_GAME")
 BRIDGE = "[get(*DiceBotKeeper/MUSHBRIDGE.OBJECT)]"
 _SHELVES = "CALLS CALLS.ANSWERED KEPT KEPT.NEW PAID PAID.DUE"
 _HELD = f"[words(iter([lattr({BRIDGE}/NOTES.*)] {_SHELVES},get({BRIDGE}/[itext(0)])))]"
+# A line from the dice, but for those that they say unasked and so at any moment.
+_ANSWER = re.compile(
+    r"<Dice> (?!The dice rules have changed|The dice are (down|back)|The \S+ ruleset has a fault)"
+)
 
 # What a player must set to see colour and Unicode, and how a wizard restarts or configures.
 _TERMINAL = {
@@ -90,7 +95,7 @@ class Client:
     async def first(self, command):
         """The first line of the answer, at the cost of just one command."""
         self.send(command)
-        return await self.session.expect(lambda line: line.startswith("<Dice>"), PATIENCE)
+        return await self.session.expect(_ANSWER.match, PATIENCE)
 
     async def ask(self, command):
         """The whole answer. Anything unread from before is dropped."""
@@ -428,10 +433,18 @@ class Game:
             json.loads(line) for line in (await self.shell("log", "--json", *filters)).splitlines()
         ]
 
+    async def _until_ledger_says(self, query):
+        with closing(sqlite3.connect(self.folder / "ledger.sqlite")) as ledger:
+            await until(lambda: ledger.execute(query).fetchall()[0][0], self._logs)
+
     async def all_marked_shown(self):
         """Wait for the ledger to hold no reply that a daemon would show again."""
-        with closing(sqlite3.connect(self.folder / "ledger.sqlite")) as ledger:
-            await until(lambda: not ledger.execute("SELECT 1 FROM unshown").fetchall(), self._logs)
+        await self._until_ledger_says("SELECT count(*) = 0 FROM unshown")
+
+    async def announced(self, step):
+        """Wait for the daemon to know which players heard of this change of rules."""
+        query = f"SELECT count(*) FROM told WHERE dbref = '{EVERYONE}' AND step = {step}"
+        await self._until_ledger_says(query)
 
     async def notes(self):
         """How many requests, calls and offline rolls the object still holds."""

@@ -267,7 +267,8 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
     await game.wizard.run(["@set *Sam=royalty"])
     edited_ruleset(game.folder, "newdice", "bonus_dice = 1", "bonus_dice = 3")
     assert "Only staff" in await carol.ask("+roll/tables rebuild")
-    assert not (game.folder / "game-tables").exists()
+    live_table = game.folder / "game-tables/main/newdice.table"
+    assert not live_table.exists()
     for turn in range(30):
         for player in players:
             player.roll()
@@ -277,6 +278,7 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
         if turn == 25:
             assert "400 of 400 rolls change" in await sam.sees("Rebuilt and live")
         await pause(0.06)
+    await game.announced(1)
     await game.audit(*players)
     old, tables = ruleset("newdice").table.digest, [roll["table"] for roll in await game.ledger()]
     switch = tables.count(old)
@@ -287,14 +289,16 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
 
     edited_ruleset(game.folder, "newdice", "0.47625, 0.4,", "0.47625, 0.9,")
     assert "cannot go live" in await sam.ask("+roll/tables rebuild")
-    (game.folder / "game-tables/main/newdice.table").write_text("mushbridge table 1\nrubbish")
+    live_table.write_text("mushbridge table 1\nrubbish")
     await game.daemon.reload()
-    assert "its old settings and tables stay" in game.daemon.log
+    assert "newdice keeps its last sound rules" in game.daemon.log
+    await sam.sees("The newdice ruleset has a fault, so its last sound rules are in use")
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("8@6"))
     await game.shell("tables", "rollback", "--to", old[:8])
-    await game.daemon.reload()
+    await game.announced(2)
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("6@6"))
     assert "Rolled back" in await sam.ask("+roll/tables rollback # 100% [sure]")
+    await game.announced(3)
     assert re.search(r"rolled back by Sam \(#\d+\) in the game: 100% \[sure]", game.daemon.log)
     assert (await sam.ask("+roll/tables history")).endswith("in the game: 100% [sure]")
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("8@6"))

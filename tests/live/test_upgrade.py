@@ -132,6 +132,12 @@ async def test_its_softcode_is_served_and_then_upgraded(stock, release):
     if release >= 2:
         await bob.sees(f"AFTER {owed['id'] + 1} Ann while it was away")
         assert await holds_the_second_table(stock)
+        # Its softcode shows no notices, so everyone hears of that rollback with their next roll.
+        await stock.announced(4)
+        for player in (ann, bob, stock.wizard):
+            told = await player.ask("+roll 6")
+            assert "rules have changed: bad_dice is 2 (was 3)" in told
+            drawn.append(roll_number(told))
     # On PennMUSH, a release's softcode shows no reply that is owed from another install.
     is_shown = rolls_on(stock, release) and stock.dialect.key != "pennmush"
     if is_shown:
