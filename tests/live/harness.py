@@ -109,6 +109,9 @@ class Client:
             lambda: f"{self.name} never saw {text!r}; only {self.lines[-8:]}",
         )
 
+    async def hears_the_dice(self, times):
+        await until(lambda: sum(map(bool, map(_ANSWER.match, self.lines))) >= times)
+
     def roll(self, command="+roll 6@6"):
         """Send a roll that its reason identifies, without waiting."""
         self.sent.append(f"{self.name}-{len(self.sent)}-")

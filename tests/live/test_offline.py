@@ -253,8 +253,9 @@ async def test_whatever_is_refused_online_is_refused_offline(game):
         for place, name in enumerate(names):
             await game.enter_as_wizard()
             player = await game.player(name)
-            await player.run([f"+roll {text}" for text in typed[place :: len(names)]])
-            await (all_shown(game) if game.daemon.process.poll() is not None else game.quiet())
+            part = typed[place :: len(names)]
+            await player.run([f"+roll {text}" for text in part])
+            await player.hears_the_dice(len(part))
             game.clients.remove(player)
             player.session.close()
             assert not any("took too long" in line for line in player.lines)
@@ -264,6 +265,7 @@ async def test_whatever_is_refused_online_is_refused_offline(game):
 
     await game.start(limits={"burst": 1000})
     online = await rolled(["Ann", "Bea", "Cat", "Dot"])
+    await game.quiet()
     await game.daemon.stop()
     offline = await rolled(["Eve", "Fay", "Gil", "Hal"])
     assert sorted(offline - online) == []
