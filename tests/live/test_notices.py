@@ -116,6 +116,7 @@ async def test_staff_hear_that_the_dice_are_down_and_back_though_nobody_rolls(ga
     await wizard.sees(DOWN)
     await wizard.run([f"@pcreate Wiz={PASSWORD}", "@set *Wiz=royalty"])
     game.made.append("Wiz")
+    await game.unhinder("*Wiz")
     later = await game.log_in("Wiz")
     await later.sees(DOWN)
     await swept(game)
