@@ -32,7 +32,8 @@ def author(note: str) -> Author:
     with suppress(KeyError, OSError):
         who = os.environ.get("SUDO_USER") or getpass.getuser()
     note = note.encode(errors="replace").decode().strip()
-    return Author(f"{who} at the shell", int(time.time()), note, who)
+    # Anyone there can give any name, so they all count as one staffer.
+    return Author(f"{who} at the shell", int(time.time()), note, "the shell")
 
 
 @contextmanager
@@ -111,8 +112,9 @@ def drop(game: ChosenGame, number: int) -> None:
 
 
 @rules.command()
+@click.argument("number", type=click.IntRange(0), required=False)
 @note_option
 @for_a_game
-def undo(game: ChosenGame, note: str) -> None:
-    """Take the last change back."""
-    _at_desk(game, note, desk.Desk.undo)
+def undo(game: ChosenGame, number: int | None, note: str) -> None:
+    """Take the last change back. With a number, only if it is that one."""
+    _at_desk(game, note, lambda at_desk: at_desk.undo(number))

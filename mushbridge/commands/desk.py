@@ -28,6 +28,8 @@ NOT_YET = "It is not live until the daemon is serving the game."
 
 # How long one proposal waits for another to be worked out.
 _TURN_SECONDS = 20
+# Two staff who type undo this close together may well mean the same change.
+_SAME_THOUGHT_SECONDS = 120
 # A # in a quoted value does not start the reason.
 _WHY = re.compile(r'((?:= ?"[^"]*"|[^#])*)#?(.*)', re.DOTALL)
 
@@ -84,8 +86,20 @@ class Desk:
             _put(change, number, None)
         return f"Proposal {number} is withdrawn."
 
-    def undo(self) -> str:
-        return self.submit(steps.undo(self.rules.recorded(), self.by))
+    def undo(self, number: int | None = None) -> str:
+        """`number` is the change that is meant, if the staffer says."""
+        rules = self.rules.recorded()
+        proposal = steps.undo(rules, self.by)
+        latest, standing = rules.history.steps[-1], proposal.step.undoes
+        if number not in (None, standing):
+            raise Refusal(f"Changes are undone from the latest back, and that is now {standing}.")
+        is_recent = self.by.time - latest.by.time < _SAME_THOUGHT_SECONDS
+        if number is None and latest.undoes and latest.by.id != self.by.id and is_recent:
+            raise Refusal(
+                f"{latest.by.name} has just undone change {latest.undoes}. To take back change "
+                f"{standing} as well: {self.command} undo {standing}"
+            )
+        return self.submit(proposal)
 
     def submit(self, proposal: Proposal) -> str:
         """Adopt a proposal that has just been made, or one just like it that is waiting."""

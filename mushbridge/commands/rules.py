@@ -48,9 +48,9 @@ def rules(context: Context, typed: Typed) -> Reply | Lengthy:
         if verb == "propose":
             work = partial(at_desk.propose, changes, typed.ruleset or "")
             return context.say_later(work, WORKING)
-        if changes:
-            raise Refusal("Undo takes back the last change. It takes only a # reason.")
-        return context.say_later(at_desk.undo)
+        if not (named := re.fullmatch(r"(?i)(?:(?:change )?([0-9]{1,9}))?", changes)):
+            raise Refusal("Undo takes only the number of the last change, and a # reason.")
+        return context.say_later(partial(at_desk.undo, int(named[1]) if named[1] else None))
     if not (named := re.fullmatch(r"(?i)(?:proposal )?#?([0-9]{1,9})(?: ?#.*)?", rest)):
         raise Refusal(f"Give the proposal's number. To list them: {_verbs(context)} show")
     number, at_desk = int(named[1]), desk_for(context, "")

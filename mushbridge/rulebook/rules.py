@@ -111,7 +111,7 @@ class Rules:
         """The rules once a proposal has been taken. One that changes nothing makes no step."""
         so_far, step = self.history, proposal.step
         if proposal.based_on != self.number:
-            raise Refusal("The rules changed while that was being worked out. Try it again.")
+            raise Refusal("Someone else changed the rules just then, so this did nothing.")
         later = structs.replace(
             so_far,
             live=so_far.live.following(step.before, step.after),

@@ -160,6 +160,27 @@ def test_two_different_staff_must_agree_and_no_command_goes_round_them(strict, t
     assert strict.table == SHIPPED
 
 
+def test_the_shell_is_one_staffer_under_any_name(cli, tmp_path, monkeypatch):
+    (tmp_path / "mushbridge.toml").write_text("version = 1\n[games.main]\napprovals = 2\n")
+    monkeypatch.setattr(desk, "work_out", propose)
+    cli("rules", "propose", "reroll off")
+    for name in ("sam", "kim"):
+        monkeypatch.setenv("SUDO_USER", name)
+        assert "is not live yet" in cli("rules", "adopt", 1)
+
+
+def test_two_staff_who_undo_together_take_back_one_change(game):
+    game.change("reroll off")
+    game.change("BONUS from 5")
+    assert "that is now 2" in game.wiz("undo 1")
+    assert "It takes back change 2" in game.wiz("undo 2 # too harsh")
+    assert game.wiz("undo # too harsh", "Jane") == (
+        "Wiz has just undone change 2. To take back change 1 as well: +roll/rules undo 1"
+    )
+    assert not game.rules.now.history.live.reroll
+    assert "It takes back change 1" in game.wiz("undo 1", "Jane")
+
+
 def test_a_proposal_from_before_another_step_is_worked_out_and_shown_again(strict):
     strict.wiz("propose bad_dice = 2")
     strict.wiz("adopt 1")
@@ -196,7 +217,7 @@ def test_a_proposal_from_before_another_step_is_worked_out_and_shown_again(stric
         (f"propose reroll off # {'x' * 201}", "limit is 200"),
         ("adopt 9", "no such proposal"),
         ("adopt", "Give the proposal's number"),
-        ("undo 2", "only a # reason"),
+        ("undo all", "only the number of the last change"),
         ("aprove 1", "is not propose, show, adopt, drop or undo"),
     ],
 )
