@@ -132,7 +132,11 @@ def _command(context: Context) -> Reply | SlowWork:
     try:
         text = _ACTION_AS_SWITCH.sub(r"\1 ", context.whole_text())
         text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
-        typed = read_switches(text, _SWITCHES, context.rulesets)
+        try:
+            typed = read_switches(text, _SWITCHES, context.rulesets)
+        except Refusal:
+            context = _beyond_the_offer(context, text)
+            typed = read_switches(text, _SWITCHES, context.rulesets)
         switches, ruleset, body = typed.switches, typed.ruleset, typed.body
         if ruleset == "rules" and body.lower().partition(" ")[0] in VERBS:
             # A game's own ruleset keeps that name, but must not lock staff out.
@@ -170,6 +174,17 @@ def _command(context: Context) -> Reply | SlowWork:
             return context.say(str(refusal))
 
     return dataclasses.replace(made, work=later) if isinstance(made, Lengthy) else later
+
+
+def _beyond_the_offer(context: Context, text: str) -> Context:
+    """Only staff can name a ruleset that is not on offer, and only to study or change it."""
+    live, switches = context.live, text.lower().strip().partition(" ")[0].split("/")[1:]
+    for name in sorted({*switches} & (live.library.files().keys() - live.rulesets.keys())):
+        is_study = "rules" in switches or ("odds" in switches and name in live.loaded)
+        if not (context.request.staff and is_study):
+            raise Forbidden(f"The {name} ruleset is not on offer in this game.")
+        live = live.offering(name)
+    return dataclasses.replace(context, live=live)
 
 
 def converse(

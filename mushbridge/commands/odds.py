@@ -47,12 +47,14 @@ def _with_proposal(context: Context, typed: Typed) -> SlowWork:
     if proposal.based_on != live.number:
         show = f"{context.game.command}/rules show {number}"
         raise Forbidden(f"Proposal {number} is out of date. To work it out again: {show}")
+    typed = replace(typed, switches=switches, ruleset=typed.ruleset or proposal.ruleset or None)
     sides: dict[str, Order | Refusal] = {}
     for label, rules in (("Now", live), (f"Under proposal {number}", live.after(proposal))):
         try:
-            sides[label] = (
-                replace(context, live=rules).reader().read(replace(typed, switches=switches))
-            )
+            if typed.ruleset and typed.ruleset not in rules.loaded:
+                raise Refusal(f"The {typed.ruleset} ruleset is not in use.")
+            rules = rules.offering(typed.ruleset or rules.usual)
+            sides[label] = replace(context, live=rules).reader().read(typed)
         except Refusal as refusal:
             sides[label] = refusal
     if all(isinstance(side, Refusal) for side in sides.values()):

@@ -78,6 +78,14 @@ class Rules:
         names = (self.usual, *((*self.loaded, *self.faults) if offered is None else offered))
         return {name: self.loaded.get(name) or Broken.called(name) for name in names}
 
+    def offering(self, name: str) -> "Rules":
+        """The same, as staff may study them: with a ruleset that players are not offered."""
+        live = self.history.live
+        if name in self.rulesets:
+            return self
+        live = structs.replace(live, offered=(*self.rulesets, name))
+        return replace(self, history=structs.replace(self.history, live=live))
+
     def sound(self, name: str) -> Ruleset:
         """The ruleset of that name, as it is live; or else as its files have it."""
         if name in self.loaded:

@@ -116,7 +116,7 @@ def test_the_ruleset_those_on_offer_and_rerolls_can_be_changed_and_outlast_a_rel
     )
     assert "(v20)" not in game.say("/wp 6")
     assert game.last().ruleset == "v20"
-    assert "no switch or ruleset" in game.refused("/newdice 6")
+    assert game.refused("/newdice 6") == "The newdice ruleset is not on offer in this game."
     assert game.refused("/reroll") == "This game does not allow rerolls."
     assert json.loads(cli("odds", "6", "--json"))["ruleset"] == "v20"
     # The admin's later edit wins, in that setting alone.
@@ -137,6 +137,22 @@ def test_a_ruleset_that_the_config_left_out_can_be_offered_and_changed(game):
     game.wiz("adopt 2")
     game.force(10, 10, 10, 10)
     assert "4 successes, SUCCESS" in game.say("/storyteller 4")
+
+
+def test_staff_can_study_and_change_a_ruleset_that_players_are_not_offered(game):
+    game.change("offer none")
+    for typed, who in (("/v20 6", "Wiz"), ("/odds/v20 6", "Ann"), ("/v20/rules", "Ann")):
+        assert "not on offer" in game.refused(typed, who)
+    # One die botches only on a 1.
+    assert re.search("BOTCH +10.0%", game.say("/odds/v20 1@6", "Wiz"))
+    assert "Under v20: BONUS from 1" in game.say(
+        "/rules/v20 propose SUCCESS from 0, BONUS from 1, FAILURE from -1", "Wiz"
+    )
+    now, then = game.say("/odds/proposal=2 1@6", "Wiz").split("Under proposal 2: ")
+    assert re.search(r"\(v20\):\s+BONUS +0.0%", now)
+    assert re.search(r"\(v20\):\s+BONUS +50.0%", then)
+    game.wiz("adopt 2")
+    assert list(game.rules.current) == ["newdice"]
 
 
 def test_two_different_staff_must_agree_and_no_command_goes_round_them(strict, tmp_path):
@@ -335,7 +351,7 @@ def test_a_new_file_is_a_step_that_can_be_undone(game, tmp_path):
     assert game.reply("/harsh 6").roll
     game.wiz("undo")
     game.reload()
-    assert "no switch or ruleset" in game.refused("/harsh 6")
+    assert "not on offer" in game.refused("/harsh 6")
     path.write_text(path.read_text().replace("at_least = 5", "at_least = 6"))
     game.reload()
     assert game.reply("/harsh 6").roll
