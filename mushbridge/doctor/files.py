@@ -33,7 +33,8 @@ def _rules(config: Config, name: str) -> Iterator[Check]:
     try:
         rules = LiveRules(config.library(name)).now
     except Refusal as refusal:
-        yield Check(f"{name}: rules", str(refusal), "Until then, this game is not served.")
+        mend = "Correct that file. Until then, a daemon that starts will not serve this game."
+        yield Check(f"{name}: rules", str(refusal), mend)
         return
     mend = "Correct that file. For a table: mushbridge tables rollback, or tables build."
     for fault in rules.faults.values():

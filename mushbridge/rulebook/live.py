@@ -73,8 +73,8 @@ class LiveRules:
         """The rules as the history has them, with any step that another process has taken."""
         with self._turn:
             folder = self.now.library.tables
-            self._stamp = history.stamp(folder)
-            if (so_far := history.read(folder)) and so_far != self.now.history:
+            is_behind, self._stamp = self.is_behind(), history.stamp(folder)
+            if (so_far := history.read(folder)) and (is_behind or so_far != self.now.history):
                 self.now = _with_faults_looked_at_again(self.now.at(so_far))
             return self.now
 
@@ -121,7 +121,8 @@ class LiveRules:
     def _write(self, change: Change) -> None:
         folder = change.rules.library.tables
         assert folder is not None
-        if change.rules.history != history.read(folder):
+        # A table's file may be mended by no step, and a daemon looks only when the history is new.
+        if change.tables or change.rules.history != history.read(folder):
             history.write(folder, change.rules.history)
         self.now, self._stamp = change.rules, history.stamp(folder)
 

@@ -383,6 +383,16 @@ def test_a_broken_file_stops_only_its_own_ruleset_and_staff_are_told(game, cli, 
     assert game.rules.now.usual == "newdice"
 
 
+def test_a_table_that_is_mended_at_the_shell_stops_being_a_fault_with_no_reload(game, cli):
+    game.change("bad_dice = 2")
+    game.library.live_table("newdice").write_text("")
+    game.reload()
+    assert list(game.rules.now.faults) == ["newdice"]
+    cli("tables", "rollback")
+    assert game.rules.is_behind()
+    assert game.rules.recorded().faults == {}
+
+
 def test_where_the_usual_ruleset_was_never_sound_the_others_roll(tmp_path):
     edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = three")
     game = Game(tmp_path)
