@@ -43,7 +43,7 @@ _SAID_AMOUNTS = {
     r"\bnever\b": "= 0%",
     r"(?:<=|\b(?:at most|no more than|under|below|less than)) ?(\d[\d.]* ?%?)": r"<= \1",
     r"(?:>=|\b(?:at least|no less than|over|above|more than)) ?(\d[\d.]* ?%?)": r">= \1",
-    r"\bx ?(\d[\d.]*)": r"x \1",
+    r"\bx ?(\d[\d.]* ?%?)": r"x \1",
     r"(?:= ?)?(\d[\d.]* ?%)|= ?(\d[\d.]*)": r"= \1\2",
 }
 _FILLER = {"a", "be", "chance", "for", "get", "is", "must", "of", "should", "the", "time"}
@@ -156,6 +156,8 @@ def subjects(ruleset: Ruleset) -> dict[str, range | None]:
     for category in ruleset.definition.categories:
         floor = -1000 if category.at_least is None else min(max(category.at_least, -999), above - 1)
         found[" ".join(category.word.casefold().split())], above = range(floor, above), floor
+    if renamed := found.get(" ".join((ruleset.botch or "").casefold().split())):
+        found.setdefault("botch", renamed)
     return found | {SUCCESS: range(1, 1000), MEAN: None}
 
 

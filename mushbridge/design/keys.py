@@ -59,6 +59,13 @@ def _category_place(word: str, definition: Definition) -> Place | None:
     return ("categories", words.index(word)) if word in words else None
 
 
+def _tag_place(word: str, definition: Definition) -> Place | None:
+    """The rule that gives this tag, if just one does."""
+    rules = definition.parameters.rules if isinstance(definition.parameters, Custom) else ()
+    giving = [n for n, rule in enumerate(rules) if rule.tag and rule.tag.casefold() == word]
+    return ("parameters", "rules", giving[0]) if len(giving) == 1 else None
+
+
 def read_floor(typed: str, word: str, number: str, definition: Definition) -> Edit:
     """What `word from number` asks for."""
     *better, worst = definition.categories
@@ -80,7 +87,9 @@ def read_floor(typed: str, word: str, number: str, definition: Definition) -> Ed
 def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit | None:
     """What `key = value` asks for; or None, if that is no key of this ruleset."""
     first, *rest = (step.strip() for step in re.split(r"[.@]", key.casefold()))
-    place = _category_place(first, definition) if "." in key else None
+    place = None
+    if "." in key:
+        place = _category_place(first, definition) or _tag_place(first, definition)
     place = place or known_keys(definition).get(re.sub("[ -]", "_", first))
     if not place:
         return None
@@ -96,6 +105,8 @@ def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit 
     if isinstance(definition.parameters, Newdice) and place[1:-1] and place[1] in CHANCES:
         return Edit(typed, place, _chance(value))
     new = _value(value, text=place == ("description",))
+    if isinstance(_at(data, place), bool) and not isinstance(new, bool | None):
+        raise Refusal("It is either true or false.")
     # A custom system's numbers may be formulas.
     counted = type(_at(data, place)) is int and not isinstance(definition.parameters, Custom)
     if counted and new is not None and type(new) is not int:

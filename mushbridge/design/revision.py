@@ -47,6 +47,7 @@ _NO_SCIPY = (
     "Goals and repairs need SciPy, which this game's host does not have. Ask the admin for the "
     "design extra. Every other change works without it."
 )
+_FROM_THE_TARGET = "Here a result starts from how far a roll beats its target, so 0 just meets it."
 _KINDS = (
     "A change is a goal (botch @8 x 0.75), where a result starts (BONUS from 5), a key of the "
     "ruleset (bad_dice = 2), repair NAME, waive CHECK, ruleset NAME, offer NAME or reroll on|off."
@@ -55,6 +56,7 @@ _KINDS = (
 _PIECE = re.compile(r"""(?<=[=\[{,]) ?(?:"(?:\\.|[^"\\])*"|'[^']*'|“[^”]*”)|,\d|.""", re.DOTALL)
 _VERB = re.compile(r"(waive|repair)(?: ([^=]*))?", re.IGNORECASE)
 _FROM = re.compile(r"([^=]+) from (\S+)", re.IGNORECASE)
+_NEARLY_FROM = re.compile(r"([^=<>@]+?) ?= ?([1-9][0-9]?)", re.IGNORECASE)
 _KEY = re.compile(r"([^=<>]+?) ?=(?![=<>]) ?(.*)")
 
 
@@ -146,7 +148,10 @@ def revise(
     if not live.table:
         revised = Ruleset(live.name, asked.definition)
         _require_working_rules(live, revised)
-        return Revision(revised, changed, [], check(revised), [])
+        has_target = revised.system.needs_successes or revised.system.difficulties() is None
+        moves_a_result = any(edit.place[-1] == "at_least" for edit in asked.edits)
+        notes = [_FROM_THE_TARGET] if has_target and moves_a_result else []
+        return Revision(revised, changed, [], check(revised), notes)
     try:
         revision = Revision(_with_table(live, asked, budget), changed, [], [], [])
         if asked.goals:
@@ -257,6 +262,15 @@ class _Asked:
     def _goal(self, text: str) -> Goal:
         judged = replace(self.live, definition=self.definition)
         pair, goal = _KEY.fullmatch(text), about_a_result(text, judged)
+        if re.search(r"(?i)\d%? and \D", text):
+            raise Refusal("Put a comma between two changes, in place of 'and'.")
+        floor = _NEARLY_FROM.fullmatch(text)
+        movable = [each.word.casefold() for each in self.definition.categories[:-1]]
+        if floor and floor[1].casefold() in movable:
+            raise Refusal(
+                f"For where it starts, write {floor[1]} from {floor[2]}. For its chance, add a % "
+                f"sign: {floor[1]} = {floor[2]}%"
+            )
         if pair and "@" not in pair[1] and (not goal or re.search(r"[_.]", pair[1])):
             raise keys.unknown_key(pair[1], judged.name, judged.definition)
         if not goal:

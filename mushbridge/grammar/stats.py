@@ -12,10 +12,11 @@ from mushbridge.grammar.typed import tidy, unquoted
 from mushbridge.ledger.stats import Asked
 
 _NUMBER = r"[+-]?[0-9]{1,9}"
+_AT = r"(?<![^\W\d])(?:vs\.?|at|(?:at\ )?diff(?:iculty)?)"
 _ASKED = re.compile(
     rf"""(?ix)
     (?P<player>[^@]*?)
-    (?:\ ?(?:(?<!\S)(?P<size>{_NUMBER})\ ?)? (?:@|(?<![^\W\d])vs\.?)\ ?(?P<difficulty>{_NUMBER}))?
+    (?:\ ?(?:(?<!\S)(?P<size>{_NUMBER})\ ?)? (?:@|{_AT})\ ?(?P<difficulty>{_NUMBER}))?
     (?:(?:^|,?\ )(?P<days>{_NUMBER})(?:\ ?(?:days?|d))?)?
     """
 )

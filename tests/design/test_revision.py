@@ -55,6 +55,7 @@ def test_changes_are_parted_only_at_commas_between_them(changes):
             "switches.zz = {}\n[[parameters.d",
             "zz is {}",
         ),
+        ("v5", "messy critical.colour = red", '"magenta"', '"red"', 'rules.2.colour is "red"'),
         ("zodiac", "dice = 14", "dice = 12", "dice = 14", "dice is 14 (was 12)."),
         ("d20", "natural one fails = False", "= true", "= false", "fails is false (was true)."),
         ("fs3", "dice.count.hits = face >= 7", ">= 6", ">= 7", 'dice.1.count.hits is "face >= 7"'),
@@ -90,6 +91,11 @@ def test_a_key_does_what_editing_the_file_would(tmp_path, name, typed, old, new,
         ("newdice", "max = 30, " * 41, "the limit is 40"),
         ("newdice", "bad @8 = 14%, good @8 = 25%, botch @8 x 0.5", "kept: good @8 and bad @8"),
         ("newdice", "6 dice at 7 should succeed 80% of the time", "Try: success 6@7 = 80%"),
+        ("newdice", "botch at 8 x 75%", "Try: botch @8 x 0.75"),
+        ("newdice", "BONUS = 5", "write BONUS from 5. For its chance, add a % sign: BONUS = 5%"),
+        ("newdice", "BOTCH = 5", "A chance needs its % sign: 5%."),
+        ("newdice", "BONUS from 5 and reroll off", "Put a comma between two changes"),
+        ("d20", "natural_one_fails = no", "either true or false"),
         ("newdice", "min = 50", "'min = 50': It is more than limits.max."),
         ("fate", "default_difficulty = 5000", "must be within 1,000"),
         ("newdice", "port = 1", "no key 'port'. It has bonus_dice"),
@@ -117,6 +123,11 @@ def test_a_bad_change_is_refused_with_its_cause(name, typed, cause):
         revised(typed, name)
     assert cause in str(refusal.value)
     assert "mushbridge" not in str(refusal.value)
+
+
+def test_a_goal_can_say_botch_whatever_the_game_calls_it():
+    fumbling = revised("BOTCH.word = FUMBLE").ruleset
+    assert revised("botch 1@8 = 20%", fumbling).reached[0].after == "20.0%"
 
 
 def test_an_imported_table_is_kept_with_its_waivers_until_a_change_needs_the_formula():
