@@ -52,6 +52,13 @@ class Help:
             places = listed((f"={hook[3:].lower()}" for hook in hooks), "or")
             also = f"A roll here can also end in {places}, then which one."
             said += "\n" + textwrap.fill(also, 78)
+        is_for_staff = any(line[0].startswith(f"/{topic} ") for line in self._pages["staff"])
+        if (
+            context.request.staff
+            and is_for_staff
+            and self._page_with(topic) != self._pages["staff"]
+        ):
+            said += f"\nStaff can do more with it: {context.game.command}/help staff"
         return context.say(said)
 
     def page(

@@ -132,8 +132,16 @@ def _report(job: Job, now: Rules, later: Rules, revision: Revision | None) -> It
             old, new = start, revision.ruleset
     if old and new and old is not new:
         old = old.worded_like(new)
-        yield from _side_effects(old, new)
+        if old.name == new.name or _difficulty_means(old) == _difficulty_means(new):
+            yield from _side_effects(old, new)
+        else:
+            yield f"A roll means something else under {new.name}, so few can be compared."
+            yield from (f"  {example}" for example in later.history.steps[-1].effects)
         yield from _real_rolls(job, old, new)
+
+
+def _difficulty_means(ruleset: Ruleset) -> object:
+    return ruleset.system.pool, ruleset.system.needs_successes, ruleset.system.difficulties()
 
 
 def _checks(start: Ruleset, revision: Revision) -> str:
@@ -153,6 +161,9 @@ def _side_effects(old: Ruleset, new: Ruleset) -> Iterator[str]:
     except Refusal as refusal:
         yield str(refusal)
         return
+    usual = {each.definition.default_difficulty for each in (old, new)}
+    if len(usual) > 1 and old.name == new.name:
+        yield "Every roll that names no difficulty changes. Of those that name one:"
     yield excerpt(difference.headline(), 150)
     moved = [(word, shifts) for word, shifts in difference.categories.items() if shifts]
     for word, shifts in sorted(moved, key=lambda each: -abs(each[1][0].change))[:_RESULTS_SHOWN]:

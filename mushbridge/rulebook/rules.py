@@ -188,7 +188,9 @@ def _edits(
         return [f"The {name} ruleset is {'added' if new else 'taken away'}."] * is_all
     keys = differences(old.definition, new.definition)
     lines = [line for key, line in keys.items() if not is_chance(key)]
-    if old.table != new.table:
+    if old.table and new.table and new.table.parameters and not old.table.parameters:
+        lines.append("The formula's table replaces one that was imported or repaired.")
+    elif old.table != new.table:
         lines.append("The table has changed.")
     return under(name, after, lines)
 

@@ -129,6 +129,25 @@ def test_the_ruleset_those_on_offer_and_rerolls_can_be_changed_and_outlast_a_rel
     assert game.reply("/reroll").roll
 
 
+def test_a_report_says_what_a_roll_by_roll_count_would_hide(game):
+    said = game.wiz("propose ruleset v5")
+    assert "A roll means something else under v5" in said
+    assert "rolls added" not in said
+    assert "Every roll that names no difficulty" in game.wiz("propose default_difficulty = 8")
+    assert "beats its target" in game.say("/rules/v5 propose SUCCESS from 1", "Wiz")
+    assert "beats its target" not in game.say("/rules/fs3 propose GOOD SUCCESS from 4", "Wiz")
+    assert "/help staff" in game.say("/help rules", "Wiz")
+    assert "/help staff" not in game.say("/help rules")
+
+
+def test_a_rebuild_says_that_it_replaces_an_imported_table(strict, cli, tmp_path):
+    edited = edited_ruleset(tmp_path, "newdice", "bad_dice = 3", "bad_dice = 2", "other")
+    (tmp_path / "own.csv").write_text(cli("tables", "export", edited))
+    cli("tables", "import", "own.csv")
+    strict.say("/tables rebuild", "Wiz")
+    assert "replaces one that was imported or repaired" in strict.wiz("show 1", "Jane")
+
+
 def test_a_ruleset_that_the_config_left_out_can_be_offered_and_changed(game):
     game.reload(offered=())
     game.change("offer storyteller")
