@@ -239,12 +239,18 @@ def _repair_advice(source: str) -> str:
     return f"For the nearest sound table, run: {command}"
 
 
+# The digests of the rulesets that have passed every check, which is too slow to do twice.
+_PROVED: set[str] = set()
+
+
 def require_sound(ruleset: Ruleset, waived: Iterable[str], source: str = "") -> tuple[str, ...]:
     """Refuse a table that breaks a property not waived. Returns the waivers that were needed.
 
     `source` is where the table came from, if staff could repair that.
     """
-    broken = failures(check(ruleset))
+    if ruleset.digest in _PROVED or not (broken := failures(check(ruleset))):
+        _PROVED.add(ruleset.digest)
+        return ()
     if unwaived := [finding for finding in broken if finding.name not in waived]:
         flags = " ".join(f"--waive {finding.name}" for finding in broken)
         lines = "\n".join(map(str, unwaived))

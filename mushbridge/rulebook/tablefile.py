@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from zlib import crc32
 
 import msgspec
@@ -44,6 +45,8 @@ def check_opening(line: str) -> bool:
     return bool(opening)
 
 
+# One step reads the old table and the new several times each.
+@lru_cache(maxsize=2)
 def parse(text: str) -> Table:
     first, *lines = text.strip().split("\n")
     if not check_opening(first):
