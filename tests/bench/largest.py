@@ -1,14 +1,13 @@
 """The slowest and the largest rolls that the limits let through, beside an ordinary one."""
 
 import time
-from types import SimpleNamespace
 
 from mushbridge.basics.recorded import plain
 from mushbridge.config import Limits
 from mushbridge.dice.custom import workings
 from mushbridge.protocol.messages import SheetText
 from tests.dice.costly import costly
-from tests.support import Room, shipped_rules
+from tests.support import Room, rules_of, shipped_rules
 
 # A name is shown twice in a record, in the sum and in the line.
 SHEET = SheetText("Wits:1", "|".join(f"{n}{'x' * 40}:{(-1) ** n}" for n in range(170)))
@@ -35,7 +34,7 @@ ROLLS = {
 def measured(rules, text):
     """The CPU time of one command and the bytes of its record; or None if it is refused."""
     room = Room(limits=Limits(repeats=50, characters=550), ruleset=rules.name if rules else "v20")
-    room.rules = SimpleNamespace(current={rules.name: rules}) if rules else shipped_rules("v20")
+    room.rules = rules_of(rules) if rules else shipped_rules("v20")
     room.hooks = frozenset({"AFTER", "FORMAT"})
     room.sheet = SHEET
     workings._first_and_later.cache_clear()

@@ -15,6 +15,7 @@ from twisted.internet.defer import Deferred
 from mushbridge.config import Config
 from mushbridge.rulebook.library import read_table
 from mushbridge.rulebook.live import LiveRules
+from tests.bench.bridge import set_quota
 from tests.bench.game import on_a_game
 from tests.live.harness import BRIDGE, pause
 from tests.live.test_table_copy import agrees
@@ -44,7 +45,9 @@ async def waits_until(player, is_done):
 
 
 async def proposals(game):
-    await game.start(limits={"burst": 1000, "per_second": 1000})
+    # At ten rolls a second, a stock quota would be all that the bystander waited for.
+    await set_quota(game, stock=False)
+    await game.enter_as_wizard()
     await game.wizard.run([f"@teleport me={await game.elsewhere()}"])
     ann, wizard = await game.player("Ann"), game.wizard
     usual, meanwhile = await waits_until(ann, lambda waits: len(waits) == 50), []
