@@ -5,7 +5,8 @@ each player a share of the dice, so that no one of them can use up that quota, t
 its disk. `Turns` keeps one player's work from standing in another's way.
 """
 
-from collections import deque
+from bisect import insort
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -200,23 +201,27 @@ class Throttle:
 
 
 class Turns(Generic[T]):
-    """A thread is given one job at a time from each player, so another waits for one at most."""
+    """A thread is given one job at a time from each player, so another waits for one at most.
 
-    def __init__(self) -> None:
+    A player's own jobs go in the order that they came, except that those that `is_begun` go first.
+    """
+
+    def __init__(self, is_begun: Callable[[T], bool]) -> None:
+        self._is_begun = is_begun
         # For each player who has a job under way, those that wait for it.
-        self._waiting: dict[str, deque[T]] = {}
+        self._waiting: dict[str, list[T]] = {}
 
     def join(self, player: str, job: T) -> T | None:
         """The job, if it can start now."""
         if player in self._waiting:
-            self._waiting[player].append(job)
+            insort(self._waiting[player], job, key=lambda each: not self._is_begun(each))
             return None
-        self._waiting[player] = deque()
+        self._waiting[player] = []
         return job
 
     def after(self, player: str) -> T | None:
         """The player's job has ended. Gives their next, which must start or end in its turn."""
         if waiting := self._waiting.get(player):
-            return waiting.popleft()
+            return waiting.pop(0)
         self._waiting.pop(player, None)
         return None

@@ -139,7 +139,7 @@ class OpenRequests:
         self.abilities = version1.ABILITIES
         self.notices = Notices(actions)
         self._inquiries = Inquiries()
-        self._ledger_turns, self._slow_turns = Turns[Answer | WorkOut](), Turns[Answer | WorkOut]()
+        self._ledger_turns, self._slow_turns = Turns(_has_answers), Turns(_has_answers)
         # The questions that a hook now has.
         self._with_hooks: list[Parcel] = []
         self._log_again_at: dict[str, float] = {}
@@ -420,6 +420,11 @@ def _share(request: Request) -> str:
 def _takes_turns(request: Request) -> bool:
     """Whether a request is held to a share of time and disk. Staff and the game's code are not."""
     return isinstance(request, TypedRequest) and not request.staff
+
+
+def _has_answers(job: Answer | WorkOut) -> bool:
+    """Such a roll may have been paid for, and the game can keep only so many charges open."""
+    return isinstance(job.request, CommandRequest) and bool(job.request.answers)
 
 
 def _uncoloured(message: Message) -> Message:

@@ -33,6 +33,25 @@ def test_a_bystander_waits_for_one_of_anothers_jobs_at_most(world, text, kind):
     assert all(each.told for each in asked)
 
 
+def test_behind_a_slow_ledger_paid_rolls_are_drawn_before_more_are_charged_for(world):
+    world.game.hooks_answer = True
+    asked = [world.game.ask("Ann", f"6 # {n}", hooks=frozenset({"BEFORE"})) for n in range(10)]
+    most_open = 0
+    while world.down or world.work:
+        while world.up or world.down:
+            if world.down:
+                world.feed(world.down.popleft())
+            else:
+                world.game.hear(world.up.popleft())
+        charged = sum(line.count("|q^") for _, line in world.game.batches)
+        most_open = max(most_open, charged - len(world.rolls()))
+        world.feed(world.commit())
+    world.run(3)
+    assert most_open == 2
+    assert rolled(asked) == asked
+    assert [roll.reason for roll in world.rolls()] == list("0123456789")
+
+
 def test_a_players_roll_does_not_wait_for_their_own_slow_work(world):
     world.game.ask("Ann", "/odds 6")
     world.feed(world.down.popleft())
