@@ -179,6 +179,14 @@ async def listener(game, bystander, others):
     await under(game, carol, "the same, for a bystander in that room", load, 22)
 
 
+async def speech(game, bystander, others):
+    """For comparison, how long that listener holds up the server when its owner only speaks."""
+    eve = await alone(game, "Talker")
+    await burning_listener(game, eve.name, await eve.think("%l"))
+    load = twenty(eve, ["say hello"])
+    await under(game, bystander, "20 says beside a costly listener every 22 s", load, 22)
+
+
 async def hoard(game, bystander, others):
     """One player stores the largest rolls that the dice allow, and has them read back."""
     eve = await alone(game, "Hoarder")
@@ -246,7 +254,7 @@ async def costs(game, bystander, others):
 
 PARTS = {
     part.__name__: part
-    for part in (flood, reports, junk, sheet, scene, listener, hoard, shelf, costs)
+    for part in (flood, reports, junk, sheet, scene, listener, speech, hoard, shelf, costs)
 }
 
 
