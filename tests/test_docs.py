@@ -83,7 +83,7 @@ def test_the_shell_examples_for_changing_the_odds_run_in_order(tmp_path):
 
 def test_each_rulesets_example_rolls():
     rows = re.findall(r"^\| `([a-z0-9-]+)`[^|]*\| `([^`]+)` \|", page("staff"), re.MULTILINE)
-    assert len(rows) == 18
+    assert len(rows) == 21
     room = Room()
     assert all(room.reply(f"/{name} {typed}").roll for name, typed in rows)
 

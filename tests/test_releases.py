@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from mushbridge.basics.recorded import Player, plain
 from mushbridge.commands.by_game import ANY_POOL
 from mushbridge.config import Config
-from mushbridge.dice.system import OPTIONS
+from mushbridge.grammar.typed import OPTIONS
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.ledger.database import open_for_writing
@@ -86,7 +86,7 @@ def test_the_sample_covers_what_release_1_could_roll():
     assert len({roll["ruleset"] for roll in rolls(1)}) == 12 + 2
     assert {r["audience"] for r in rolls(1)} == {"room", "named", "private", "staff", "blind"}
     options = {option for attempt in attempts(1) for option in attempt.get("options", ())}
-    assert options == {"wp", "spec", "9", "8", "noagain", "rote"} <= OPTIONS.keys()
+    assert options == {"wp", "spec", "9", "8", "noagain", "rote"} <= set(OPTIONS)
     assert max(len(attempt.get("handfuls", ())) for attempt in attempts(1)) == 4
 
 

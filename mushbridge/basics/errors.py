@@ -16,7 +16,11 @@ class Refusal(Exception):
 
 
 class Forbidden(Refusal):
-    """The game would not allow a roll. It was well typed, so no example would help."""
+    """The game would not allow a roll. It was well typed, so no other reading of it is tried."""
+
+
+class Malformed(Refusal):
+    """Text that is not in the form of a roll at all. An example of one will help."""
 
 
 def abridged(message: str) -> str:

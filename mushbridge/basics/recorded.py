@@ -117,12 +117,20 @@ class Attempt(Struct, frozen=True, omit_defaults=True):
 
     `size` is the pool or the skill. With `handfuls` the roll is plain notation, and `size` is the
     number added to the dice. `difficulty` is a pool's difficulty or a score's target.
+
+    Where a system takes dice, as in `d8+1` or `4D+2`, `size` is their sides or their number, and
+    `plus` is what is added. `rival` is the score to beat, if the rules ask how a contest went.
+    When some dice are rolled again, those that were shown `earlier` stand, and `again` are added.
     """
 
     size: int
     difficulty: int | None = None
     options: tuple[str, ...] = ()
     handfuls: tuple[Handful, ...] = ()
+    plus: int = 0
+    rival: int | None = None
+    earlier: tuple[int, ...] = ()
+    again: int = 0
 
 
 class Result(Struct, frozen=True, omit_defaults=True):
@@ -150,7 +158,7 @@ class Term(Struct, frozen=True, omit_defaults=True):
     An `untrained` stat has the game's penalty as its value. A standing modifier that the roller
     `left_off` is recorded, but not added. `inner` is a sum that was multiplied or divided by
     `scale`; or with no scale, the sum that gave a handful's number of dice. `by` is the sum that
-    gave the scale, if that named a stat.
+    gave the scale, if that named a stat. A specialty may turn on a `switch`, and then adds nothing.
     """
 
     value: int = 0
@@ -162,6 +170,13 @@ class Term(Struct, frozen=True, omit_defaults=True):
     inner: tuple["Term", ...] = ()
     scale: Scale | None = None
     by: tuple["Term", ...] = ()
+    switch: str = ""
+
+    @property
+    def switches(self) -> tuple[str, ...]:
+        """Those that it turns on, in any brackets too."""
+        inner = (name for term in self.inner for name in term.switches)
+        return (self.switch,) if self.switch else tuple(inner)
 
     @property
     def stats(self) -> tuple[str, ...]:
@@ -172,6 +187,10 @@ class Term(Struct, frozen=True, omit_defaults=True):
 
 
 Sum = tuple[Term, ...]
+
+
+def total(terms: Sum) -> int:
+    return sum(-term.value if term.minus else term.value for term in terms if not term.left_off)
 
 
 class Throw(Struct, frozen=True):

@@ -44,8 +44,9 @@ def console(game: ChosenGame, ruleset: str | None, stats: tuple[str, ...]) -> No
         if sys.stdin.isatty():
             click.echo(f"You are {SAMPLE_NAME}. Try +roll 6@6 or +roll/help; QUIT leaves.")
         for line in typed_lines():
-            text = table.run(line, int(time.time())).message.text
-            click.echo(f"{settings.prefix} {''.join(map(_coloured, text))}".lstrip())
+            reply = table.run(line, int(time.time()))
+            for message in filter(None, (reply.message, reply.aside, reply.closing)):
+                click.echo(f"{settings.prefix} {''.join(map(_coloured, message.text))}".lstrip())
 
 
 def _rules_to_play_with(game: ChosenGame, scratch: Path, usual: str | None) -> LiveRules:

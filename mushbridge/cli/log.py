@@ -87,6 +87,7 @@ def _throw_data(roll: Roll, place: int) -> dict[str, Any]:
     return {
         "player": throw.name,
         "size": throw.attempt.size,
+        "plus": attempt.plus,
         "difficulty": throw.attempt.difficulty,
         "category": throw.category,
         "score": throw.result.score,

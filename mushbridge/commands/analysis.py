@@ -50,22 +50,23 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         raise Refusal("Odds are for one roll, so leave out /repeat and /extended.")
     ruleset, attempt, budget = order.ruleset, order.side.attempt, budget or Budget()
     odds = ruleset.odds(attempt, budget)
-    title, opposed = wording.working(ruleset, attempt, order.side.terms), None
+    rolled = wording.working(ruleset, attempt, order.side.terms)
     conditions = wording.conditions(ruleset, attempt, named=not attempt.handfuls)
-    sides = {}
+    title, opposed, sides = rolled + conditions, None, {}
     if isinstance(order, Opposed):
         theirs = order.opposing.attempt
         their_odds = ruleset.odds(theirs, budget)
         their_dice = wording.working(ruleset, theirs, order.opposing.terms)
         opposed = ruleset.opposed((attempt, odds), (theirs, their_odds), budget)
-        sides = {
-            f"You: {title}{conditions}": odds,
-            f"{order.opponent}: {their_dice}{conditions}": their_odds,
-        }
-        title += f" vs {order.opponent} with {their_dice}"
+        their_terms = wording.conditions(ruleset, theirs, named=not attempt.handfuls)
+        sides = {f"You: {title}": odds, f"{order.opponent}: {their_dice}{their_terms}": their_odds}
+        both = rolled, f"{order.opponent} with {their_dice}"
+        title = wording.contest(ruleset, both, (attempt, theirs), conditions)
+        if ruleset.system_for(attempt).knows_contests:
+            odds = ruleset.odds_facing(attempt, (theirs, their_odds), budget)
     verdicts = ruleset.verdicts(attempt)
-    categories, tags = verdicts.category_chances(odds), verdicts.tag_chances(odds)
-    return Analysis(ruleset, attempt, title + conditions, odds, categories, opposed, tags, sides)
+    categories, tags = verdicts.category_chances(odds), verdicts.tags_and_totals(odds)
+    return Analysis(ruleset, attempt, title, odds, categories, opposed, tags, sides)
 
 
 class _NoSheet(Sheet):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
 from mushbridge.commands import asks, cast, challenges, invitations, speech
@@ -55,7 +55,7 @@ def _meant(
     is_asked = any(invitations.is_live(context, each) for each in asked)
     is_challenged = any(invitations.is_live(context, each) for each in challenged)
     if not text and is_challenged and not is_asked:
-        raise Refusal("To answer a challenge, give your pool.")
+        raise Malformed("To answer a challenge, give your pool.")
     if not text and not waiting:
         raise Forbidden("No roll is asked of you just now.")
     if not text or (_is_addition(text) and not is_challenged):

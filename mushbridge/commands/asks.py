@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Player, Roll, Span, join, plain
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations, speech
@@ -46,7 +46,7 @@ def ask(context: Context, typed: Typed) -> Reply:
         raise Forbidden(f"You cannot ask for a roll, since {speech.GAGGED}.")
     who, roll = cast.split(typed.body)
     if not who or not roll:
-        raise Refusal("Name the players, or write here; then = and the roll.")
+        raise Malformed("Name the players, or write here; then = and the roll.")
     order = context.reader().outline(replace(typed, body=roll))
     if isinstance(order, Challenge):
         raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
@@ -174,7 +174,7 @@ def _with_result(context: Context, ask: Invitation, number: int) -> Invitation:
 def _answers_so_far(context: Context) -> Reply:
     kept = context.records.invitations
     if not (last := kept.last_ask(context.player)):
-        raise Refusal("You have asked nobody for a roll.")
+        raise Malformed("You have asked nobody for a roll.")
     waiting = [e for e in kept.open_from(context.player) if invitations.is_live(context, e)]
     asks = {each.sending: each for each in (*waiting, last) if each.asked}
     unshown, latest = context.viewer.unshown, list(asks.values())[-_MOST_SHOWN:]

@@ -52,7 +52,7 @@ def record_offline(
     asked = Outcome(kind=kinds.SINGLE, asker=drawn.player, terms=(side.terms,))
     time = min(max(drawn.drawn_at, 0), now)
     roll = drawing.undrawn(records, circumstances, asked, [roller], drawn.nonce, time)
-    throw = roller.throw(ruleset, drawn.result)
+    throw = ruleset.throw(roller.id, roller.name, drawn.attempt, drawn.result)
     if not known:
         # A server may have re-encoded its word on the way here, so that is a last resort.
         throw = structs.replace(throw, category=drawn.category)

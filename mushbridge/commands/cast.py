@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from mushbridge.basics.errors import Refusal, about
+from mushbridge.basics.errors import Malformed, Refusal, about
 from mushbridge.basics.recorded import Player
 from mushbridge.basics.words import excerpt
 from mushbridge.commands import gm
@@ -121,7 +121,7 @@ def _named_in(context: Context, text: str, has_roll: bool) -> list[_Named]:
     pieces = [piece for part in names.by_commas(text) for piece in names.by_and(part)]
     check_size(len(pieces))
     if not pieces or not (has_roll or all("/" in piece for piece in pieces)):
-        raise Refusal("Name who rolls, then = and the roll.")
+        raise Malformed("Name who rolls, then = and the roll.")
     if any(piece.lower() == HERE for piece in pieces):
         gm.require(context, "roll for others")
     try:

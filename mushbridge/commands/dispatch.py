@@ -7,7 +7,7 @@ from typing import assert_never
 
 from msgspec import structs
 
-from mushbridge.basics.errors import Forbidden, Refusal
+from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.commands import (
     answers,
     asks,
@@ -115,13 +115,17 @@ def reply_to(
 
 
 def _command(context: Context) -> Reply | SlowWork:
-    """What a player typed. A refusal comes with a form that works."""
+    """What a player typed. A refusal comes with a form that works, where that helps."""
     command, ruleset = roll.roll, None
     switches: Switches = {}
 
     def refuse(refusal: Refusal) -> Reply:
         has_example = f": {context.game.command}" in str(refusal)
-        if not command.example or has_example or isinstance(refusal, Forbidden):
+        # Whoever typed a roll that could be read needs no example of one.
+        helps = (
+            isinstance(refusal, Malformed) if command.rolls else not isinstance(refusal, Forbidden)
+        )
+        if not command.example or has_example or not helps:
             return context.say(str(refusal))
         example = command.example.format(**samples(context.reader().ruleset(ruleset)))
         # Whoever copies the example must not find a private roll made public.

@@ -16,7 +16,6 @@ from mushbridge.basics.recorded import (
     Outcome,
     Place,
     Player,
-    Result,
     Roll,
     Span,
     Throw,
@@ -35,6 +34,8 @@ from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply
 from mushbridge.rulebook.ruleset import Ruleset
 
+NPC_MARK = " (NPC)"
+
 _AUDIENCE_LAST = re.compile(
     r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"
 )
@@ -42,28 +43,30 @@ _AUDIENCE_LAST = re.compile(
 
 @dataclass(frozen=True)
 class Roller:
-    """One side of a roll. For an `npc`, `player` is the thing that has its sheet, or None."""
+    """One side of a roll. For an `npc`, `player` is the thing that has its sheet, or None.
+
+    One whose dice `stand` from an earlier roll draws none, and so pays nothing.
+    """
 
     name: str
     player: Player | None
     side: Side
     npc: bool = False
+    stands: bool = False
 
     @classmethod
     def stand_in(cls, name: str, side: Side, thing: Player | None = None) -> Self:
         """Marked, so that an NPC cannot be passed off as a player who agreed to roll."""
-        return cls(f"{excerpt(name)} (NPC)", thing, side, npc=True)
+        return cls(excerpt(name) + NPC_MARK, thing, side, npc=True)
 
     @property
     def has_own_name(self) -> bool:
         """Whether this is an NPC, under a name that a player made up."""
-        return self.npc and self.name != f"{UNNAMED_OPPONENT} (NPC)"
+        return self.npc and self.name != UNNAMED_OPPONENT + NPC_MARK
 
-    def throw(self, ruleset: Ruleset, result: Result) -> Throw:
-        """This roller's result, with the category that the ruleset gives it."""
-        category = ruleset.verdicts(self.side.attempt).category(result)
-        who = self.player.id if self.player else None
-        return Throw(who, self.name, self.side.attempt, result, category.word if category else None)
+    @property
+    def id(self) -> str | None:
+        return self.player.id if self.player else None
 
 
 @dataclass(frozen=True)
@@ -160,7 +163,7 @@ def as_spoken(
 
 
 def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
-    if roller.player and Hook.BEFORE in context.request.hooks:
+    if roller.player and not roller.stands and Hook.BEFORE in context.request.hooks:
         for_them = bool(circumstances.by) and roller.player.id != context.player.id
         with about(roller.name if for_them else ""):
             hooks.pay(context, roller.player, roller.side, circumstances.ruleset.name, for_them)
@@ -197,8 +200,10 @@ def make_roll(
     together(lambda roller: pay(context, circumstances, roller), rollers)
     draw = context.records.draw(roll)
 
-    def throw(side: int) -> Throw:
-        return rollers[side].throw(ruleset, ruleset.roll(rollers[side].side.attempt, draw.die))
+    def throw(side: int, more: int = 0) -> Throw:
+        roller = rollers[side]
+        attempt = replace(roller.side.attempt, size=roller.side.attempt.size + more)
+        return ruleset.throw(roller.id, roller.name, attempt, ruleset.roll(attempt, draw.die))
 
     roll = kind_of(replace(roll, commitment=draw.commitment), ruleset).played(throw, draw.die)
     made = record(context.records, context.game, roll, ruleset)

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.commands.context import Command, Context, HelpLine, Topic
 from mushbridge.config import Game
 from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.system import MOST_DICE
 from mushbridge.grammar.typed import Typed
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
@@ -29,6 +31,13 @@ def samples(ruleset: Ruleset) -> dict[str, str]:
         target = " vs 5"
     else:
         target = f"@{ruleset.definition.default_difficulty}" if len(difficulties) > 1 else ""
+    if ruleset.system.takes_dice:
+        ours, theirs = (ruleset.system.size_words(Attempt(n)) for n in (size, other))
+        return {
+            "r": ours if ruleset.definition.default_difficulty else f"{ours} vs 15",
+            "n": ours,
+            "m": theirs,
+        }
     return {"r": f"{size}{target}", "n": str(size), "m": str(other)}
 
 
@@ -108,7 +117,7 @@ def _laid_out(entries: Sequence[HelpLine], command: str, ruleset: Ruleset) -> It
 def _about(ruleset: Ruleset) -> list[HelpLine]:
     definition, system = ruleset.definition, ruleset.system
     usual = definition.default_difficulty
-    facts = f"{system.size_word.title()}s run from {ruleset.sizes[0]} to {ruleset.sizes[-1]}."
+    facts = f"{system.size_word.capitalize()}s run from {ruleset.sizes[0]} to {ruleset.sizes[-1]}."
     if system.needs_successes:
         facts += f" After @, give the successes needed: {usual} unless you say."
     elif len(difficulties := system.difficulties() or range(0)) > 1:
@@ -121,4 +130,7 @@ def _about(ruleset: Ruleset) -> list[HelpLine]:
         facts += f" A roll may also be marked {listed(system.tags, 'or')}."
     switches = system.switches if isinstance(system, Custom) else {}
     examples = [(f"/{s.typed(name)} {{r}}", s.help or s.says) for name, s in switches.items()]
+    if isinstance(system, Custom) and system.rerolls_some:
+        most = f"up to {system.most_rerolled}" if system.most_rerolled < MOST_DICE else "the"
+        examples.append(("/reroll", f"then rolls {most} failed dice again"))
     return [f"{ruleset.name}: {definition.description}", facts, *examples]

@@ -76,7 +76,7 @@ def _chart(analysis: Analysis) -> Text:
         groups = grouped(range(analysis.odds.lowest, analysis.odds.highest + 1), _ROWS)
         rows = [(Span(label), share(analysis.odds, scores)) for label, scores in groups]
     colours = analysis.ruleset.system.tags
-    tags = [(Span(tag, colours[tag]), chance) for tag, chance in analysis.tags.items()]
+    tags = [(Span(tag, colours.get(tag, "none")), chance) for tag, chance in analysis.tags.items()]
     width = max(len(label.text) for label, _ in rows + tags)
     pieces: list[str | Text] = [f"Odds for {analysis.title}:"]
     for place, (label, chance) in enumerate(rows + tags):

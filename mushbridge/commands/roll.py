@@ -37,9 +37,11 @@ from mushbridge.protocol.messages import Reply
         ],
         "opposed": [
             (" {n} vs Guard/{m}", "against an NPC"),
+            (" 6@6 vs Guard/4@8", "each side at its own difficulty"),
             (" {n} vs Bob", "challenges Bob; nothing is rolled yet"),
         ],
         "repeat": [
+            ("/auto=2 {r}", "adds two successes to a pool's result"),
             ("/repeat=3 {r}", "three separate rolls"),
             ("/extended=5/target=10 {r}", "adds up to five rolls"),
             "An extended roll stops at its target, at its limit, or on a botch.",

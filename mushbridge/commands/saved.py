@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.errors import Malformed, Refusal, suggestion
 from mushbridge.basics.words import excerpt
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context, command
@@ -30,7 +30,7 @@ def save(context: Context, typed: Typed) -> Reply:
     name, equals, text = (part.strip() for part in typed.body.partition("="))
     name = name.casefold()
     if not equals or not SAVED_NAME.fullmatch(name) or is_dice(name) or name == "help":
-        raise Refusal("Give a name of one word, up to 20 letters, then = and the roll.")
+        raise Malformed("Give a name of one word, up to 20 letters, then = and the roll.")
     text = _switches(typed) + re.sub(rf"(?i)^{re.escape(context.game.command)}\b ?", "", text)
     mine, kept = gm.reader(context), context.records.saved(context.player.id)
     # Checked with no saved rolls to hand, since one cannot be made from another.

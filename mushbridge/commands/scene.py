@@ -5,7 +5,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from mushbridge import kinds
-from mushbridge.basics.errors import Refusal
+from mushbridge.basics.errors import Malformed, Refusal
 from mushbridge.basics.recorded import KindName, Text, join
 from mushbridge.basics.words import excerpt, when
 from mushbridge.commands import cast, gm
@@ -57,7 +57,7 @@ def initiative(context: Context, typed: Typed) -> Reply:
         return _last_order(context)
     by_gm, named = gm.is_gm(context), cast.read(context, typed)
     if len(named.rollers) < 2:
-        raise Refusal(" ".join(["An order needs two or more, with commas.", *named.left_out[:1]]))
+        raise Malformed(" ".join(["An order needs two or more, with commas.", *named.left_out[:1]]))
     rollers = [
         replace(each, side=structs.replace(each.side, switches=(*each.side.switches, "init")))
         for each in named.rollers
@@ -99,5 +99,5 @@ def _last_order(context: Context) -> Reply:
         lead = "\nRolled since, but not by a GM" if pieces else "The last order here"
         pieces += [f"{lead}, at {when(roll.time)}:\n", roll.line]
     if not pieces:
-        raise Refusal("There is no initiative order in this room.")
+        raise Malformed("There is no initiative order in this room.")
     return context.say(join(pieces))

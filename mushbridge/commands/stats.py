@@ -33,9 +33,9 @@ def sheet(context: Context, typed: Typed) -> Reply:
     joined = ", ".join(sorted(entry.replace(" ", "_") for entry in entries))
     lines = textwrap.wrap(joined, 76, break_on_hyphens=False)
     lines += [
-        f"On {modifier.scope}: {modifier.stat.name} {modifier.stat.value:+}"
+        f"On {modifier.scope}: {_entry(modifier.stat, unread, '+')}"
         for modifier in read_modifiers(mine.text.modifiers)
-        if modifier.stat.written and modifier.stat.value
+        if modifier.terms
     ]
     return context.say(
         "\n  ".join(["The dice read these from your sheet:", *lines]).replace("_", " ")
@@ -44,6 +44,8 @@ def sheet(context: Context, typed: Typed) -> Reply:
 
 def _entry(stat: Stat, unread: str, sign: str = "") -> str:
     value = unread if stat.number is None else f"{stat.number:{sign}}"
+    if stat.switch or stat.dice:
+        value = f"(/{stat.switch})" if stat.switch else stat.written
     return f"{stat.name} (untrained) {value}" if stat.untrained else f"{stat.name} {value}"
 
 

@@ -32,13 +32,17 @@ class Budget:
     """What one query may still spend. `too_much` is the refusal once that is gone."""
 
     def __init__(self, amount: float = ONE_QUERY, too_much: str = _TOO_MUCH) -> None:
-        self._left, self._too_much = amount, too_much
+        self._amount, self._too_much = amount, too_much
+        self.spent = 0
 
     def spend(self, steps: int, bits: int = 0, by_bits: int = 0) -> None:
         """Pay for `steps` multiplications of a number of `bits` by one of `by_bits`."""
         digit_pairs = (bits // _DIGIT_BITS + 1) * (by_bits // _DIGIT_BITS + 2)
-        self._left -= steps * (_PER_STEP + _PER_DIGIT_PAIR * digit_pairs)
-        if self._left < 0:
+        self.pay(steps * (_PER_STEP + _PER_DIGIT_PAIR * digit_pairs))
+
+    def pay(self, amount: int) -> None:
+        self.spent += amount
+        if self.spent > self._amount:
             raise Refusal(self._too_much)
 
 

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from math import comb
 
+from msgspec.structs import replace
+
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Handful, Result, Scale
 from mushbridge.dice.distribution import Budget, Distribution
@@ -76,15 +78,24 @@ def _check(handful: Handful) -> None:
             raise Refusal(f"{handful} names a face that its dice do not have.")
     if handful.passing and passes(handful, 1) == passes(handful, handful.sides):
         which = "every" if passes(handful, 1) else "no"
-        raise Refusal(
-            f"{handful} counts dice, and {which} face would pass. "
-            "For a total against a target, use vs, as in 2d6 vs 7."
-        )
+        raise Refusal(f"{handful} counts dice, and {which} face would pass. {_as_total(handful)}")
     lowest = 2 if handful.reroll == 1 and not handful.once else 1
     if lowest > handful.sides:
         raise Refusal(f"{handful} would roll again for ever: it has no other face.")
     if explodes(handful, lowest):
         raise Refusal(f"{handful} would explode for ever: every face explodes.")
+
+
+def _as_total(handful: Handful) -> str:
+    """How to set the dice's total against the same number. `vs` alone could reverse the test."""
+    assert handful.passing
+    (relation, than), dice = handful.passing, replace(handful, passing=None, fails=None)
+    than += {"<": -1, ">": 1}.get(relation, 0)
+    if "<" in relation:
+        return f"For a total of {than} or less, change the ruleset: /roll-under {dice} vs {than}"
+    if than <= handful.sides:
+        return "For their total, leave out the count."
+    return f"For a total of {than} or more, in a ruleset where high rolls win: {dice} vs {than}"
 
 
 def _mean_draws(handful: Handful) -> float:

@@ -8,7 +8,7 @@ from mushbridge.basics.words import excerpt
 from mushbridge.doctor.visit import Visit
 from mushbridge.game import batch
 from mushbridge.grammar.layout import Layout
-from mushbridge.grammar.listing import Stat, key, whole_number
+from mushbridge.grammar.listing import Stat, key
 from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.protocol.layouts import NO_TICKET
@@ -42,7 +42,9 @@ def describe(text: SheetText) -> Iterator[str]:
         for name in names:
             yield f"  {usable[name].name}: {_working(usable[name])}"
             for specialty in layout.specialties.get(name, {}).values():
-                yield f"    with {specialty.name}: adds {_working(specialty)}"
+                switch = specialty.switch
+                does = f"turns on /{switch}" if switch else f"adds {_working(specialty)}"
+                yield f"    with {specialty.name}: {does}"
     if not usable:
         yield "No stat can be rolled. docs/sheets.md shows how to say where they are."
     yield from _titled("Aliases:", [f"{a}: {stat}" for a, stat in layout.aliases.items()])
@@ -62,13 +64,15 @@ def _trouble(same: list[Stat]) -> str:
     stat = same[0]
     if len({each.written for each in same}) > 1:
         return "it is there twice, with different values"
-    if whole_number(stat.written) is None:
+    if not stat.is_rollable:
         what = f"'{excerpt(stat.written)}' is not a whole number" if stat.written else "it is empty"
         return f"{what}, so only a STAT hook could roll it"
-    return "its bonus is not a whole number" if stat.number is None else ""
+    return "its bonus is not a whole number" if any(b.number is None for b in stat.bonuses) else ""
 
 
 def _working(stat: Stat) -> str:
+    if stat.dice:
+        return stat.written
     if stat.number is None:
         return f"'{excerpt(stat.written)}', which is not a whole number"
     parts = [stat.written, *(f"a bonus of {bonus.written}" for bonus in stat.bonuses)]

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Self
 
 from mushbridge.config import Config, Game
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import DIFFICULTIES, MOST_DICE, Category
 from mushbridge.dice.systems.newdice import Row
 from mushbridge.game import batch
@@ -43,7 +44,8 @@ class TableCopy:
     def of(cls, ruleset: Ruleset, game: Game) -> Self:
         table, sizes = ruleset.table, ruleset.sizes
         if not table:
-            return cls._none(f"the {ruleset.name} ruleset has no table")
+            reads_sheet = isinstance(ruleset.system, Custom) and ruleset.system.sheet_switches
+            return cls._none(f"the {ruleset.name} ruleset has no table", bool(reads_sheet))
         if table.pools < sizes[0]:
             return cls._none("the table stops short of the smallest pool")
         tabled = min(table.pools, sizes[-1])
@@ -73,10 +75,9 @@ class TableCopy:
         return cls(pools, rules, source=table.digest[:12])
 
     @classmethod
-    def _none(cls, why: str) -> Self:
-        return cls(
-            {}, batch.record(layouts.NO_RULES, smallest=0, why=batch.as_word(why.upper())), why
-        )
+    def _none(cls, why: str, reads_sheet: bool = False) -> Self:
+        words, needs = batch.as_word(why.upper()), "sheet" if reads_sheet else "-"
+        return cls({}, batch.record(layouts.NO_RULES, smallest=0, why=words, needs=needs), why)
 
     @property
     def checksum(self) -> str:

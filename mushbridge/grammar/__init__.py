@@ -8,8 +8,9 @@
 >>> sheet = Sheet(SheetText("Dexterity:3|Brawl:2"))
 >>> reader = OrderReader({"v20": Library().load("v20")}, Limits(), sheet)
 >>> order = reader.read(reader.typed("/wp dex + brawl @ 7=Bob # a punch"))
->>> order.kind, order.side.attempt, order.names, order.reason
-('single', Attempt(size=5, difficulty=7, options=('wp',), handfuls=()), 'Bob', 'a punch')
+>>> attempt = order.side.attempt
+>>> order.kind, attempt.size, attempt.difficulty, attempt.options, order.names, order.reason
+('single', 5, 7, ('wp',), 'Bob', 'a punch')
 
 The whole grammar, with the module that reads each part. [x] may be left out, {x} may be repeated,
 and case never matters.
@@ -23,8 +24,8 @@ and case never matters.
     parser.py   whole roll = [character "/"] sum {clause}     each kind of clause once at most
                 clause     = at sum                           a difficulty
                            | (versus | "=") sum               the same, if a number comes first
-                           | versus sum "dice"                an NPC with no name
-                           | versus name ["/" sum]            a challenge, or an NPC and its pool
+                           | versus sum ("dice" | at sum)     an NPC with no name
+                           | versus name ["/" sum [at sum]]   a challenge, or an NPC and its pool
                            | "=" names                        the audience, which names.py reads
                 at         = "@" | "at" | "diff" | "difficulty" | "dc" | "target"
                 versus     = "vs" | "v" | "versus" | "against"
@@ -43,6 +44,6 @@ and case never matters.
     sheet.py    stat       = name {("." | "/") specialty}     each whole, or by a unique start
 
 Text that fits two ways is refused, with the forms that fit only one. `foreign.py` does the same for
-other rollers' notations. `listing.py`, `layout.py` and `modifiers.py` read what the game's hooks
-give for a sheet.
+other rollers' notations, and `own_dice.py` for a ruleset's own. `listing.py`, `layout.py`,
+`modifiers.py` and `sheet_switches.py` read what the game's hooks give for a sheet.
 """

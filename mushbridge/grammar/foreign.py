@@ -50,8 +50,14 @@ _CAUSES = [
     ),
     (r"df\0\.\d", "There is one kind of Fate die: dF."),
     (
-        r"\0[<>≤≥]",
-        "That goes straight after dice, to count them: 8d6>=5. For a total's target, use vs.",
+        r"\0[<≤]",
+        "That goes straight after dice, to count them: 8d6<=2. For a total at or under a target, "
+        "use a ruleset where low rolls win, as in /roll-under 3d6+1 vs 12.",
+    ),
+    (
+        r"\0[>≥]",
+        "That goes straight after dice, to count them: 8d6>=5. For a total at or over a target, "
+        "use vs, in a ruleset where high rolls win.",
     ),
     (
         r"\0x ?\d|\0x ?d\d",

@@ -17,6 +17,7 @@ from mushbridge.grammar.listing import (
 HEADINGS = ("THEN", "EXACT", "SPECIALTIES", "UNSET", "UNTRAINED", "BONUSES", "ALIASES")
 # What stands between a stat and its specialty.
 SPECIALTY_MARK = re.compile(r"[./]")
+_SWITCH = re.compile(r"/([a-z0-9_]{1,20})( +only)?")
 # A name may hold a colon, as in Craft: Glass, but a value after one is a number.
 _HAS_VALUE = re.compile(r": *[-+]?\d")
 # Two values show that a name is in doubt. Each one kept is work for every bonus and default.
@@ -27,7 +28,8 @@ class Layout:
     """Everything here is by key. `skipped` has each entry that was left out, with why.
 
     A stat's rank is its precedence, 0 first. Two entries of one rank can give the same name, so
-    `stats` holds lists. Those in `exact_ranks` cannot be shortened.
+    `stats` holds lists. Those in `exact_ranks` cannot be shortened. The `guarded` switches are only
+    for a player who has a specialty that turns them on.
     """
 
     def __init__(self, text: str) -> None:
@@ -35,6 +37,7 @@ class Layout:
         self.ranks: dict[str, int] = {}
         self.exact_ranks: set[int] = set()
         self.specialties: dict[str, dict[str, Stat]] = {}
+        self.guarded: set[str] = set()
         self.aliases: dict[str, str] = {}
         self.skipped: list[tuple[str, str]] = []
         self._set_at: dict[str, int] = {}
@@ -65,15 +68,30 @@ class Layout:
                 self.ranks.setdefault(key(shown(name)), rank)
         elif section.heading == "ALIASES":
             self.aliases |= {key(s.name): shown(s.written) for s in self._stats_in(section.entries)}
+        elif section.heading == "SPECIALTIES":
+            self._list_specialties(section, rank)
         elif section.heading != "BONUSES":
-            for entry in section.entries:
-                owner, *specialty = SPECIALTY_MARK.split(entry.partition(":")[0], 1)
-                if section.heading == "SPECIALTIES" and specialty:
-                    for stat in self._stats_in([entry[len(owner) + 1 :]]):
-                        self.specialties.setdefault(key(shown(owner)), {})[key(stat.name)] = stat
-                else:
-                    for stat in self._stats_in([entry]):
-                        self._add(stat, rank)
+            for stat in self._stats_in(section.entries):
+                self._add(stat, rank)
+
+    def _list_specialties(self, section: Section, rank: int) -> None:
+        asked = _SWITCH.fullmatch(section.detail.lower())
+        if section.detail.startswith("/") and not asked:
+            written = f"<SPECIALTIES {section.detail}>"
+            raise faulty("SHEET", written, "must end as in /spec> or /spec only>")
+        switch = asked[1] if asked else ""
+        if asked and asked[2]:
+            self.guarded.add(switch)
+        for entry in section.entries:
+            owner, *specialty = SPECIALTY_MARK.split(entry.partition(":")[0], 1)
+            if not specialty:
+                for stat in self._stats_in([entry]):
+                    self._add(stat, rank)
+                continue
+            listed = f"{specialty[0]}:0" if switch else entry[len(owner) + 1 :]
+            for stat in self._stats_in([listed]):
+                known = self.specialties.setdefault(key(shown(owner)), {})
+                known[key(stat.name)] = replace(stat, switch=switch)
 
     def _stats_in(self, entries: list[str]) -> list[Stat]:
         read = [(entry, read_stat(entry)) for entry in entries]

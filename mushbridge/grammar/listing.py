@@ -7,33 +7,47 @@ to read the entries that follow it.
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mushbridge.basics.errors import Refusal, suggestion
-from mushbridge.basics.recorded import Sum, Term
+from mushbridge.basics.recorded import Handful, Sum, Term
 from mushbridge.basics.words import excerpt, listed
 
 # A sum such as 3+-1, then perhaps a maximum, as in 4:5 or 4/5.
 _VALUE = re.compile(r"([+-]?\d{1,6}(?:\+?[+-]\d{1,6}){0,5})(?:[:/]\d{1,6})?")
+# Such as d8, 2d6+1, 4D+2 or -1D. With no sides they are six-sided, as in the game that writes so.
+_DICE = re.compile(r"(?i)([+-]?)(?=\d|d\d)(\d{0,3})d(\d{0,3})([+-]\d{1,3})?")
 _HEADING = re.compile(r"<([A-Za-z]+)(?: ++([^<>]*))?>")
 _NAME_LENGTH = 40
 
 
 @dataclass(frozen=True)
 class Stat:
-    """One stat, with its value as `written`. `specialties` are those named along with it."""
+    """One stat, with its value as `written`. `specialties` are those named along with it.
+
+    A specialty with a `switch` turns that on, and has no value.
+    """
 
     name: str
     written: str
     bonuses: tuple["Stat", ...] = ()
     untrained: bool = False
     specialties: tuple["Stat", ...] = ()
+    switch: str = ""
+
+    @property
+    def dice(self) -> re.Match[str] | None:
+        return _DICE.fullmatch(self.written.replace(" ", ""))
 
     @property
     def number(self) -> int | None:
         """The value with its bonuses, or None if any part is not a whole number."""
         parts = [whole_number(self.written), *(bonus.number for bonus in self.bonuses)]
         return None if None in parts else sum(filter(None, parts))
+
+    @property
+    def is_rollable(self) -> bool:
+        return whole_number(self.written) is not None or self.dice is not None
 
     @property
     def value(self) -> int:
@@ -48,8 +62,14 @@ class Stat:
 
     @property
     def terms(self) -> Sum:
-        own = Term(self.value, self.name, untrained=self.untrained)
-        return (own, *(Term(each.value, each.name) for each in self.specialties))
+        specialties = (Term(each.value, each.name, switch=each.switch) for each in self.specialties)
+        if not self.dice:
+            return (Term(self.value, self.name, untrained=self.untrained), *specialties)
+        sign, count, sides, pips = self.dice.groups()
+        handful = Handful(int(count or 1), int(sides or 6))
+        added = replace(self, written=pips or "0").value
+        number = [Term(abs(added), minus=added < 0)] if added else []
+        return (Term(0, self.name, handful, minus=sign == "-"), *number, *specialties)
 
 
 @dataclass

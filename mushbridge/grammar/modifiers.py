@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal, suggestion
-from mushbridge.basics.recorded import Sum, Term
+from mushbridge.basics.recorded import Sum, Term, total
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.listing import Stat, faulty, key, read_stat, sections, shown
-from mushbridge.grammar.sums import stats_of, total
+from mushbridge.grammar.sums import stats_of
 
 HEADINGS = ("ONLY", "EXCEPT", "ALWAYS")
 # After /no, this stands for every modifier.
@@ -27,12 +27,21 @@ class Modifier:
     stats: tuple[str, ...] = ()
     keys: frozenset[str] = frozenset()
 
-    def applies(self, terms: Sum) -> bool:
+    def applies(self, terms: Sum, is_plain_dice: bool) -> bool:
         named = set(map(key, stats_of(terms)))
         if self.heading == "ALWAYS":
-            return bool(named) or not any(term.handful for term in terms)
+            return bool(named) or not is_plain_dice
         is_listed = not named.isdisjoint(self.keys)
         return bool(named) and is_listed == (self.heading == "ONLY")
+
+    @property
+    def terms(self) -> Sum:
+        """What it adds: a number, or dice such as -1D. Nothing, if it is empty or 0."""
+        stat = self.stat
+        if stat.dice:
+            return stat.terms
+        is_set = stat.written and stat.value
+        return (Term(abs(stat.value), stat.name, minus=stat.value < 0),) if is_set else ()
 
     @property
     def scope(self) -> str:
@@ -64,7 +73,7 @@ def read_modifiers(text: str) -> list[Modifier]:
     return found
 
 
-def modified(terms: Sum, text: str, without: Collection[str]) -> Sum:
+def modified(terms: Sum, text: str, without: Collection[str], is_plain_dice: bool) -> Sum:
     """The terms with the modifiers that apply. `without` is what followed each /no switch."""
     # A fault in the hook must not stop a roll of plain numbers that it could never change.
     if not without and "<ALWAYS>" not in text.upper() and not stats_of(terms):
@@ -72,12 +81,13 @@ def modified(terms: Sum, text: str, without: Collection[str]) -> Sum:
     modifiers = read_modifiers(text)
     left_off = {name for typed in without for name in _meant(typed, modifiers)}
     standing = tuple(
-        Term(abs(stat.value), stat.name, minus=stat.value < 0, left_off=stat.name in left_off)
-        for stat in (modifier.stat for modifier in modifiers if modifier.applies(terms))
-        if stat.written and stat.value
+        replace(term, left_off=modifier.stat.name in left_off)
+        for modifier in modifiers
+        if modifier.applies(terms, is_plain_dice)
+        for term in modifier.terms
     )
     first, *rest = terms
-    if first.handful and first.stats and not first.scale and not stats_of(tuple(rest)):
+    if first.handful and stats_of(first.inner) and not first.scale and not stats_of(tuple(rest)):
         # The stats give the number of dice, so that is what a modifier to them changes.
         counted = tuple(term for term in standing if not term.left_off)
         handful = replace(first.handful, count=total(first.inner + counted))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Sum
+from mushbridge.basics.recorded import Sum, total
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.grammar.sums import (
     AT,
@@ -23,7 +23,6 @@ from mushbridge.grammar.sums import (
     stats_of,
     take_sum,
     terms_of,
-    total,
 )
 from mushbridge.grammar.typed import tidy, unquoted
 
@@ -44,7 +43,8 @@ Sheets = Callable[[str], Sheet]
 
 @dataclass(frozen=True)
 class Parsed:
-    """`opponent` is a player's name, or with `opposing` the name of a stand-in.
+    """`opponent` is a player's name, or with `opposing` the name of a stand-in. That side has the
+    same difficulty, unless `their_difficulty` is given.
 
     `character` is whose roll it is, if it opens with a name, as in `Wolf/4`.
     `adds_dice` is set if a number or a stat among the terms was called dice, as in `+2 dice`.
@@ -57,6 +57,7 @@ class Parsed:
     names: str | None = None
     adds_dice: bool = False
     character: str | None = None
+    their_difficulty: int | None = None
 
     def over(self, saved: "Parsed") -> "Parsed":
         """A saved roll with these additions and overrides."""
@@ -70,6 +71,7 @@ class Parsed:
             self.names or saved.names,
             self.adds_dice or saved.adds_dice,
             saved.character,
+            opposed.their_difficulty,
         )
 
 
@@ -143,12 +145,18 @@ class _Reader:
             )
         pool = self._pool(self._sheet, "a number, a stat or dice")
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
+        # In `6@6 vs Guard/4@8`, the second difficulty is the opponent's.
+        is_theirs_next = False
         while self._at.rest:
+            before = parsed
             if self._at.take(_DIFFICULTY):
-                parsed = with_difficulty(parsed, self._difficulty())
+                parsed = self._with_difficulty(parsed, is_theirs_next)
             elif lead := self._at.take(_NUMBER_FOLLOWS):
                 parts = self._difficulty()
-                parsed = (with_difficulty if lead[0] == "=" else versus)(parsed, parts)
+                if lead[0] == "=":
+                    parsed = with_difficulty(parsed, parts)
+                else:
+                    parsed = versus(parsed, parts, bool(_DIFFICULTY.match(self._at.rest)))
             elif opponent := self._at.take(_OPPONENT):
                 once(parsed.opponent, "opponents")
                 if not (name := unquoted(opponent[1])):
@@ -161,7 +169,14 @@ class _Reader:
                 parsed = replace(parsed, names=names[1].strip())
             else:
                 raise self._at.leftover()
+            is_theirs_next = parsed.difficulty is not None and parsed.opposing != before.opposing
         return parsed
+
+    def _with_difficulty(self, parsed: Parsed, is_theirs: bool) -> Parsed:
+        if not is_theirs:
+            return with_difficulty(parsed, self._difficulty())
+        theirs = with_difficulty(replace(parsed, difficulty=None), self._difficulty())
+        return replace(parsed, their_difficulty=theirs.difficulty)
 
     def _difficulty(self) -> list[Part]:
         if self._at.rest.startswith("+"):
@@ -221,9 +236,10 @@ def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
     )
 
 
-def versus(parsed: Parsed, parts: list[Part]) -> Parsed:
-    """A number after `vs` is a difficulty, unless it is called dice."""
-    if parts[0].word and not parts[0].term.handful:
+def versus(parsed: Parsed, parts: list[Part], difficulty_follows: bool) -> Parsed:
+    """A number after `vs` is a difficulty, unless it is called dice or is as in `7@6 vs 5@6`."""
+    is_second_side = difficulty_follows and parsed.difficulty is not None
+    if is_second_side or (parts[0].word and not parts[0].term.handful):
         once(parsed.opponent, "opponents")
         return replace(parsed, opponent=UNNAMED_OPPONENT, opposing=npc_pool(parts))
     # In `7 dice vs 3+2 dice`, the last word could belong to either side.

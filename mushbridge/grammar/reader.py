@@ -1,45 +1,52 @@
 """Turning a request into an order, checked against its ruleset before any die is drawn.
 
 This is where the parsed text meets what it depends on: the switches, saved rolls, standing
-modifiers, and the ruleset, which decides whether `7d10 vs 8` is a pool or a total.
+modifiers, and the ruleset.
 """
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 
 from mushbridge import kinds
-from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Attempt, Audience, Handful, Sum, Term
+from mushbridge.basics.errors import Forbidden, Malformed, Refusal
+from mushbridge.basics.recorded import Audience, Sum, Term
+from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
-from mushbridge.dice.notation import every_handful
-from mushbridge.dice.system import OPTIONS
-from mushbridge.dice.systems.totals import RollOver
+from mushbridge.dice.system import AUTO, TWICE
 from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Side, check_matched
+from mushbridge.grammar.own_dice import attempt_of, check_plain_dice, pooled, with_sides
 from mushbridge.grammar.parser import Parsed, Sheets, begins_with_stat, parse, parse_for
 from mushbridge.grammar.sheet import Sheet
-from mushbridge.grammar.sums import handfuls_of, stats_of, total
+from mushbridge.grammar.sheet_switches import with_sheet
+from mushbridge.grammar.sums import Leftover, handfuls_of, stats_of
 from mushbridge.grammar.typed import (
     AUDIENCES,
     COUNTED,
+    OPTIONS,
     ROLL_SWITCHES,
     WITHOUT,
     Switches,
     Typed,
+    is_switch_word,
     read_switches,
     spelled_out,
     split_reason,
+    tidy,
 )
 from mushbridge.rulebook.ruleset import Ruleset
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
 # How chat bots ask for three rolls: 3#1d20.
 _CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
+# What may be a switch that was typed after the roll, as in `7@3 with hunger 2`.
+_LATE_SWITCH = re.compile(r"(?i),? ?(?:(?:with|using|and) )?(\w[\w-]*)(?:[ =]+(\d+)\b(?!-?a))?")
 
 
 @dataclass(frozen=True)
@@ -74,17 +81,33 @@ class OrderReader:
         """The pool that follows a name in a list, as in `Ann, Wolf/4`."""
         assert self.others
         _check_numbers(typed.switches)
-        return self._order(typed, parse_for(character, typed.body, self.others), "", difficulty)
+        text = with_sides(self.ruleset(typed.ruleset), typed.body)
+        return self._order(typed, parse_for(character, text, self.others), "", difficulty)
 
     def read_adding(self, asked: Typed, typed: Typed) -> Order:
         """A roll that someone else asked for, with whatever its roller has added."""
         text, reason = split_reason(typed.body, self.limits.reason)
-        added = _additions(text, self.sheet, "It is the roll that was asked for")
+        ruleset = self.ruleset(asked.ruleset)
+        with self._minding_switches(typed, text):
+            added = _additions(
+                with_sides(ruleset, text), self.sheet, "It is the roll that was asked for"
+            )
         changed = typed.switches.keys() & {*AUDIENCES, *COUNTED, *asked.switches}
         if changed or typed.ruleset or added != Parsed(added.terms, adds_dice=added.adds_dice):
             raise Refusal("Whoever asked set the terms and the audience. You can only add to it.")
         merged = Typed(asked.switches | typed.switches, asked.ruleset, asked.body)
-        return self._order(merged, added.over(parse(asked.body, self.sheet)), reason, None)
+        base = parse(with_sides(ruleset, asked.body), self.sheet)
+        is_own = not attempt_of(ruleset, pooled(ruleset, base.terms, base.difficulty)).handfuls
+        if (
+            is_own
+            and attempt_of(ruleset, base.terms + added.terms).handfuls
+            and (dice := handfuls_of(added.terms))
+        ):
+            raise Refusal(
+                f"This roll takes only numbers and stats. Roll the {dice[0]} by itself first, and "
+                "then answer with what it shows, as in /answer +3."
+            )
+        return self._order(merged, added.over(base), reason, None)
 
     def outline(self, typed: Typed) -> Order:
         """A roll whose sheet is not to hand, with made-up stats. All but its sums is right."""
@@ -105,23 +128,14 @@ class OrderReader:
         switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
-        options, without = _options(switches, ruleset)
-        modifiers = self._modifiers(parsed.character, parsed.terms)
-        without = without if modifiers or not parsed.character else []
-        terms = pooled(ruleset, parsed.terms, difficulty)
-        if modifiers or without:
-            terms = modified(terms, modifiers, without)
-        side = self._side(ruleset, terms, difficulty, options)
-        side = replace(side, switches=spelled_out(switches), stats=stats_of(parsed.terms))
+        side = self._side(ruleset, parsed.character, parsed.terms, difficulty, switches)
         check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         audience = _audience(switches, parsed.names, self.audience)
         throws, target = self._throws(switches, parsed, ruleset), switches.get("target")
         basics = (ruleset, side, reason, audience, parsed.names, parsed.character, throws, target)
         if parsed.opponent and parsed.opposing:
-            modifiers = self._modifiers(parsed.opponent, parsed.opposing)
-            theirs = modified(pooled(ruleset, parsed.opposing, difficulty), modifiers, ())
-            opposing = self._side(ruleset, theirs, difficulty, ())
-            opposing = replace(opposing, stats=stats_of(parsed.opposing))
+            theirs = difficulty if parsed.their_difficulty is None else parsed.their_difficulty
+            opposing = self._side(ruleset, parsed.opponent, parsed.opposing, theirs, {})
             check_matched(side, opposing)
             return Opposed(kinds.OPPOSED, *basics, parsed.opponent, opposing)
         if parsed.opponent:
@@ -134,18 +148,23 @@ class OrderReader:
         """The switches, roll and reason, with any saved roll written out."""
         text, reason = split_reason(typed.body, self.limits.reason)
         if not text.strip():
-            raise Refusal("Say what to roll. Text in quotes or after a # is only the reason.")
+            raise Malformed("Say what to roll. Text in quotes or after a # is only the reason.")
         if _CHAT_REPEAT.match(typed.body):
             raise Refusal("Here a # starts the reason. To roll several times, use /repeat=3.")
         name = SAVED_NAME.match(text)
         kept = name and self.saved().get(name[0].casefold())
         if not name or not kept or begins_with_stat(text, self.sheet):
-            return typed, parse(text, self.sheet, self.others), reason
+            with self._minding_switches(typed, text):
+                text = with_sides(self.ruleset(typed.ruleset), text)
+                return typed, parse(text, self.sheet, self.others), reason
         saved = self.typed(kept)
         saved_text, saved_reason = split_reason(saved.body, self.limits.reason)
-        base, switches = parse(saved_text, self.sheet, self.others), saved.switches
+        ruleset, switches = self.ruleset(typed.ruleset or saved.ruleset), saved.switches
+        base = parse(with_sides(ruleset, saved_text), self.sheet, self.others)
         sheet = self.others(base.character) if self.others and base.character else self.sheet
-        more = _additions(text[name.end() :], sheet, f"{name[0]} is a saved roll", self.others)
+        with self._minding_switches(typed, text):
+            added = with_sides(ruleset, text[name.end() :])
+            more = _additions(added, sheet, f"{name[0]} is a saved roll", self.others)
         if more.names or typed.switches.keys() & AUDIENCES:
             # The typed audience replaces the saved one whole: a mix could reach someone unmeant.
             base = dataclasses.replace(base, names=None)
@@ -153,18 +172,62 @@ class OrderReader:
         merged = Typed(switches | typed.switches, typed.ruleset or saved.ruleset, typed.body)
         return merged, more.over(base), reason or saved_reason
 
-    def _modifiers(self, character: str | None, terms: Sum) -> str:
-        """Whoever's standing modifiers go with these terms. An NPC with no sheet has none."""
+    @contextmanager
+    def _minding_switches(self, typed: Typed, text: str) -> Iterator[None]:
+        """A switch that follows the roll must not be taken for a reason, which would lose it."""
+        try:
+            yield
+        except Leftover as leftover:
+            rest, late = leftover.rest, []
+            while (found := _LATE_SWITCH.match(rest)) and is_switch_word(
+                found[1].lower(), self.rulesets
+            ):
+                late.append("=".join(filter(None, found.groups())).lower())
+                rest = rest[found.end() :]
+            if not late:
+                raise
+            roll = tidy(text).removesuffix(leftover.rest).rstrip(" ,") + rest
+            given = (typed.ruleset, *spelled_out(typed.switches), *late)
+            switches = "".join(f"/{name}" for name in given if name)
+            if re.fullmatch(r" ?(?:[@=+-].*|vs .*)?", rest):
+                reason = split_reason(typed.body, self.limits.reason)[1]
+                roll += f" # {reason}" if reason else ""
+                raise Refusal(f"A switch goes before the roll: {switches} {roll}") from None
+            raise Refusal(
+                f"I cannot read '{excerpt(leftover.rest)}'. If /{late[0]} is meant as a switch, "
+                "put it before the roll. Put # before a reason."
+            ) from None
+
+    def _sheet_of(self, character: str | None, terms: Sum) -> Sheet | None:
+        """Whose sheet goes with these terms. An NPC who rolls plain numbers has none."""
         if character is None:
-            return self.sheet.text.modifiers
-        return self.others(character).text.modifiers if self.others and stats_of(terms) else ""
+            return self.sheet
+        return self.others(character) if self.others and stats_of(terms) else None
 
     def _side(
-        self, ruleset: Ruleset, terms: Sum, difficulty: int | None, options: tuple[str, ...]
+        self,
+        ruleset: Ruleset,
+        character: str | None,
+        typed: Sum,
+        difficulty: int | None,
+        switches: Switches,
     ) -> Side:
-        attempt = Attempt(total(terms), difficulty, options, handfuls_of(terms))
+        """What someone's terms come to, with all that their sheet adds."""
+        # Plain dice take none of the ruleset's switches, so with one of those, 9d6 is its pool.
+        is_own = not switches.keys().isdisjoint({*ruleset.system.option_names(), AUTO} - {*TWICE})
+        usual = ruleset.definition.default_difficulty if is_own else None
+        terms = pooled(ruleset, typed, usual if difficulty is None else difficulty)
+        if sheet := self._sheet_of(character, typed):
+            is_plain_dice = bool(attempt_of(ruleset, terms).handfuls)
+            if not is_plain_dice:
+                switches = with_sheet(switches, ruleset, sheet, terms)
+            modifiers, without = sheet.text.modifiers, _options(switches, ruleset)[1]
+            if modifiers or (without and not character):
+                terms = modified(terms, modifiers, without, is_plain_dice)
+        options, _ = _options(switches, ruleset)
+        attempt = replace(attempt_of(ruleset, terms), difficulty=difficulty, options=options)
         attempt = ruleset.settle(attempt, self.limits.dice)
-        return Side(attempt, terms)
+        return Side(attempt, terms, spelled_out(switches), stats_of(typed))
 
     def _throws(self, switches: Switches, parsed: Parsed, ruleset: Ruleset) -> int:
         if "repeat" in switches and "extended" in switches:
@@ -226,68 +289,3 @@ def _audience(switches: Switches, names: str | None, usual: Audience) -> Audienc
     if names and chosen != ["staff"]:
         return "named"
     return chosen[0] if chosen else usual
-
-
-def check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bool) -> None:
-    """Plain dice replace the ruleset's own, so refuse them where that may not have been meant."""
-    system, handfuls = ruleset.system, side.attempt.handfuls
-    if not handfuls:
-        return
-    if parsed.adds_dice:
-        raise Refusal(
-            "That adds dice without saying which. Write them out, as in 2d6+1d6; "
-            "or for a pool, leave out the d10, as in 7+2@8."
-        )
-    if system.d10_pool and any(map(_is_pool_over_difficulty, side.terms)):
-        raise Refusal(
-            "That / could divide, or give a difficulty. For a pool, write 7@8. To divide the "
-            "total, write (7d10+0)/2."
-        )
-    contested = side.attempt.difficulty is not None or parsed.opponent
-    if isinstance(system, RollOver) and contested and not side.terms[0].handful:
-        own = f"{system.count}d{system.sides}"
-        if all(dice.sides != system.sides for dice in every_handful(handfuls)):
-            raise Refusal(
-                f"That could add to the {own} or replace it. Put all the dice first, as in "
-                f"{own}+1d4+3 vs 15."
-            )
-    d10s = all(map(_could_be_pool, handfuls))
-    if by_switch and system.d10_pool and d10s and side.attempt.difficulty is None:
-        raise Refusal(
-            "That could be a pool or a total. For a pool, leave out the d10. For a total, leave "
-            f"out /{ruleset.name}."
-        )
-
-
-def pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
-    """`7d10 vs 8` is how other games write a pool of 7."""
-    if not ruleset.system.d10_pool or difficulty is None or difficulty > 10:
-        return terms
-    handfuls = [term.handful for term in terms if term.handful]
-    if not handfuls or not all(map(_could_be_pool, handfuls)):
-        return terms
-    if len(handfuls) == len(terms) and not any(dice.explode for dice in handfuls):
-        return tuple(each for term in terms for each in _number_of_dice(term))
-    # 2d10+3 vs 10 is a total. 7d10+2 vs 8, as a total, would be a success that nobody meant.
-    if sum(dice.count for dice in handfuls) > 2:
-        raise Refusal(
-            "That could be a pool or a total. For a pool, leave out the d10, as in 7+2@8. "
-            "For a total, leave out the difficulty."
-        )
-    return terms
-
-
-def _could_be_pool(dice: Handful) -> bool:
-    return (dice.sides, dice.keep, dice.passing, dice.reroll) == (10, None, None, None)
-
-
-def _is_pool_over_difficulty(term: Term) -> bool:
-    """As in 7d10/8."""
-    dice = term.inner[0].handful if len(term.inner) == 1 else None
-    divided = term.scale is not None and term.scale[0] == "/" and term.scale[1] <= 10
-    return divided and dice is not None and dice.count > 1 and _could_be_pool(dice)
-
-
-def _number_of_dice(term: Term) -> Sum:
-    count = term.inner or (Term(term.handful.count if term.handful else 0),)
-    return tuple(replace(each, minus=each.minus != term.minus) for each in count)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from mushbridge.basics.errors import Refusal, suggestion
+from mushbridge.basics.errors import Malformed, Refusal, suggestion
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.layout import SPECIALTY_MARK, Layout
 from mushbridge.grammar.listing import Stat, key, read_stat, whole_number
@@ -137,7 +137,7 @@ class Sheet:
             return stat
         if derived := self.from_game(stat.name):
             return replace(derived, specialties=stat.specialties)
-        if self._why_not.get(stat.name):
+        if self._why_not.get(stat.name) and not stat.dice:
             raise self.unknown(stat.name)
         return stat
 
@@ -159,7 +159,9 @@ class Sheet:
         if why := self._why_not.get(typed):
             hint = "" if key(typed) in stats or not stats else hint
             return Refusal(f"The game cannot roll '{excerpt(typed)}': {why.rstrip('.')}.{hint}")
-        return Refusal(f"There is no stat called '{excerpt(typed)}'.{hint}")
+        # With no stat to offer, the player may not know what a roll looks like.
+        kind = Refusal if hint and stats else Malformed
+        return kind(f"There is no stat called '{excerpt(typed)}'.{hint}")
 
     def stat(self, typed: str) -> Stat:
         if key(typed) and (found := self.exact(typed) or self.by_prefix(typed)):

@@ -13,7 +13,6 @@ import msgspec
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.dice.distribution import ONE_QUERY, Budget
-from mushbridge.dice.system import TWICE
 from mushbridge.grammar.orders import Side
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -31,7 +30,7 @@ def check_size(ruleset: Ruleset, sides: Iterable[Side], most: int = 1) -> None:
     dice, stored = 0.0, 0
     for side in sides:
         attempt, system = side.attempt, ruleset.system_for(side.attempt)
-        throws = most if TWICE.keys().isdisjoint(attempt.options) else 2 * most
+        throws = 2 * most if system.is_twice(attempt) else most
         budget.spend(system.effort(throws))
         dice += throws * system.mean_dice(attempt)
         stored += _bytes(side.terms) + most * (_THROW_BYTES + _bytes(attempt))

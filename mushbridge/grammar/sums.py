@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Handful, Scale, Sum, Term
+from mushbridge.basics.errors import Malformed, Refusal
+from mushbridge.basics.recorded import Handful, Scale, Sum, Term, total
 from mushbridge.basics.words import excerpt
 from mushbridge.dice.notation import scaled
 from mushbridge.grammar.foreign import foreign
@@ -32,6 +32,12 @@ _STRAY = pattern(r"""(?:[\s;:?!"“”'‘’…]|[.,](?!\d))*""")
 FILLER = pattern(r"(?:dice|die|d|pool|skill|roll|of|please)\b")
 SIGN = pattern(r"[+-]|(?:plus|minus)\b")
 SEPARATOR = pattern(f"{VERSUS}|{AT}")
+
+
+class Leftover(Malformed):
+    """`rest` is text that follows a whole roll, and that nothing can read."""
+
+    rest = ""
 
 
 class Cursor:
@@ -59,10 +65,12 @@ class Cursor:
 
     def leftover(self) -> Refusal:
         """The refusal for text here that nothing can read."""
-        return self.foreign() or Refusal(
+        refusal = Leftover(
             f"I cannot read '{excerpt(self.rest)}'. Join numbers and stats with + or -, "
             "and put # before a reason."
         )
+        refusal.rest = self.rest
+        return self.foreign() or refusal
 
 
 # Other rollers write 4d6-L to drop the lowest die.
@@ -93,12 +101,9 @@ def terms_of(parts: list[Part]) -> Sum:
     return tuple(part.term for part in parts)
 
 
-def total(terms: Sum) -> int:
-    return sum(-term.value if term.minus else term.value for term in terms if not term.left_off)
-
-
 def handfuls_of(terms: Sum) -> tuple[Handful, ...]:
-    return tuple(structs.replace(t.handful, subtract=t.minus) for t in terms if t.handful)
+    counted = (term for term in terms if not term.left_off)
+    return tuple(structs.replace(t.handful, subtract=t.minus) for t in counted if t.handful)
 
 
 def stats_of(terms: Sum) -> tuple[str, ...]:
@@ -225,8 +230,14 @@ class _SumReader:
                 return (Term(handful=handful),)
             if digits := self._at.take(_NUMBER):
                 return (Term(number(digits[0])),)
+            start = self._at.place
             if stat := take_stat(self._at, self._sheet):
-                return stat.terms
+                first, *more = stat.terms
+                # The cursor has passed over any ! as punctuation.
+                if first.handful and "!" in self._at.text[start : self._at.place]:
+                    exploding = structs.replace(first.handful, explode=True)
+                    first = structs.replace(first, handful=exploding)
+                return (first, *more)
             if handful := self._handful():
                 return (Term(handful=handful),)
             if not self._at.take(FILLER):
@@ -236,7 +247,7 @@ class _SumReader:
         if names := possible_names(self._at):
             raise self._sheet.unknown(without_keywords(names)[0])
         rest = self._at.rest
-        raise Refusal(f"Expected {what} {f'at {excerpt(rest)!r}' if rest else 'at the end'}.")
+        raise Malformed(f"Expected {what} {f'at {excerpt(rest)!r}' if rest else 'at the end'}.")
 
 
 def _check_divisible(parts: list[Part]) -> None:

@@ -5,7 +5,7 @@ In `/staff/v20 dex+2@7 # a leap`, the switch is `staff`, the ruleset is `v20` an
 
 A switch may be shortened, and a short form never changes its meaning. So a name is looked for
 first among the oldest switches and the game's own rulesets, then among those of release 2, and only
-then among the newest.
+then among the newest. A ruleset's whole name comes before all of that: /v5 is never /v5house.
 """
 
 import re
@@ -16,8 +16,7 @@ from dataclasses import dataclass
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.recorded import Audience
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.dice.custom.system import Custom
-from mushbridge.dice.system import OPTIONS, TWICE
+from mushbridge.dice.system import AUTO, TWICE
 from mushbridge.rulebook.ruleset import Ruleset
 
 Switches = dict[str, int | None]
@@ -30,7 +29,9 @@ AUDIENCES: dict[str, Audience] = {
 }
 # Switches that need a number, each with an example.
 COUNTED = {"repeat": "/repeat=3", "extended": "/extended=5", "target": "/target=10"}
-ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS, *TWICE)
+# Switches of the World of Darkness rulesets. They are known even where none of those is on offer.
+OPTIONS = ("wp", "spec", "9", "8", "noagain", "rote")
+ROLL_SWITCHES = (*AUDIENCES, *COUNTED, *OPTIONS, *TWICE, AUTO)
 # Other spellings of a switch.
 ALIASES = {
     "willpower": "wp",
@@ -46,20 +47,21 @@ ALIASES = {
     "accept": "answer",
 }
 
-# These have first claim on any short form. Nothing may be added to either.
+# What each release had. Nothing may be added to these: any other name is among the newest.
 FIRST_SWITCHES = frozenset(
     """
     help odds answer decline save saved forget sheet prove verify log luck seeds for status tables
     private staff blind repeat extended target wp spec 9 8 noagain rote
     """.split()
 )
-_NEWEST_SWITCHES = ("rules", "stats", "proposal")
 _FIRST_RULESETS = frozenset(
     """
     newdice tinymux storyteller dice-over-diff v20 cofd zodiac zodiac-sharp second-highest
     silhouette d20 roll-under
     """.split()
 )
+_SECOND_SWITCHES = frozenset("room adv dis ask init reroll edge double hunger".split())
+_SECOND_RULESETS = frozenset("fs3 shadowrun exalted v5 fate pbta percentile".split())
 
 _SWITCH = re.compile(r"\s*/([^\s/=#]*)(?:\s*=\s*(\d{1,6})(?!\w))?")
 _N_AGAIN = re.compile(r"([0-9]{1,2})[-_]?(?:a|again)")
@@ -89,15 +91,16 @@ def read_switches(text: str, known: Collection[str], rulesets: Mapping[str, Rule
     while switch := _SWITCH.match(text):
         text = text[switch.end() :]
         typed, value = tidy(switch[1]).lower(), None if switch[2] is None else int(switch[2])
-        chosen = rulesets[ruleset or next(iter(rulesets))].system
-        if isinstance(chosen, Custom) and typed in chosen.switches:
+        chosen = rulesets[ruleset or next(iter(rulesets))]
+        own = chosen.system.option_names()
+        if typed in own and (ruleset or _was_released(typed, chosen)):
             meaning = _Meaning(typed)
         elif value is None and (again := _N_AGAIN.fullmatch(typed)):
             meaning, value = _Meaning("again"), int(again[1])
         else:
             meaning = _meaning(typed, known, rulesets)
         name = meaning.name
-        if meaning == _Meaning("again") and "again" not in chosen.option_names():
+        if meaning == _Meaning("again") and "again" not in own:
             name, value = _again(value), None
         if not meaning.is_ruleset:
             if switches.setdefault(name, value) != value:
@@ -124,24 +127,59 @@ def _again(face: int | None) -> str:
     return str(face)
 
 
-def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> _Meaning:
-    first = {name: _Meaning(name) for name in known if name in FIRST_SWITCHES}
-    later = {name: _Meaning(name) for name in known if name not in FIRST_SWITCHES}
-    newest = {name: later.pop(name) for name in _NEWEST_SWITCHES if name in later}
+def is_switch_word(word: str, rulesets: Mapping[str, Ruleset]) -> bool:
+    """Whether this is the whole name of a roll's switch, or of a ruleset."""
+    options = (name for each in rulesets.values() for name in each.system.option_names())
+    known = (*ROLL_SWITCHES, *ALIASES, *rulesets, *options)
+    is_command = ALIASES.get(word) in ("init", "answer", "again")
+    return (word in known and not is_command and not word.isdecimal()) or bool(
+        _N_AGAIN.fullmatch(word)
+    )
+
+
+def _was_released(option: str, ruleset: Ruleset) -> bool:
+    """Whether release 1 or 2 could have had this switch of this ruleset."""
+    is_own = ruleset.definition.system == "custom" and not ruleset.definition.is_newest_kind
+    return is_own or option in FIRST_SWITCHES or option in _SECOND_SWITCHES
+
+
+def _by_release(
+    known: Collection[str], rulesets: Mapping[str, Ruleset]
+) -> list[dict[str, _Meaning]]:
+    """The names of release 1 with the game's own rulesets, those of release 2, and the newest."""
+    first, later, newest = names = [dict[str, _Meaning]() for _ in range(3)]
+    for name in known:
+        among = first if name in FIRST_SWITCHES else later if name in _SECOND_SWITCHES else newest
+        among[name] = _Meaning(name)
     later |= {alias: _Meaning(name) for alias, name in ALIASES.items()}
     for name, ruleset in rulesets.items():
-        ours_since = ruleset.shipped and name not in _FIRST_RULESETS
-        (later if ours_since else first).setdefault(name, _Meaning(name, is_ruleset=True))
+        is_first = name in _FIRST_RULESETS or not ruleset.shipped
+        among = first if is_first else later if name in _SECOND_RULESETS else newest
+        among.setdefault(name, _Meaning(name, is_ruleset=True))
     for ruleset in rulesets.values():
-        later = {name: _Meaning(name) for name in ruleset.system.option_names()} | later
+        for name in ruleset.system.option_names():
+            (later if _was_released(name, ruleset) else newest).setdefault(name, _Meaning(name))
+    return names
+
+
+def _meaning(typed: str, known: Collection[str], rulesets: Mapping[str, Ruleset]) -> _Meaning:
+    first, later, newest = _by_release(known, rulesets)
     if typed in first:
         return first[typed]
     matches = _starting(typed, first)
+    if typed in rulesets:
+        # Before this ruleset shipped, its name may have been short for one of the game's own.
+        own = rulesets.get(matches[0].name) if len(matches) == 1 and typed in newest else None
+        if not own or own.definition.is_newest_kind:
+            return _Meaning(typed, is_ruleset=True)
     if len(matches) == 1 and len(typed) > 1:
         return matches[0]
     if typed in later:
         return later[typed]
-    matches = matches or _starting(typed, later) or _starting(typed, newest)
+    matches = matches or _starting(typed, later)
+    if typed in newest and len(matches) != 1:
+        return newest[typed]
+    matches = matches or _starting(typed, newest)
     if len(matches) > 1 or (matches and len(typed) == 1):
         raise Refusal(f"/{typed} could be {listed((f'/{m.name}' for m in matches), 'or')}.")
     if not matches and WITHOUT.fullmatch(typed):

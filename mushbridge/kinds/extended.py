@@ -14,7 +14,7 @@ class ExtendedRoll(Kind):
     def draw(self, throw: Thrower) -> list[Throw]:
         throws = [throw(0)]
         while not self._stop(throws):
-            throws.append(throw(0))
+            throws.append(throw(0, self._lost(throws)))
         return throws
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
@@ -28,11 +28,21 @@ class ExtendedRoll(Kind):
             return "botch"
         if target and sum(self.counted(throws)) >= target:
             return "target"
-        return "limit" if len(throws) >= self.outcome.most else None
+        lost = self._lost(throws)
+        has_dice = not lost or throws[0].attempt.size + lost >= max(self.ruleset.sizes[0], 1)
+        return None if has_dice and len(throws) < self.outcome.most else "limit"
+
+    def _lost(self, throws: Sequence[Throw]) -> int:
+        """How the next throw's pool differs from the first's. Some systems lose a die a round."""
+        return self.ruleset.system_for(throws[0].attempt).later_round(len(throws))
 
     def asked(self, conditions: str) -> str:
         goal = f" for {self.outcome.target}" if self.outcome.target else ""
-        return f"{self.working(0)}{conditions}, up to {count(self.outcome.most, 'time')}{goal}"
+        fewer = (
+            f" and {-lost} fewer each time" if (lost := self._lost(self.roll.throws[:1])) else ""
+        )
+        times = count(self.outcome.most, "time")
+        return f"{self.working(0)}{fewer}{conditions}, up to {times}{goal}"
 
     def result(self) -> Text:
         each = []

@@ -1,7 +1,8 @@
 """What every kind of roll must say, and the result line that is built from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -12,8 +13,13 @@ from mushbridge.dice.system import Die
 from mushbridge.kinds import wording
 from mushbridge.rulebook.ruleset import Ruleset
 
-# Makes one throw for a side. The sides are numbered from 0, in the order of `Outcome.terms`.
-Thrower = Callable[[int], Throw]
+
+class Thrower(Protocol):
+    def __call__(self, side: int, more: int = 0) -> Throw:
+        """One throw for a side, with `more` dice than its terms come to.
+
+        The sides are numbered from 0, in the order of `Outcome.terms`.
+        """
 
 
 class Kind(ABC):

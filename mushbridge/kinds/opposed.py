@@ -8,23 +8,32 @@ from mushbridge.basics.recorded import Outcome, Text, Throw, join
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
 
-NATURAL_ONE = "natural 1"
+NATURAL_ONE, FAILURE = "natural 1", "failure"
 # How it went for the first side, by the winner's place.
 _WENT = {0: "won", 1: "beaten", None: "tied"}
 
 
 class OpposedRoll(Kind):
     def draw(self, throw: Thrower) -> list[Throw]:
-        return [throw(0), throw(1)]
+        ours, theirs = throw(0), throw(1)
+        return [self.ruleset.facing(ours, theirs), self.ruleset.facing(theirs, ours)]
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
-        """The higher standing wins. A natural 1 has no standing, and loses by no margin."""
+        """The higher standing wins. A natural 1 has no standing, and loses by no margin.
+
+        Some rulesets let no failure win. It then loses by no margin, unless it is also the lower.
+        """
         outcome = replace(asked, counted=self.counted(throws))
         ours, theirs = (self.ruleset.contest_standing(t.attempt, t.result.score) for t in throws)
         if ours is None and theirs is None:
             return replace(outcome, tags=(NATURAL_ONE,))
         if ours is None or theirs is None:
             return replace(outcome, winner=1 if ours is None else 0, tags=(NATURAL_ONE,))
+        we_fail, they_fail = (self.ruleset.verdicts(t.attempt).cannot_win(t.result) for t in throws)
+        if we_fail and they_fail:
+            return replace(outcome, tags=(FAILURE,))
+        if (we_fail and ours >= theirs) or (they_fail and theirs >= ours):
+            return replace(outcome, winner=1 if we_fail else 0, tags=(FAILURE,))
         if ours == theirs:
             return replace(outcome, margin=0)
         return replace(outcome, winner=0 if ours > theirs else 1, margin=abs(ours - theirs))
@@ -41,7 +50,9 @@ class OpposedRoll(Kind):
         opponent = self.roll.throws[1].name
         if self._is_gms_own:
             opponent += f" {wording.credit(self.roll)}"
-        return f"{self.working(0)} vs {opponent} with {self.working(1)}{conditions}"
+        ours, theirs = (throw.attempt for throw in self.roll.throws)
+        sides = self.working(0), f"{opponent} with {self.working(1)}"
+        return wording.contest(self.ruleset, sides, (ours, theirs), conditions)
 
     def result(self) -> Text:
         ours, theirs = (
@@ -52,6 +63,8 @@ class OpposedRoll(Kind):
 
     def ending(self) -> str:
         outcome, throws = self.outcome, self.roll.throws
+        if outcome.winner is None and FAILURE in outcome.tags:
+            return "Neither wins: both failed"
         if outcome.winner is None:
             return f"A tie: each rolled a {outcome.tags[0]}" if outcome.tags else "A tie"
         winner, loser = throws[outcome.winner].name, throws[1 - outcome.winner].name

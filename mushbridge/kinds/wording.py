@@ -22,8 +22,7 @@ from mushbridge.basics.recorded import (
     join,
     written_out,
 )
-from mushbridge.dice.system import TWICE
-from mushbridge.dice.systems.cofd import Cofd
+from mushbridge.dice.system import TWICE, System
 from mushbridge.rulebook.ruleset import Ruleset
 
 _FACES_SHOWN = 40
@@ -31,29 +30,28 @@ _FACES_SHOWN = 40
 
 def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
     """The arithmetic and what it came to: 'Art 3 + 2 = 5 dice'."""
-    left_off = [term.stat for term in terms if term.left_off]
+    left_off = [term.stat for term in terms if term.left_off and term.stat]
     terms = tuple(term for term in terms if not term.left_off)
     said = added_up(terms)
+    system = ruleset.system_for(attempt)
     if not attempt.handfuls:
-        system = ruleset.system
-        # An option such as willpower may add dice of its own.
-        added = system.dice(attempt) - attempt.size if system.pool else 0
+        added = system.switches_add(attempt)
         said += f" {'+' if added > 0 else '-'} {abs(added)}" if added else ""
-        size = (
-            words.dice(attempt.size + added)
-            if system.pool
-            else f"{system.size_word} {attempt.size}"
-        )
-        one_number = len(terms) == 1 and not (terms[0].stat or terms[0].inner or added)
-        said = size if one_number else f"{said} = {size}"
-        if isinstance(system, Cofd) and system.dice(attempt) < 1:
-            said += " (a chance die)"
-    options = [
-        TWICE.get(option) or ruleset.system_for(attempt).option_words(option)
-        for option in attempt.options
-    ]
+        has_stats = any(term.stat or term.inner for term in terms)
+        is_as_typed = not (has_stats or added) and (len(terms) == 1 or system.takes_dice)
+        size = system.size_words(attempt)
+        said = size if is_as_typed else f"{said} = {size}"
+    options = [_option(system, option) for option in attempt.options]
+    options += [f"{attempt.again} rolled again"] if attempt.again else []
     said += f" with {words.listed(options)}" if options else ""
     return f"{said} without {words.listed(left_off, 'or')}" if left_off else said
+
+
+def _option(system: System, option: str) -> str:
+    name, _, number = option.partition("=")
+    if name in system.option_names():
+        return system.option_words(option)
+    return TWICE.get(name) or words.count(int(number), "automatic success", "automatic successes")
 
 
 def in_short(ruleset: Ruleset, attempt: Attempt) -> str:
@@ -65,7 +63,11 @@ def in_short(ruleset: Ruleset, attempt: Attempt) -> str:
 
 def added_up(terms: Sum) -> str:
     """'Wits 2 + Occult (untrained) -3'."""
-    return " ".join(f"{'-' if t.minus else '+'} {_term(t)}" for t in terms).removeprefix("+ ")
+    each = (
+        f"({term.stat})" if term.switch else f"{'-' if term.minus else '+'} {_term(term)}"
+        for term in terms
+    )
+    return " ".join(each).removeprefix("+ ")
 
 
 def _term(term: Term) -> str:
@@ -74,6 +76,8 @@ def _term(term: Term) -> str:
         bare = len(term.inner) == 1 and " " not in inner
         by = f"({added_up(term.by)})" if term.by else term.scale[1]
         return f"{inner if bare else f'({inner})'}{term.scale[0]}{by}"
+    if term.handful and term.stat:
+        return f"{term.stat} {term.handful}"
     if term.handful:
         return f"({inner}){str(term.handful).lstrip('0123456789')}" if inner else str(term.handful)
     stat = f"{term.stat} (untrained)" if term.untrained else term.stat
@@ -94,6 +98,15 @@ def conditions(ruleset: Ruleset, attempt: Attempt, named: bool) -> str:
     return f"{said} ({ruleset.name})" if named else said
 
 
+def contest(
+    ruleset: Ruleset, sides: tuple[str, str], attempts: tuple[Attempt, Attempt], terms: str
+) -> str:
+    """Two sides' rolls. `terms` are the first's `conditions`, which end the whole if shared."""
+    if attempts[0].difficulty == attempts[1].difficulty:
+        return f"{sides[0]} vs {sides[1]}{terms}"
+    return f"{sides[0]}{terms} vs {sides[1]}{conditions(ruleset, attempts[1], named=False)}"
+
+
 def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
     counted = attempt.handfuls and all(handful.passing for handful in attempt.handfuls)
     pool = counted or ruleset.counts_successes(attempt)
@@ -111,6 +124,8 @@ def category(ruleset: Ruleset, throw: Throw) -> Text:
 def verdict(ruleset: Ruleset, throw: Throw, amount: int) -> Text:
     """'3 successes, SUCCESS'."""
     scored, word = score(ruleset, throw.attempt, amount), category(ruleset, throw)
+    if rung := ruleset.system_for(throw.attempt).score_word(amount):
+        scored += f" ({rung})"
     return join([scored, word] if word else [scored], ", ")
 
 

@@ -12,16 +12,18 @@ from hashlib import sha256
 from typing import Any, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Roll, plain
+from mushbridge.basics.recorded import Roll, Throw, plain, total
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, Viewer, read_roll
 from mushbridge.rulebook.ruleset import Ruleset
 
 NOT_PROVED = (
-    "Not proved: that a sheet or a difficulty was right, or that a roll was the player's only try. "
+    "Not proved: that a sheet, a difficulty or what was taken from an earlier roll was right, or "
+    "that a roll was the player's only try. "
     "Nor that whoever runs the dice has not rewritten the chain: only a link noted at the time "
     "can show that."
 )
@@ -140,8 +142,15 @@ def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
     if roll.outcome is None:
         return True
     kind, recorded = kind_of(roll, ruleset), iter(roll.throws)
+    terms = roll.outcome.terms
+
+    def throw_again(side: int, more: int = 0) -> Throw:
+        made = next(recorded)
+        size = total(terms[side]) + more if more else made.attempt.size
+        return replace(made, attempt=replace(made.attempt, size=size))
+
     try:
-        throws = tuple(kind.draw(lambda side: next(recorded)))
+        throws = tuple(kind.draw(throw_again))
     except StopIteration:
         return False
     return throws == roll.throws and kind.judge(roll.outcome.as_asked(), throws) == roll.outcome

@@ -8,17 +8,20 @@ from mushbridge.basics.recorded import CALL_NONCE, OFFLINE_NONCE
 from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Viewer, read_json
 
-# A reader of version 1 would take offline rolls, calls, custom systems and the keys below for
-# signs of tampering. An export with any of those is version 2, and any other is version 1.
-VERSION = 2
-_NEWER_KEYS = ("other", "fate", "explode_from", "reroll", "passing", "scale")
+# An earlier release would take whatever it does not know for a sign of tampering. So an export has
+# the lowest version that can hold it. These are the marks of each, in a record and in its rules.
+# A quote in a player's text is escaped, so only a real key can match.
+VERSION = 3
+_MARKS = {
+    3: (("switch",), ('"auto=',), '"version": 2'),
+    2: (("other", "fate", "explode_from", "reroll", "passing", "scale"), (), '"system": "custom"'),
+}
 
 
 def export(chain: Chain, staff: bool) -> Iterator[str]:
     """Without `staff`, a private roll is a stub and the private seeds stay secret."""
     entries, last, last_link = chain.as_it_stands()
-    version = VERSION if _needs_version_2(chain, staff) else 1
-    yield _line(kind="export", version=version, game=chain.game, staff=staff)
+    yield _line(kind="export", version=_version(chain, staff), game=chain.game, staff=staff)
     for public in (True, False) if staff else (True,):
         for seed in reversed(chain.seeds(public)):
             if seed.retired:
@@ -40,20 +43,19 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
     yield _line(kind="end", last=last, link=last_link)
 
 
-def _needs_version_2(chain: Chain, staff: bool) -> bool:
-    if any(
-        map(chain.has_nonce_starting, (OFFLINE_NONCE, CALL_NONCE) if staff else (OFFLINE_NONCE,))
-    ):
-        return True
-    # A quote in a player's text is escaped, so only a real key can match.
-    marks = [f'"{key}":' for key in _NEWER_KEYS]
-    marks += [digest for digest, kept in chain.snapshots().items() if '"system": "custom"' in kept]
-    found = chain.database.execute(
-        "SELECT 1 FROM entries WHERE game = ? AND (kind = 'roll' OR ?) AND EXISTS "
-        "(SELECT 1 FROM json_each(?) WHERE instr(record, value)) LIMIT 1",
-        (chain.game, staff, json.dumps(marks)),
-    )
-    return found.fetchone() is not None
+def _version(chain: Chain, staff: bool) -> int:
+    for version, (keys, texts, in_rules) in _MARKS.items():
+        marks = [*texts, *(f'"{key}":' for key in keys)]
+        marks += [digest for digest, kept in chain.snapshots().items() if in_rules in kept]
+        found = chain.database.execute(
+            "SELECT 1 FROM entries WHERE game = ? AND (kind = 'roll' OR ?) AND EXISTS "
+            "(SELECT 1 FROM json_each(?) WHERE instr(record, value)) LIMIT 1",
+            (chain.game, staff, json.dumps(marks)),
+        )
+        if found.fetchone():
+            return version
+    newer_nonces = (OFFLINE_NONCE, CALL_NONCE) if staff else (OFFLINE_NONCE,)
+    return 2 if any(map(chain.has_nonce_starting, newer_nonces)) else 1
 
 
 def _line(**fields: object) -> str:

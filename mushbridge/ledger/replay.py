@@ -14,7 +14,6 @@ from functools import cache
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import count, dice, listed, percent
-from mushbridge.dice.system import TWICE
 from mushbridge.dice.systems.newdice import D1000
 from mushbridge.ledger.chain import Chain, Viewer
 from mushbridge.ledger.stats import kept_rules
@@ -130,7 +129,7 @@ def replay(chain: Chain, name: str, old: Ruleset, new: Ruleset) -> Replay:
     found = Replay()
     for fall, times in chain.throws(viewer).counts(Scope(name)):
         # Which of two throws is kept depends on their categories.
-        if has_same_dice(fall.rules) and TWICE.keys().isdisjoint(fall.attempt.options):
+        if has_same_dice(fall.rules) and not new.system.is_twice(fall.attempt):
             found.add(fall, times, _judged(old, fall), _judged(new, fall))
         else:
             found.unplayable += times

@@ -6,6 +6,7 @@ day is then one run through the file for each fall, and touches no other throw.
 
 The index is outside the hash chain. It says nothing that the records do not, and `mushbridge
 verify` checks that. Plain dice such as 3d6 are not a ruleset's to decide, so they are left out.
+So is a roll in which only some dice were rolled again, since its odds follow from the first.
 """
 
 import json
@@ -136,9 +137,9 @@ class ThrowIndex:
         """Each throw's row of `falls` and its row of `throws`, less the id that joins them."""
         for place, throw in enumerate(roll.throws):
             attempt = throw.attempt
-            if not attempt.handfuls:
+            if not attempt.handfuls and not attempt.earlier:
                 rolled = (self._game, roll.ruleset, attempt.size, attempt.difficulty)
-                under = (roll.rules[:_DIGITS], " ".join(attempt.options), roll.public)
+                under = (roll.rules[:_DIGITS], _written_options(attempt), roll.public)
                 came_to = msgspec.json.encode(CameTo.of(throw, roll.table))
                 own = (roll.time, roll.id, place, throw.player, throw.result.d1000)
                 yield (*rolled, *under, came_to), own
@@ -222,9 +223,21 @@ def _names_in(roll: Roll) -> dict[str, str]:
     return {throw.name.casefold(): throw.player for throw in roll.throws if throw.player}
 
 
+def _written_options(attempt: Attempt) -> str:
+    """The switches, then any further numbers as in `plus:2`. No switch has a colon."""
+    further = {"plus": attempt.plus or None, "rival": attempt.rival}
+    return " ".join([*attempt.options, *(f"{k}:{n}" for k, n in further.items() if n is not None)])
+
+
 def _read_fall(rules: str, size: int, difficulty: int, options: str, came_to: bytes) -> Fall:
     try:
-        stored = {"size": size, "difficulty": difficulty, "options": options.split()}
+        words = options.split()
+        stored = {
+            "size": size,
+            "difficulty": difficulty,
+            "options": [w for w in words if ":" not in w],
+        }
+        stored |= {key: int(n) for key, colon, n in (w.partition(":") for w in words) if colon}
         attempt = msgspec.convert(stored, Attempt)
         return Fall(str(rules), attempt, msgspec.json.decode(came_to, type=CameTo))
     except (ValueError, TypeError):

@@ -45,9 +45,9 @@ TABLE_RULES = Layout(
     v2=f"{POOLS.v2} tops words colours most_offline difficulty longest_reason ruleset table rules",
 )
 TABLE = Layout(" ", v2=f"side mark {TABLE_RULES.v2}")
-# Where there is no table, `smallest` is 0.
-NO_RULES = Layout(" ", v2="smallest why")
-NO_TABLE = Layout(" ", v2=f"side mark {NO_RULES.v2}")
+# Where there is no table, `smallest` is 0. `needs` is "sheet" if even plain numbers need the sheet.
+NO_RULES = Layout(" ", v2="smallest why", v3="needs")
+NO_TABLE = Layout(" ", v2=f"side mark {NO_RULES.v2}", v3="needs")
 
 # Whether a roller is in a room and not an object, and how many others are there.
 PLACE = Layout(" ", v2="in_room others")

@@ -25,7 +25,7 @@ class _Grid:
     """Odds by attempt. `exact` odds must move strictly; rounded ones may stand still."""
 
     def __init__(self, ruleset: Ruleset, odds: Mapping[Attempt, Distribution], exact: bool) -> None:
-        self.exact, self.botch_below = exact, ruleset.botch_below
+        self.exact, self.botch_below, self._step = exact, ruleset.botch_below, ruleset.sizes.step
         self.botch = {a: ruleset.verdicts(a).botch_chance(d) for a, d in odds.items()}
         self.odds = {
             a: d if ruleset.system.pool else ruleset.standings(a, d) for a, d in odds.items()
@@ -34,7 +34,8 @@ class _Grid:
     def steps(self, dice: int = 0, harder: int = 0) -> Iterator[tuple[Attempt, Attempt]]:
         for attempt in self.odds:
             difficulty = attempt.difficulty and attempt.difficulty + harder
-            if (after := Attempt(attempt.size + dice, difficulty, attempt.options)) in self.odds:
+            after = Attempt(attempt.size + dice * self._step, difficulty, attempt.options)
+            if after in self.odds:
                 yield attempt, after
 
 
@@ -196,7 +197,7 @@ def check(ruleset: Ruleset) -> list[PropertyCheck]:
     if ruleset.table and (formula := ruleset.table.parameters):
         exact = {Attempt(*key): formula.exact(*key) for key in ruleset.table.rows}
         grids.insert(0, _Grid(ruleset, exact, exact=True))
-    if isinstance(ruleset.system, Custom):
+    if isinstance(ruleset.system, Custom) and not ruleset.tableable:
         # What the dice alone decide cannot move with the successes needed.
         names = [
             n for n in FAIRNESS if n not in _BY_DIFFICULTY or ruleset.system.at == "difficulty"
@@ -227,10 +228,12 @@ def _extent(ruleset: Ruleset) -> list[str]:
     if not survey:
         return [f"No roll of {ruleset.name} was looked at: its odds take too long."]
     switches = sorted({f"/{option}" for attempt in survey for option in attempt.options})
-    return [
-        f"Looked at {ruleset.system.takes}s of {survey[0].size} to {survey[-1].size} under "
-        f"{ruleset.name}" + (f", plain and with {listed(switches, 'or')}." if switches else ".")
-    ]
+    said = f"Looked at {ruleset.system.size_word}s of {survey[0].size} to {survey[-1].size} under "
+    if not switches:
+        return [f"{said}{ruleset.name}."]
+    most = max(attempt.size for attempt in survey if attempt.options)
+    as_far = "" if most == survey[-1].size else f" as far as {most}"
+    return [f"{said}{ruleset.name}, plain and{as_far} with {listed(switches, 'or')}."]
 
 
 def _repair_advice(source: str) -> str:

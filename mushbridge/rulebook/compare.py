@@ -106,15 +106,17 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
         )
     old_rolls, new_rolls = _every_roll(old), _every_roll(new)
     surveyed = {*old.survey(), *new.survey()}
+    has_same_dice = old.system == new.system
     changed, means, distances = [], [], {}
     shifts: dict[str, list[Shift]] = {}
     for attempt in (
         attempt for attempt in old_rolls if attempt in new_rolls and attempt in surveyed
     ):
-        before, after = old.odds(attempt), new.odds(attempt)
+        before = old.odds(attempt)
+        after = before if has_same_dice else new.odds(attempt)
         was = old.verdicts(attempt).chances_by_word(before)
         now = new.verdicts(attempt).chances_by_word(after)
-        if was != now or before.chances() != after.chances():
+        if was != now or (before != after and before.chances() != after.chances()):
             changed.append(attempt)
         means.append(Shift(attempt, before.mean, after.mean))
         if old.tableable and new.tableable:
@@ -124,12 +126,20 @@ def compare(old: Ruleset, new: Ruleset) -> Difference:
             shifts.setdefault(word, []).append(shift)
     return Difference(
         changed,
-        [attempt for attempt in new_rolls if attempt not in old_rolls],
-        [attempt for attempt in old_rolls if attempt not in new_rolls],
+        [each for each in new_rolls if each not in old_rolls and not _allows(old, each)],
+        [each for each in old_rolls if each not in new_rolls and not _allows(new, each)],
         means,
         {word: _largest(each) for word, each in shifts.items()} if changed else {},
         distances,
     )
+
+
+def _allows(ruleset: Ruleset, attempt: Attempt) -> bool:
+    """A survey stops where the odds get slow, but such rolls can still be made."""
+    try:
+        return ruleset.settle(attempt) == attempt
+    except Refusal:
+        return False
 
 
 def _every_roll(ruleset: Ruleset) -> dict[Attempt, None]:

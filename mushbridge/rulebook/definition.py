@@ -4,14 +4,17 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
+from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta, Struct
 
 from mushbridge.basics.errors import Refusal, suggestion
-from mushbridge.basics.files import check_version, convert, naming
+from mushbridge.basics.files import check_version, convert, naming, parse_toml
 from mushbridge.basics.words import listed
 from mushbridge.dice.custom.bounds import check_bounds, check_rolls
 from mushbridge.dice.custom.system import VERSION as CUSTOM_VERSION
@@ -24,11 +27,13 @@ from mushbridge.dice.system import (
     Category,
     System,
 )
-from mushbridge.dice.systems import SYSTEMS
+from mushbridge.dice.systems import SHIPPED_AS_DATA, SYSTEMS
 from mushbridge.dice.systems.newdice import Newdice
 
 VERSION = 1
+SHIPPED_RULESETS = Path(str(files("mushbridge.conf"))) / "rulesets"
 
+_USUAL_SIZES = {"pool": range(1, 31), "die": range(4, 13)}
 _NUMBER = r"(\d{1,24}(?:\.\d{1,12})?|\.\d{1,12})"
 _CHANCE = re.compile(rf"{_NUMBER} *(?:/ *{_NUMBER}|(%))?")
 
@@ -65,7 +70,7 @@ class Definition:
 
     @classmethod
     def read(cls, data: dict[str, Any], recorded: bool = False) -> Self:
-        """A copy that was `recorded` with its rolls is spared the slow checks of a new file."""
+        """One that ships, or was `recorded` with its rolls, is spared the slow checks."""
         check_version(data.get("version", VERSION), VERSION, "ruleset")
         file = convert(data, _RulesetFile)
         if file.system not in SYSTEMS:
@@ -78,11 +83,14 @@ class Definition:
         pool = isinstance(parameters, Newdice) or parameters.pool
         if pool and file.wins == "low":
             raise Refusal('wins: a pool counts successes, so it must be "high".')
-        sizes = _sizes(parameters, limits)
-        if isinstance(parameters, Custom):
+        is_written_out = isinstance(parameters, Custom) and bool(file.parameters)
+        sizes = _sizes(parameters, limits, is_written_out)
+        if isinstance(parameters, Custom) and is_written_out:
             check_bounds(parameters, sizes)
             if not recorded:
                 check_rolls(parameters, sizes)
+            if parameters.knows_contests and file.wins == "low":
+                raise Refusal('wins: a rule uses won or lost, so this must be "high".')
             categories = _as_written(file.categories, parameters)
         else:
             categories = _ordered(file.categories) or (
@@ -100,15 +108,30 @@ class Definition:
             file.botch,
         )
 
-    def as_data(self) -> dict[str, Any]:
-        """The same as plain data, which `read` takes back and which can be saved as TOML."""
+    @property
+    def is_newest_kind(self) -> bool:
+        """Whether it is of a kind that neither release 1 nor release 2 could read."""
+        parameters = self.parameters
+        return self.system == "custom" and isinstance(parameters, Custom) and parameters.version > 1
+
+    def as_data(self, in_full: bool = False) -> dict[str, Any]:
+        """The same as plain data, which `read` takes back and which can be saved as TOML.
+
+        Where naming the system says all, the parameters are left out unless wanted `in_full`.
+        """
+        parameters = plain_data(self.parameters)
+        for key in self.parameters.unused_keys() if isinstance(self.parameters, Custom) else ():
+            del parameters[key]
+        is_named = self.system in SHIPPED_AS_DATA and not in_full
+        if is_named and self.parameters == _shipped_parameters(self.system):
+            parameters = {}
         return {
             "version": VERSION,
             "system": self.system,
             "wins": self.wins,
             "description": self.description,
             **({} if self.botch is None else {"botch": self.botch}),
-            "parameters": plain_data(self.parameters),
+            "parameters": parameters,
             "limits": plain_data(
                 _LimitsSection(self.sizes[0], self.sizes[-1], self.default_difficulty)
             ),
@@ -118,17 +141,25 @@ class Definition:
 
 def _parameters(file: _RulesetFile) -> System | Newdice:
     shape = SYSTEMS[file.system]
+    if file.system in SHIPPED_AS_DATA and "takes" not in file.parameters:
+        if file.parameters:
+            raise Refusal(
+                f"parameters: unknown key {next(iter(file.parameters))!r}. To change these dice, "
+                f"start from a file that has their rules: mushbridge rulesets copy {file.system} "
+                "NAME. docs/own-system.md shows how."
+            )
+        return _shipped_parameters(file.system)
     if shape is Custom:
         with naming("parameters.version"):
             check_version(file.parameters.get("version", 1), CUSTOM_VERSION, "custom system's")
-    elif file.parameters and not shape.__struct_fields__:
-        raise Refusal(
-            f"parameters: unknown key {next(iter(file.parameters))!r}: the {file.system} system "
-            "has none. To choose the dice, start from a custom ruleset such as exalted. "
-            "docs/own-system.md shows how."
-        )
     parameters: System | Newdice = convert(file.parameters, shape, "parameters", read_chance)
     return parameters
+
+
+@cache
+def _shipped_parameters(name: str) -> Custom:
+    written = parse_toml((SHIPPED_RULESETS / f"{name}.toml").read_text("utf-8"))
+    return convert(written["parameters"], Custom)
 
 
 def read_chance(_: type, value: object) -> Fraction:
@@ -151,22 +182,25 @@ def plain_data(value: object) -> Any:
     return msgspec.to_builtins(value, enc_hook=write_chance)
 
 
-def _sizes(parameters: System | Newdice, limits: _LimitsSection) -> range:
+def _sizes(parameters: System | Newdice, limits: _LimitsSection, is_written_out: bool) -> range:
     tabled = isinstance(parameters, Newdice)
     possible = range(1, MOST_DICE + 1) if isinstance(parameters, Newdice) else parameters.sizes()
     if not possible:
         raise Refusal("parameters: these leave no skill that can be rolled.")
     usual = range(1, 41) if tabled else possible
-    if isinstance(parameters, Custom):
-        usual = range(1, 31) if parameters.pool else range(-100, 101)
+    if isinstance(parameters, Custom) and is_written_out:
+        usual = _USUAL_SIZES.get(parameters.size_name, range(-100, 101))
+    elif isinstance(parameters, Custom) and not parameters.floor:
+        usual = range(1, MOST_DICE + 1)
     least = usual[0] if limits.min is None else limits.min
     most = usual[-1] if limits.max is None else limits.max
     for key, value in (("min", least), ("max", most)):
         if value not in possible:
-            raise Refusal(f"limits.{key}: must be {possible[0]} to {possible[-1]}.")
+            even = ", and even" if possible.step == 2 else ""
+            raise Refusal(f"limits.{key}: must be {possible[0]} to {possible[-1]}{even}.")
     if least > most:
         raise Refusal("limits.min: is more than limits.max.")
-    return range(least, most + 1)
+    return range(least, most + 1, possible.step)
 
 
 def _default_difficulty(parameters: System | Newdice, limits: _LimitsSection) -> int | None:
@@ -218,6 +252,11 @@ def _as_written(categories: list[Category], system: Custom) -> tuple[Category, .
             )
         if rule.tag.casefold() in map(str.casefold, words):
             raise Refusal(f"{key}.tag: {rule.tag} is a category's word already.")
+    if unknown := [word for word in system.cannot_win if word not in words]:
+        raise Refusal(
+            f"parameters.cannot_win: no category has the word {unknown[0]!r}. "
+            f"They are {listed(words)}."
+        )
     for better, worse in pairwise(system.by_score(categories)):
         if better.at_least is None or (
             worse.at_least is not None and worse.at_least >= better.at_least

@@ -15,7 +15,7 @@ Place = tuple[str | int, ...]
 
 def as_file(definition: Definition) -> Any:
     """The file's contents, with lists that can be changed."""
-    return json.loads(json.dumps(definition.as_data()))
+    return json.loads(json.dumps(definition.as_data(in_full=True)))
 
 
 def differences(old: Definition, new: Definition) -> dict[str, str]:

@@ -6,7 +6,7 @@ with any edit that has been made to the files since they were last read.
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from mushbridge.dice.system import POOL_CATEGORIES
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.rulebook import history, spreadsheet, tablefile
 from mushbridge.rulebook.checks import LATER_CHECKS, require_sound
-from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.definition import SHIPPED_RULESETS, Definition
 from mushbridge.rulebook.differences import differences
 from mushbridge.rulebook.history import TABLE_BYTES, History, State, Version
 from mushbridge.rulebook.journal import earlier_steps
@@ -29,7 +29,6 @@ from mushbridge.rulebook.table import Table
 
 DEFAULT_RULESET = "newdice"
 
-_SHIPPED_RULESETS = Path(str(files("mushbridge.conf"))) / "rulesets"
 _SHIPPED_TABLES = Path(str(files("mushbridge.tables")))
 # A ruleset's name is typed as a switch, and names its table's file.
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
@@ -37,13 +36,23 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 
 def read_definition(path: Path) -> Definition:
     with naming(path):
-        return _definition(read_text(path, TOML_BYTES))
+        return _definition(read_text(path, TOML_BYTES), path.parent == SHIPPED_RULESETS)
 
 
 @lru_cache(maxsize=64)
-def _definition(text: str) -> Definition:
+def _definition(text: str, ships: bool) -> Definition:
     """The site reads every ruleset for every page, and checking a custom one takes a while."""
-    return Definition.read(parse_toml(text))
+    return Definition.read(parse_toml(text), recorded=ships)
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    named = ((path.stem.lower(), path) for path in sorted(folder.glob("*.toml")))
+    return {name: path for name, path in named if _NAME.fullmatch(name)}
+
+
+@cache
+def _shipped_files() -> dict[str, Path]:
+    return _files_in(SHIPPED_RULESETS)
 
 
 def read_table(path: Path) -> Table:
@@ -56,7 +65,7 @@ def read_table(path: Path) -> Table:
 
 def as_ruleset(name: str, table: Table) -> Ruleset:
     """A table by itself, with the shipped newdice's limits and categories."""
-    pool = read_definition(_SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
+    pool = read_definition(SHIPPED_RULESETS / f"{DEFAULT_RULESET}.toml")
     return Ruleset(name, replace(pool, parameters=table.parameters or pool.parameters), table)
 
 
@@ -103,12 +112,7 @@ class Library:
         return so_far.live.following(before, State(self.usual, self.offered))
 
     def files(self) -> dict[str, Path]:
-        found = {}
-        for folder in filter(None, (_SHIPPED_RULESETS, self.rulesets)):
-            for path in sorted(folder.glob("*.toml")):
-                if _NAME.fullmatch(path.stem.lower()):
-                    found[path.stem.lower()] = path
-        return found
+        return _shipped_files() | (_files_in(self.rulesets) if self.rulesets else {})
 
     def file(self, name: str) -> Path:
         known = self.files()
@@ -120,7 +124,7 @@ class Library:
         return known[name]
 
     def is_shipped(self, name: str) -> bool:
-        return self.files().get(name, Path()).parent == _SHIPPED_RULESETS
+        return self.files().get(name, Path()).parent == SHIPPED_RULESETS
 
     def definition(self, name: str, so_far: History | None = None) -> Definition:
         """`so_far` is the game's history, where that may not have been written yet."""

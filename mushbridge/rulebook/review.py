@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import excerpt
+from mushbridge.dice.custom import formula
 from mushbridge.dice.custom.bounds import switch_settings
+from mushbridge.dice.custom.formula import Values
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.dice.system import MOST_DICE
 from mushbridge.rulebook.ruleset import Ruleset
 
 _EFFORT = 60 * ONE_QUERY
@@ -57,7 +61,7 @@ def review(ruleset: Ruleset) -> Review:
 
 class _Search:
     """`idle` has the places of the rules that have had no effect so far, and `held` of those whose
-    condition has been true. `dead` has the counts and `again`s that no face has met, and
+    condition has been true. `dead` has the counts and repeats that no face has met, and
     `unreached` the categories not yet given. If one takes the rest, every roll is `covered`."""
 
     def __init__(self, ruleset: Ruleset, system: Custom) -> None:
@@ -67,8 +71,8 @@ class _Search:
         self.dead: list[str] = []
         for place, group in enumerate(system.groups, 1):
             self.dead += [f"dice (entry {place}).count.{name}" for name in group.count]
-            if group.again:
-                self.dead.append(f"dice (entry {place}).again")
+            repeats = (key for key in ("again", "replace", "reroll") if getattr(group, key))
+            self.dead += [f"dice (entry {place}).{key}" for key in repeats]
         self.covered = any(
             c.at_least is None for c in system.by_score(ruleset.definition.categories)
         )
@@ -90,7 +94,7 @@ class _Search:
             return "every roll against the usual targets" if unlimited else "every roll"
         if reached is None:
             return "every roll that there was time to try"
-        return f"every roll up to a {self._system.takes} of {abs(reached)}"
+        return f"every roll up to a {self._system.size_word} of {abs(reached)}"
 
     def _attempts(self, size: int) -> Iterator[Attempt]:
         system, allowed = self._system, self._system.difficulties()
@@ -98,19 +102,25 @@ class _Search:
         categories_done = self.covered and not self.unreached
         if system.at == "target" and categories_done and "target" not in system.workings.names:
             difficulties = [1]
-        for options in switch_settings(system, every=True):
-            yield from (Attempt(size, difficulty, options) for difficulty in difficulties)
+        rivals = (None, 0, MOST_DICE) if system.knows_contests else (None,)
+        for options in switch_settings(system, every=True, among=system.input_names):
+            for difficulty, rival in product(difficulties, rivals):
+                yield Attempt(size, difficulty, options, rival=rival)
 
     def _look_at_faces(self, attempt: Attempt) -> None:
         workings, inputs = self._system.workings, self._system.inputs(attempt)
         for place, group in enumerate(workings.groups, 1):
-            faces = group.effects(inputs, first=True) + group.effects(inputs, first=False)
+            first, later = group.first_and_later(inputs)
+            faces = first + later
             met = {
                 f"count.{c}"
                 for n, c in enumerate(workings.counters)
                 if any(f.counts[n] for f in faces)
             }
             met |= {"again"} if any(face.again for face in faces) else set()
+            met |= {"replace"} if any(face.replaced for face in first) else set()
+            each: Values = {**inputs, "face": group.faces(inputs), "first": 1}
+            met |= {"reroll"} if any(formula.column(group.reroll, each, 1)) else set()
             self.dead = [
                 k for k in self.dead if k.removeprefix(f"dice (entry {place}).") not in met
             ]

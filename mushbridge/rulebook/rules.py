@@ -221,7 +221,8 @@ def _example(old: Ruleset, new: Ruleset, size: int) -> str:
     It is at the usual difficulty, unless one further from that changes far more.
     """
     # A difficulty may mean something else under another system.
-    is_alike = old.system.pool and old.definition.system == new.definition.system
+    kinds = {(each.definition.system, each.system.needs_successes) for each in (old, new)}
+    is_alike = old.system.pool and len(kinds) == 1
     largest, said = Fraction(0), ""
     usual = old.definition.default_difficulty or 0
     nearest_first = sorted(old.usual_difficulties, key=lambda each: abs((each or 0) - usual))

@@ -1,6 +1,8 @@
 """A ruleset ready to roll: which attempts it allows, their rolls and odds, and its verdicts."""
 
 import json
+import operator
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,14 +14,15 @@ from typing import Any, Self
 from msgspec import structs
 
 from mushbridge.basics.errors import Refusal
-from mushbridge.basics.recorded import Attempt, Result
+from mushbridge.basics.recorded import Attempt, Result, Throw
 from mushbridge.dice.custom.system import Custom
+from mushbridge.dice.custom.throwing import no_die
 from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
 from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import (
+    AUTO,
     DIFFICULTIES,
     MOST_DICE,
-    OPTIONS,
     TARGET_CATEGORIES,
     TWICE,
     Category,
@@ -35,6 +38,9 @@ from mushbridge.rulebook.table import Rows, Table
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
 _SURVEYED_CUSTOM_POOLS = 20
+_LARGER_POOLS_EFFORT = 20 * ONE_QUERY
+# No score is this far from 0.
+_BEYOND_ANY = 10**9
 
 
 class Verdicts:
@@ -72,10 +78,16 @@ class Verdicts:
         category = self.category(result)
         return self._botch in result.tags or (category is not None and category.word == self._botch)
 
+    def cannot_win(self, result: Result) -> bool:
+        category = self.category(result) if self._system.losing_words else None
+        return category is not None and category.word in self._system.losing_words
+
     def preference(self, result: Result) -> tuple[int, ...]:
         """Which throw /adv keeps: a better category, then a better score, then no botch."""
         category, sign = self.category(result), 1 if "adv" in self._attempt.options else -1
-        place = self.categories.index(category) if category else len(self.categories)
+        # A contest may change the category afterwards, and must not change which is kept.
+        is_ranked = category and not self._system.knows_contests
+        place = self.categories.index(category) if is_ranked else len(self.categories)
         return -sign * place, sign * self._better * result.score, -sign * self.is_botch(result)
 
     def category_chances(self, odds: Distribution) -> dict[Category, Fraction]:
@@ -92,10 +104,18 @@ class Verdicts:
                 ways[tag] += weight
         return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
 
+    def tags_and_totals(self, odds: Distribution) -> dict[str, Fraction]:
+        """The chance of each tag, and then of any of those that the ruleset gives a total for."""
+        chances = self.tag_chances(odds)
+        for word, tags in self._system.tag_totals.items():
+            ways = (n for result, n in odds.by_result if any(tag in tags for tag in result.tags))
+            chances[word] = Fraction(sum(ways), odds.total)
+        return chances
+
     def chances_by_word(self, odds: Distribution) -> dict[str, Fraction]:
-        """The chance of each category, and then of each tag."""
+        """The chance of each category, and then of each tag and total."""
         categories = {c.word: chance for c, chance in self.category_chances(odds).items()}
-        return categories | self.tag_chances(odds)
+        return categories | self.tags_and_totals(odds)
 
     def botch_chance(self, odds: Distribution) -> Fraction:
         return Fraction(sum(n for result, n in odds.results() if self.is_botch(result)), odds.total)
@@ -155,19 +175,12 @@ class Ruleset:
         if TWICE.keys() <= set(attempt.options):
             raise Refusal("/adv and /dis cancel each other out. Leave out both.")
         for name, _, number in (option.partition("=") for option in attempt.options):
-            if name in TWICE and number:
-                raise Refusal(f"/{name} takes no number.")
-            if name in TWICE:
-                continue
-            if name not in system.option_names():
-                raise Refusal(
-                    f"{subject} has no /{name}{f' ({OPTIONS[name]})' if name in OPTIONS else ''}."
-                )
-            system.check_option(name, number)
+            _check_option(system, subject, name, number)
         if not attempt.handfuls and attempt.size not in self.sizes:
+            even = "even " if self.sizes.step == 2 else ""
             raise Refusal(
-                f"{subject} takes {system.size_word}s of {self.sizes[0]} to {self.sizes[-1]}, "
-                f"not {attempt.size}."
+                f"{subject} takes {even}{system.size_word}s of {self.sizes[0]} to "
+                f"{self.sizes[-1]}, not {attempt.size}."
             )
         difficulty = attempt.difficulty
         allowed = system.difficulties()
@@ -179,9 +192,8 @@ class Ruleset:
             raise Refusal(
                 f"The difficulty must be {allowed[0]} to {allowed[-1]}, not {difficulty}."
             )
-        settled = Attempt(
-            attempt.size, difficulty, tuple(sorted(attempt.options)), attempt.handfuls
-        )
+        options = tuple(sorted(attempt.options))
+        settled = structs.replace(attempt, difficulty=difficulty, options=options)
         if system.dice(settled) > most_dice:
             raise Refusal(f"That is {system.dice(settled):,} dice; the limit is {most_dice}.")
         system.check(settled)
@@ -190,16 +202,39 @@ class Ruleset:
     def roll(self, attempt: Attempt, die: Die) -> Result:
         system = self.system_for(attempt)
         first = system.roll(attempt, die)
-        if TWICE.keys().isdisjoint(attempt.options):
+        if not system.is_twice(attempt):
             return first
-        second, preference = system.roll(attempt, die), self.verdicts(attempt).preference
+        return self._better_of(attempt, first, system.roll(attempt, die))
+
+    def _better_of(self, attempt: Attempt, first: Result, second: Result) -> Result:
+        preference = self.verdicts(attempt).preference
         if preference(second) > preference(first):
             return structs.replace(second, other=first, second=True)
         return structs.replace(first, other=second)
 
+    def throw(self, player: str | None, name: str, attempt: Attempt, result: Result) -> Throw:
+        """Someone's result, with the category that it is given."""
+        category = self.verdicts(attempt).category(result)
+        return Throw(player, name, attempt, result, category.word if category else None)
+
+    def facing(self, throw: Throw, rival: Throw) -> Throw:
+        """One side of a contest, judged again if the rules ask how the contest went."""
+        system = self.system_for(throw.attempt)
+        if not system.knows_contests:
+            return throw
+        to_beat = self.contest_standing(rival.attempt, rival.result.score)
+        attempt, kept = structs.replace(throw.attempt, rival=to_beat), throw.result
+        in_turn = [kept.other, kept] if kept.second else [kept, kept.other]
+        first, *second = (
+            system.roll(structs.replace(attempt, earlier=result.faces), no_die)
+            for result in filter(None, in_turn)
+        )
+        result = self._better_of(attempt, first, *second) if second else first
+        return self.throw(throw.player, throw.name, attempt, result)
+
     def replay(self, attempt: Attempt, result: Result) -> Result | None:
         """What another roll's dice come to here. None if this ruleset would not roll just those."""
-        if not TWICE.keys().isdisjoint(attempt.options):
+        if self.system_for(attempt).is_twice(attempt):
             return None
         dice = iter(filter(None, (result.d1000, *result.faces)))
         try:
@@ -215,7 +250,7 @@ class Ruleset:
     def odds(self, attempt: Attempt, budget: Budget | None = None) -> Distribution:
         budget = budget or Budget()
         odds = self.system_for(attempt).odds(attempt, budget)
-        if not TWICE.keys().isdisjoint(attempt.options):
+        if self.system_for(attempt).is_twice(attempt):
             odds = odds.better_of_two(self.verdicts(attempt).preference, budget)
         # Whoever asks will read the answer several times over.
         budget.spend(16 * len(odds.weights), odds.total.bit_length())
@@ -280,24 +315,44 @@ class Ruleset:
         budget: Budget,
     ) -> tuple[Fraction, Fraction, Fraction]:
         """The chances of a win, a tie and a loss."""
-        ends = [(a, end) for a, odds in (ours, theirs) for end in (odds.lowest, odds.highest)]
-        below_all = min(self.standing(attempt, end) for attempt, end in ends) - 1
+        every = (self.contest_standing(a, s) for a, odds in (ours, theirs) for s, _ in odds.items())
+        below_all = min((each for each in every if each is not None), default=0) - 1
 
         def standings(attempt: Attempt, odds: Distribution) -> Distribution:
-            return odds.map(
-                lambda score: (
-                    below_all if (s := self.contest_standing(attempt, score)) is None else s
-                )
-            )
+            ways, verdicts = Counter[int](), self.verdicts(attempt)
+            for result, weight in odds.results():
+                standing = self.contest_standing(attempt, result.score)
+                is_last = standing is None or verdicts.cannot_win(result)
+                ways[below_all if is_last else standing or 0] += weight
+            return Distribution.of(ways)
 
         we, they = standings(*ours), standings(*theirs)
         budget.spend(2 * len(we.weights), we.total.bit_length(), they.total.bit_length())
         return we.against(they)
 
+    def odds_facing(
+        self, attempt: Attempt, theirs: tuple[Attempt, Distribution], budget: Budget
+    ) -> Distribution:
+        """The odds of one side of a contest, for rules that ask how the contest went."""
+        rivals = theirs[1].map(lambda score: self.contest_standing(theirs[0], score) or 0)
+        ways = Counter[Result]()
+        # The dice are judged as a win, as a tie and as a loss. Each is then weighed by its chance.
+        for rival, went in (
+            (-_BEYOND_ANY, operator.gt),
+            (None, operator.eq),
+            (_BEYOND_ANY, operator.lt),
+        ):
+            odds = self.odds(structs.replace(attempt, rival=rival), budget)
+            budget.spend(len(odds.by_result) * len(rivals.weights) // 4)
+            for result, weight in odds.results():
+                ours = self.contest_standing(attempt, result.score) or 0
+                ways[result] += weight * sum(n for s, n in rivals.items() if went(ours, s))
+        return Distribution.of_results(+ways)
+
     def survey(self) -> list[Attempt]:
         """The plain rolls that stand for the whole ruleset in checks, comparisons and charts."""
         if isinstance(self.system, Custom):
-            return self._custom_survey(self.system)
+            return self._custom_survey
         if not self.system.pool:
             skills = [skill for skill in self.sizes if skill in _SURVEYED_SKILLS]
             return [Attempt(skill) for skill in skills or self.sizes[: len(_SURVEYED_SKILLS)]]
@@ -306,19 +361,26 @@ class Ruleset:
             Attempt(pool, difficulty) for pool in pools for difficulty in self.usual_difficulties
         ]
 
-    def _custom_survey(self, system: Custom) -> list[Attempt]:
+    @cached_property
+    def _custom_survey(self) -> list[Attempt]:
         """Its switches change the dice, so each is tried too. It stops where odds get too slow."""
+        system = self.system
+        assert isinstance(system, Custom)
         settings = [(), *((switch.typed(name),) for name, switch in system.switches.items())]
-        pools = [pool for pool in self.sizes if pool >= 1][:_SURVEYED_CUSTOM_POOLS]
+        pools = [pool for pool in self.sizes if pool >= 1]
+        sizes = pools[:_SURVEYED_CUSTOM_POOLS] if system.size_name == "pool" else self.sizes
         usual = self.definition.default_difficulty
         difficulties, attempts = self.usual_difficulties if system.pool else [usual], []
         with suppress(Refusal):
-            for size in pools if system.pool else self.sizes:
+            for size in sizes:
                 for options in settings:
                     self.odds(Attempt(size, usual, options), Budget(ONE_QUERY / 4))
-                attempts += [
-                    Attempt(size, d, options) for options in settings for d in difficulties
-                ]
+                attempts += [Attempt(size, d, each) for each in settings for d in difficulties]
+            # A table would have rows for the larger pools too.
+            budget = Budget(_LARGER_POOLS_EFFORT / len(difficulties))
+            for size in pools[len(sizes) :] if self.tableable else ():
+                self.odds(Attempt(size, usual), budget)
+                attempts += [Attempt(size, difficulty) for difficulty in difficulties]
         return attempts
 
     @property
@@ -331,12 +393,12 @@ class Ruleset:
         if self.table:
             return self.table.rows
         self.require_tableable()
-        return {(a.size, a.difficulty or 0): make_row(self.odds(a)) for a in self.survey()}
+        plain = (attempt for attempt in self.survey() if not attempt.options)
+        return {(a.size, a.difficulty or 0): make_row(self.odds(a)) for a in plain}
 
     @property
     def tableable(self) -> bool:
-        """Whether a d1000 table could stand for it. A table gives only a number of successes."""
-        return self.system.pool and not isinstance(self.system, Custom)
+        return self.system.tableable
 
     def require_tableable(self) -> None:
         if not self.system.pool:
@@ -354,6 +416,7 @@ class Ruleset:
         """This ruleset under the words of its later self, so that a new word is no new result."""
         ours, theirs = self.definition.categories, other.definition.categories
         is_bound = isinstance(self.system, Custom) and any(r.category for r in self.system.rules)
+        is_bound |= bool(self.system.losing_words)
         if self.name != other.name or len(ours) != len(theirs) or is_bound:
             return self
         pairs = zip(ours, theirs, strict=True)
@@ -376,6 +439,20 @@ class Ruleset:
         kept: dict[str, Any] = json.loads(snapshot)
         table = tablefile.parse(kept["table"]) if kept["table"] else None
         return cls(kept["name"], Definition.read(kept["ruleset"], recorded=True), table)
+
+
+def _check_option(system: System, subject: str, name: str, number: str) -> None:
+    if name in system.option_names():
+        system.check_option(name, number)
+    elif name in TWICE:
+        if number:
+            raise Refusal(f"/{name} takes no number.")
+    elif name != AUTO or not system.pool:
+        raise Refusal(f"{subject} has no /{name}.")
+    elif not (number.isdecimal() and 1 <= int(number) <= MOST_DICE):
+        raise Refusal(
+            f"/{AUTO} needs a number of successes from 1 to {MOST_DICE}, as in /{AUTO}=2."
+        )
 
 
 def attempt_name(attempt: Attempt) -> str:

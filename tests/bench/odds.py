@@ -82,6 +82,16 @@ def compare():
 # Each grid's cells: the roll as typed, and the arguments of its oracle.
 _SIZES = range(1, 16)
 CUSTOM = {
+    **{
+        name: [
+            (f"{s and '/'}{s} {n}@{d}", (n, d, s))
+            for s in ("", "spec")
+            for n in _SIZES
+            for d in (4, 6, 8)
+        ]
+        for name in ("v20", "owod")
+    },
+    "cofd": [(f"/9{'/rote' * r} {n}", (n, 9, r)) for r in (0, 1) for n in range(16)],
     "fs3": [(f"{n}", (n,)) for n in range(1, 31)],
     "shadowrun": [
         (f"{'/edge' * edge} {n}@{t}", (n, t, edge))
@@ -96,7 +106,9 @@ CUSTOM = {
         (f"/hunger={h} {n}@{t}", (n, t, h)) for h in range(6) for n in _SIZES for t in (1, 3, 5)
     ],
     "fate": [(f"{s} vs {t}", (s, t)) for s in range(-2, 9) for t in range(9)],
-    "pbta": [(f"{m}", (m,)) for m in range(-10, 11)],
+    "pbta": [(f"{s and '/'}{s} {m}", (m, s)) for s in ("", "adv", "dis") for m in range(-10, 11)],
+    "savage": [(f"d{s}{m:+}", (s, m)) for s in range(4, 13, 2) for m in range(-4, 5)],
+    "d6": [(f"{n}D+{p} vs 15", (n, p, 15)) for n in range(1, 13) for p in range(3)],
     "percentile": [(f"{s}", (s,)) for s in range(1, 101)],
 }
 
@@ -118,8 +130,9 @@ def ours_custom(name):
 def icepool_custom(name):
     from tests.dice import oracles
 
+    oracle = oracles.star_wars if name == "d6" else getattr(oracles, name)
     start = time.perf_counter()
-    found = [oracles.figures(getattr(oracles, name)(*arguments)) for _, arguments in CUSTOM[name]]
+    found = [oracles.figures(oracle(*arguments)) for _, arguments in CUSTOM[name]]
     return time.perf_counter() - start, found
 
 
@@ -138,6 +151,9 @@ def compare_custom():
 def thirty_dice():
     library = Library()
     for name, switches in (
+        ("v20", "/spec"),
+        ("owod", "/spec"),
+        ("cofd", "/9/rote"),
         ("fs3", ""),
         ("shadowrun", "/edge"),
         ("exalted", "/double=9"),
@@ -157,6 +173,7 @@ def slowest():
     rulesets = {name: library.load(name) for name in library.files()}
     queries = [f"/{name} {rules.sizes[-1]}" for name, rules in rulesets.items()]
     queries += [f"/cofd/8/rote {size}" for size in (40, 70, 100)]
+    queries += [f"/owod/spec {size}" for size in (20, 40, 70, 100)]
     queries += [f"/shadowrun/edge {size}" for size in (20, 30, 35, 50)]
     queries += [f"/v5/hunger=5/adv {size}" for size in (20, 30, 40)]
     queries += ["/adv 100d100", "100d100!>=2>=50f1", "20d1000ro1!>=500", "1d1000*1000+1d1000"]

@@ -125,7 +125,7 @@ def test_the_ruleset_those_on_offer_and_rerolls_can_be_changed_and_outlast_a_rel
     game.wiz("undo")
     game.wiz("undo")
     game.reload()
-    assert (game.rules.now.usual, len(game.rules.current)) == ("newdice", 19)
+    assert (game.rules.now.usual, len(game.rules.current)) == ("newdice", 22)
     assert game.reply("/reroll").roll
 
 
@@ -164,12 +164,10 @@ def test_staff_can_study_and_change_a_ruleset_that_players_are_not_offered(game)
         assert "not on offer" in game.refused(typed, who)
     # One die botches only on a 1.
     assert re.search("BOTCH +10.0%", game.say("/odds/v20 1@6", "Wiz"))
-    assert "Under v20: BONUS from 1" in game.say(
-        "/rules/v20 propose SUCCESS from 0, BONUS from 1, FAILURE from -1", "Wiz"
-    )
-    now, then = game.say("/odds/proposal=2 1@6", "Wiz").split("Under proposal 2: ")
+    assert "Under v20: BONUS from 2" in game.say("/rules/v20 propose BONUS from 2", "Wiz")
+    now, then = game.say("/odds/proposal=2 2@6", "Wiz").split("Under proposal 2: ")
     assert re.search(r"\(v20\):\s+BONUS +0.0%", now)
-    assert re.search(r"\(v20\):\s+BONUS +50.0%", then)
+    assert re.search(r"\(v20\):\s+BONUS +25.0%", then)
     game.wiz("adopt 2")
     assert list(game.rules.current) == ["newdice"]
 

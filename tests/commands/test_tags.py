@@ -50,9 +50,12 @@ def test_a_saved_roll_keeps_its_switchs_number():
 
 @pytest.mark.parametrize(
     ("typed", "public", "staff"),
-    [('6 # "fate": 1', 1, 1), ("/pbta 1", 2, 2), ("/private 4dF", 1, 2), ("/adv 6", 2, 2)],
+    [
+        *(('6 # "fate": 1', 1, 1), ("/private 4dF", 1, 2), ("/adv 6", 2, 2)),
+        *(("/pbta 1", 3, 3), ("/private/auto=1 6", 1, 3)),
+    ],
 )
-def test_an_export_is_version_1_only_if_release_1_could_check_it(typed, public, staff):
+def test_an_export_has_the_version_of_the_first_release_that_could_check_it(typed, public, staff):
     room = Room()
     room.say(typed)
     versions = [json.loads(next(export(room.records, whole)))["version"] for whole in (False, True)]

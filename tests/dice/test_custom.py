@@ -22,15 +22,34 @@ from tests.support import ruleset, scripted
 
 
 def figures(name, text):
+    """Those that an oracle gives, which leaves out the totals of tags."""
     odds = mushbridge.odds(text, name)
-    return [
-        {k: p for k, p in each.items() if p} for each in (odds.outcomes, odds.categories, odds.tags)
-    ]
+    tags = {tag: odds.tags[tag] for tag in ruleset(name).system.tags}
+    return [{k: p for k, p in each.items() if p} for each in (odds.outcomes, odds.categories, tags)]
 
 
 POOLS = (1, 2, 5, 12)
 CASES = [
-    *(("fs3", f"{n}", (n,)) for n in (*POOLS, 30)),
+    *(
+        (name, f"{s and '/'}{s} {n}@{d}", (n, d, s))
+        for name in ("v20", "owod")
+        for s in ("", "spec", "wp", "soak", "damage")
+        for n, d in ((1, 1), (4, 7))
+    ),
+    ("v20", "/auto=2 3@8", (3, 8, "", 2)),
+    *(("cofd", f"/8/rote {n}", (n, 8, True)) for n in (-1, 2)),
+    *(
+        ("savage", f"d{s}{m:+} vs {t}", (s, m, t))
+        for s, m, t in ((4, -2, 4), (8, 0, 4), (12, 9, 2))
+    ),
+    ("savage", "/extra d6+9", (6, 9, 4, True)),
+    *(("d6", f"{n}D+{p} vs {t}", (n, p, t)) for n, p, t in ((1, 0, 5), (4, 2, 15))),
+    ("shadowrun", "/limit=3 9@2", (9, 2, False, 3)),
+    ("shadowrun", "/edge/limit=1 3@2", (3, 2, True)),
+    ("exalted", "/damage 6@2", (6, 2, 11)),
+    ("v5", "/hunger=2 2-4", (-2, 1, 2)),
+    *(("pbta", f"/{s} 1", (1, s)) for s in ("adv", "dis")),
+    *(("fs3", f"{n}", (n,)) for n in (-3, *POOLS, 30)),
     *(("shadowrun", f"{n}@{t}", (n, t)) for n in (*POOLS, 30) for t in (1, 3)),
     *(("shadowrun", f"/edge {n}@2", (n, 2, True)) for n in (1, 2, 7)),
     *(("exalted", f"{n}", (n, 1)) for n in (*POOLS, 30)),
@@ -46,7 +65,8 @@ CASES = [
     ("name", "text", "arguments"), CASES, ids=[f"{c[0]} {c[1]}" for c in CASES]
 )
 def test_each_shipped_system_against_icepool(name, text, arguments):
-    assert figures(name, text) == oracles.figures(getattr(oracles, name)(*arguments))
+    oracle = oracles.star_wars if name == "d6" else getattr(oracles, name)
+    assert figures(name, text) == oracles.figures(oracle(*arguments))
 
 
 @pytest.mark.parametrize(
@@ -55,6 +75,11 @@ def test_each_shipped_system_against_icepool(name, text, arguments):
         ("fs3", "4", {"FAILURE": 100 - 84.74, "EMBARRASSING FAILURE": 0.42}),
         ("shadowrun", "4", {"SUCCESS": 80.25, "GLITCH": 0.62, "CRITICAL GLITCH": 1.00}),
         ("exalted", "3", {"BOTCH": 9.10}),
+        ("v5", "7d10 vs 3", {"SUCCESS": 78.0}),
+        ("shadowrun", "6", {"ANY GLITCH": 0.87}),
+        ("pbta", "/adv 0", {"FULL HIT": 35.65}),
+        ("percentile", "100", {"SUCCESS": 99}),
+        ("savage", "d8", {"SUCCESS": 81.25}),
         (
             "v5",
             "/hunger=1 4@2",
@@ -63,8 +88,8 @@ def test_each_shipped_system_against_icepool(name, text, arguments):
     ],
 )
 def test_the_published_values(name, text, percents):
-    _, categories, tags = figures(name, text)
-    found = {word: float(100 * (categories | tags)[word]) for word in percents}
+    odds = mushbridge.odds(text, name)
+    found = {word: float(100 * (odds.categories | odds.tags)[word]) for word in percents}
     assert found == pytest.approx(percents, abs=0.005)
 
 
@@ -76,7 +101,7 @@ def test_rolled_tags_follow_their_odds(name, text):
     source, samples = random.Random(text), 4000
     rules, attempt = ruleset(name), order_from(text, ruleset(name)).side.attempt
     rolls = [rules.roll(attempt, lambda n: source.randint(1, n)) for _ in range(samples)]
-    for tag, chance in mushbridge.odds(text, name).tags.items():
+    for tag, chance in figures(name, text)[2].items():
         seen = sum(tag in each.tags for each in rolls)
         assert abs(seen - samples * chance) < 4 * sqrt(samples * chance * (1 - chance))
 
@@ -92,7 +117,7 @@ def random_system(chance):
 
     def test(names):
         relation = chance.choice(["==", "!=", "<", ">="])
-        one = f"{chance.choice(names)} {relation} {chance.randint(0, 3)}"
+        one = f"{chance.choice(names)} {relation} {chance.choice([0, 0, 1, 2, 3])}"
         return chance.choice(
             [one, one, f"not {one}", f"{one} {chance.choice(['and', 'or'])} {names[0]} > 1"]
         )
@@ -117,7 +142,10 @@ def random_system(chance):
         )
         counts = {name: amount(["face", "face", "first", "boost"]) for name in ("aa", "bb")}
         again = chance.choice(["", "", "first and face > 1", "face == 2 and boost"])
-        groups.append({"number": number, "count": counts, "again": again, **faces})
+        replace = chance.choice(["", "", "face == 1"])
+        groups.append(
+            {"number": number, "count": counts, "again": again, "replace": replace, **faces}
+        )
     totals = ["aa", "bb", "dice", "target", "big"]
     effects = [{"tag": "ODD"}, {"tag": "RARE"}, {"category": "LUCKY"}, {"category": "LOW"}]
     rules = [
@@ -127,7 +155,7 @@ def random_system(chance):
         }
         for _ in range(chance.randint(0, 3))
     ]
-    rules.append({"when": "aa == 4", "category": "LUCKY"})
+    rules.append({"when": "score == 4", "category": "LUCKY"})
     return {
         "system": "custom",
         "limits": {"max": 2},
@@ -136,6 +164,8 @@ def random_system(chance):
             "at": "target",
             "score": amount(totals[:3]),
             "dice": groups,
+            "drop_lowest": chance.choice(["0", "0", "1", "big"]),
+            "drop_highest": chance.choice(["0", "0", "boost"]),
             "rules": rules,
             "switches": {"boost": {}, "big": {"max": 2}},
         },
@@ -152,16 +182,17 @@ def python(text, names):
     return int(eval(text.replace("/", "//") or "0", {"min": min}, names))
 
 
-def every_throw(group, inputs, throw=0):
+def every_throw(group, inputs, throw=0, is_replacement=False):
     """Each way that one die can go: its chance, its draws and what it counts."""
     faces = group.get("faces") or range(1, group["sides"] + 1)
     for draw, face in enumerate(faces, 1):
         names = inputs | {"face": face, "first": throw == 0}
         counts = [python(group["count"][name], names) for name in ("aa", "bb")]
         again = throw < 10 and python(group["again"], names)
-        for chance, draws, more in (
-            every_throw(group, inputs, throw + 1) if again else [(1, [], [0, 0])]
-        ):
+        onward = every_throw(group, inputs, throw + 1) if again else [(1, [], [0, 0])]
+        if not (throw or is_replacement) and python(group["replace"], names):
+            counts, onward = [0, 0], every_throw(group, inputs, is_replacement=True)
+        for chance, draws, more in onward:
             yield (
                 Fraction(chance, len(faces)),
                 [draw, *draws],
@@ -175,8 +206,10 @@ def brute_force(system, inputs):
     for throws in itertools.product(*(list(every_throw(g, inputs)) for g in dice)):
         names = inputs | {"dice": len(dice), "aa": 0, "bb": 0}
         chance, draws, category, tags = Fraction(1), [], None, []
-        for part, drawn, (aa, bb) in throws:
+        for part, drawn, _ in throws:
             chance, draws = chance * part, draws + drawn
+        kept = sorted(counts for _, _, counts in throws)[python(system["drop_lowest"], inputs) :]
+        for aa, bb in kept[::-1][python(system["drop_highest"], inputs) :]:
             names |= {"aa": names["aa"] + aa, "bb": names["bb"] + bb}
         names["score"] = python(system["score"], names)
         for rule in system["rules"]:

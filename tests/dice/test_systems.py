@@ -184,7 +184,7 @@ def test_explosions_stop_at_the_same_depth_in_rolls_and_odds():
 
 
 SAMPLED = [
-    *((name, "5") for name in Library().files()),
+    *((name, "6" if name == "savage" else "5") for name in Library().files()),
     *[("tinymux", "14@7"), ("dice-over-diff", "8@7"), ("v20", "/spec 4@8"), ("cofd", "/8/rote 4")],
     *[("cofd", "/rote 0"), ("newdice", "4d6kh3"), ("newdice", "5d10kl2-1d4"), ("newdice", "3d3!")],
     *(

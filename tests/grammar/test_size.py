@@ -8,7 +8,7 @@ import pytest
 from mushbridge.basics.recorded import plain
 from mushbridge.commands.analysis import order_from
 from mushbridge.config import Limits
-from mushbridge.dice.custom.workings import ReadGroup
+from mushbridge.dice.custom.workings import _first_and_later
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
 from tests.dice.costly import costly
@@ -105,11 +105,11 @@ def test_the_slowest_ruleset_still_rolls_but_not_twenty_times_at_once():
         assert "the costly ruleset's formulas" in refused_untouched(room, text)
 
 
-def test_repeats_work_out_what_each_face_does_only_once(monkeypatch):
-    room, effects, calls = room_under(costly(groups=1)), ReadGroup.effects, []
-    monkeypatch.setattr(ReadGroup, "effects", lambda *a, **k: calls.append(k) or effects(*a, **k))
+def test_repeats_work_out_what_each_face_does_only_once():
+    room = room_under(costly(groups=1))
+    _first_and_later.cache_clear()
     assert room.reply("/repeat=20/adv 7").roll
-    assert calls == [{"first": True}, {"first": False}]
+    assert _first_and_later.cache_info().misses == 1
 
 
 def test_a_roll_from_before_the_limits_still_verifies(monkeypatch):

@@ -37,7 +37,7 @@ def test_every_abbreviation_that_release_1_took_keeps_its_meaning(own, in_a_save
     then = [*switches.split(), *RULESETS_THEN.split(), *own]
     # Today's names, and some that a later release might add to get in the way.
     known = [*ROLL_SWITCHES, *([] if in_a_saved_roll else COMMANDS), "init", "an", "pri", "fate"]
-    rulesets = {name: ruleset("d20") for name in ("sto", "fa", "extension")} | with_own(*own)
+    rulesets = {name: ruleset("d20") for name in ("stow", "fab", "extension")} | with_own(*own)
     tried = 0
     for name in then:
         for typed in (name[:length] for length in range(1, len(name) + 1)):
@@ -46,6 +46,30 @@ def test_every_abbreviation_that_release_1_took_keeps_its_meaning(own, in_a_save
                 assert meaning(typed, known, rulesets) == name, typed
                 tried += 1
     assert tried > 100
+
+
+def own(name):
+    return replace(ruleset(name), shipped=False)
+
+
+@pytest.mark.parametrize("name", ["v5", "fate", "v20", "owod", "savage", "d6"])
+def test_a_copy_never_takes_the_name_of_its_original(name):
+    assert meaning(name, ROLL_SWITCHES, with_own() | {f"{name}house": own(name)}) == name
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *((name, name) for name in ("savage", "damage", "auto")),
+        *(("d6", "d6pool"), ("owod", "owod-house"), ("soak", "soakroll"), ("lim", "limbo")),
+        *(("hu", "hunger"), ("ed", "edge"), ("do", "double"), ("exa", "exalted")),
+    ],
+)
+def test_what_release_2_took_keeps_its_meaning_beside_newer_names(typed, meant):
+    names = ("savage", "damage", "auto", "d6pool", "owod-house", "soakroll", "limbo")
+    rulesets = {"v20": ruleset("v20")} | with_own(*names)
+    assert meaning(typed, ROLL_SWITCHES, rulesets) == meant
+    assert read_switches("/v20/damage", ROLL_SWITCHES, rulesets).switches == {"damage": None}
 
 
 def test_a_later_name_works_where_it_is_in_nobodys_way():

@@ -67,6 +67,14 @@ async def test_the_bot_alone_learns_nobodys_stats(game):
 
 
 @ensureDeferred
+async def test_under_v5_even_plain_numbers_use_the_sheets_hunger(game):
+    await game.start(ruleset="v5")
+    ann = await game.player("Ann", **{"_STAT.HUNGER": 3})
+    await game.until(f"[last(get({BRIDGE}/TABLE))]", lambda needs: needs == "sheet")
+    assert "Ann rolls 6 dice with hunger 3, needing 2:" in await ann.ask("+roll 6@2")
+
+
+@ensureDeferred
 async def test_a_sheet_has_the_stats_of_its_parent(game):
     await game.start()
     stats = ("&_STAT.BITE THING=5", "&_STAT.WITS THING=1")

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -16,9 +15,39 @@ from mushbridge.rulebook.library import Library
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.review import review
 from tests.dice.costly import costly
-from tests.support import Room, blocks, edited_ruleset, page, ruleset, scripted
+from tests.support import ROOT, Room, blocks, edited_ruleset, page, ruleset, scripted
 
-COUNTS, RULE, HOUSE, TENS, CANCEL, EXPLODE, SOAK, SOAK_ONES = blocks("own-system", "toml")
+COUNTS, RULE, SOAK, EXPLODE, BOTCH = blocks("own-system", "toml")
+HOUSE = """
+system = "custom"
+limits.max = 20
+
+[parameters]
+takes = "pool"
+at = "difficulty"
+score = "max(hits - ones, 0)"
+
+[[parameters.dice]]
+number = "pool"
+sides = 10
+count.hits = "face >= difficulty and face > 1"
+count.ones = "first and face = 1"
+
+[[parameters.rules]]
+when = "hits = 0 and ones > 0"
+category = "BOTCH"
+
+[[categories]]
+word = "SUCCESS"
+at_least = 1
+
+[[categories]]
+word = "FAILURE"
+colour = "yellow"
+
+[[categories]]
+word = "BOTCH"
+"""
 
 
 def changed(text, line):
@@ -27,7 +56,7 @@ def changed(text, line):
 
 
 def test_the_worked_example(cli, tmp_path):
-    (copy,), (check_it, odds) = (b.splitlines() for b in blocks("own-system", "sh"))
+    (copy,), (check_it, odds), _ = (b.splitlines() for b in blocks("own-system", "sh"))
     cli(*copy.split()[1:])
     path = tmp_path / "rulesets/embers.toml"
     text, replaced = re.subn(r"(?m)^sides = .*\n(?:(?:#|count\.).*\n)+", COUNTS, path.read_text())
@@ -54,34 +83,21 @@ def house(tmp_path, text):
     return mushbridge.load_ruleset(tmp_path / "house.toml")
 
 
-def test_the_house_file_rolls_as_v20_does(tmp_path):
-    rules = house(tmp_path, HOUSE)
-    for roll in ("1@1", "4@6", "9@10"):
-        ours, theirs = mushbridge.odds(roll, rules), mushbridge.odds(roll, "v20")
-        assert ours.categories["BOTCH"] == theirs.categories["BOTCH"]
-        assert all(ours.outcomes[n] == p for n, p in theirs.outcomes.items() if n > 0)
-
-
-def test_tens_cancel_ones(tmp_path):
-    rules = house(tmp_path, changed(HOUSE, CANCEL).replace("count.ones", f"{TENS}count.ones"))
-    ways = Counter()
-    for faces in itertools.product(range(1, 11), repeat=4):
-        biting = max(faces.count(1) - faces.count(10), 0)
-        ways[max(sum(face >= 7 for face in faces) - biting, 0)] += Fraction(1, 10**4)
-    assert mushbridge.odds("4@7", rules).outcomes == ways
-
-
-def test_tens_explode(tmp_path):
-    rules = house(tmp_path, HOUSE.replace("sides = 10\n", f"sides = 10\n{EXPLODE}"))
-    # Two successes are a 10 and then 6 to 9; or two 10s and then a miss.
-    assert mushbridge.odds("1@6", rules).outcomes[2] == Fraction(4, 100) + Fraction(5, 1000)
-
-
-def test_all_three_house_rules_load_together(tmp_path):
-    text = changed(changed(HOUSE, CANCEL), SOAK_ONES).replace("count.ones", f"{TENS}count.ones")
-    text = text.replace("sides = 10\n", f"sides = 10\n{EXPLODE}")
-    rules = house(tmp_path, text.replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]"))
-    assert mushbridge.odds("10@6", rules).categories["BOTCH"] == Fraction(5**10 - 4**10, 10**10)
+def test_the_guides_house_rules_for_v20(tmp_path):
+    v20 = (ROOT / "conf/rulesets/v20.toml").read_text()
+    soak = mushbridge.odds("/soak 3@6", house(tmp_path, changed(v20, SOAK)))
+    assert (soak.categories["BOTCH"], soak.outcomes[1]) == (0, Fraction(3, 8))
+    exploding = v20.replace("sides = 10\n", f"sides = 10\n{EXPLODE}")
+    # Two successes are a 10 and then 6 to 9; or two 10s and then 2 to 5; or three and then a 1.
+    two = Fraction(4, 100) + Fraction(4, 1000) + Fraction(1, 10000)
+    assert mushbridge.odds("1@6", house(tmp_path, exploding)).outcomes[2] == two
+    botches = sum(
+        faces.count(1) > sum(face >= 7 for face in faces)
+        for faces in itertools.product(range(1, 11), repeat=4)
+    )
+    harsher = mushbridge.odds("4@7", house(tmp_path, changed(v20, BOTCH)))
+    assert harsher.categories["BOTCH"] == Fraction(botches, 10**4)
+    house(tmp_path, changed(changed(exploding, SOAK), BOTCH))
 
 
 @pytest.mark.parametrize(
@@ -101,14 +117,6 @@ def test_all_three_house_rules_load_together(tmp_path):
 def test_diff_sees_tags_switches_and_every_skill(cli, tmp_path, name, old, new, shift):
     path = edited_ruleset(tmp_path, name, old, new, "edited")
     assert shift in cli("tables", "diff", name, path)
-
-
-def test_a_soak_ignores_ones(tmp_path):
-    text = changed(HOUSE, SOAK_ONES).replace("[[parameters.dice]]", f"{SOAK}[[parameters.dice]]")
-    rules = house(tmp_path, text)
-    soak = mushbridge.odds("/soak 3@6", rules)
-    assert (soak.categories["BOTCH"], soak.outcomes[1]) == (0, Fraction(3, 8))
-    assert mushbridge.odds("3@6", rules).categories["BOTCH"] == Fraction(5**3 - 4**3, 1000)
 
 
 @pytest.mark.parametrize(
@@ -137,13 +145,23 @@ def test_a_soak_ignores_ones(tmp_path):
         ("count.ones", "count.pool", "'pool' already means something else"),
         ("switches.edge", "switches.private", "'private' already means something else"),
         ('says = "Edge"', "default = 2", "needs a max"),
-        ('tag = "GLITCH"', 'category = "SUCESS"', "(entry 1).category: no category has the word"),
-        ('tag = "GLITCH"', 'tag = "Failure"', "is a category's word already"),
+        ('score = "min(score, limit)"', 'category = "SUCESS"', "(entry 1).category: no category"),
+        ('score = "min(score, limit)"', 'tag = "Failure"', "is a category's word already"),
         ('tag = "GLITCH"', "", "a rule must give a score, a category or a tag"),
         ('botch = "CRITICAL GLITCH"', 'botch = "CRITICAL"', "botch: no category or tag has"),
         ("at_least = 0", "", "FAILURE could never be reached after SUCCESS"),
-        ("[parameters]\nversion = 1", "[parameters]\nversion = 2", "Upgrade mushbridge"),
-        ('takes = "pool"', 'takes = "dice"', "parameters.takes"),
+        ("[parameters]\nversion = 2", "[parameters]\nversion = 3", "Upgrade mushbridge"),
+        ('takes = "pool"', 'takes = "cards"', "parameters.takes"),
+        ("sides = 6", 'sides = "die"', 'needs takes = "die"'),
+        ("extended_adds", "drop_lowest = 1\nextended_adds", "a pool that drops no dice"),
+        ("extended_adds", "fixed_difficulty = 5\nextended_adds", 'needs at = "difficulty"'),
+        ("extended_adds", 'cannot_win = ["FAIL"]\nextended_adds', "cannot_win: no category has"),
+        ("extended_adds", 'ladder."a\\nb" = 1\nextended_adds', "ladder: a word must be"),
+        ('["GLITCH", ', '["GLICH", ', "The tags are GLITCH and CRITICAL GLITCH"),
+        ('says = "Edge"', 'not_with = ["limt"]', "there is no other switch 'limt'"),
+        ('says = "Edge"', 'called = "limit"', "'limit' already means something else"),
+        ('says = "Edge"', 'stat = "Edge"', "needs a max"),
+        ("limit > 0 and not edge", "lost", "(entry 1).when: there is no 'lost' here"),
         ('takes = "pool"', 'takes = "pool"\nagainst = 3', "parameters.against"),
     ],
     ids=lambda value: value[:25],
@@ -157,7 +175,7 @@ def test_a_mistake_is_refused_with_its_file_key_and_cause(tmp_path, old, new, fa
 
 
 def test_dice_in_a_storyteller_copy_point_to_the_custom_system(tmp_path):
-    path = edited_ruleset(tmp_path, "storyteller", "[limits]", "[parameters]\nsides = 6\n[limits]")
+    (path := tmp_path / "old.toml").write_text('system = "storyteller"\n[parameters]\nsides = 6')
     with pytest.raises(Refusal, match=r"'sides'.*docs/own-system\.md"):
         mushbridge.load_ruleset(path)
 
@@ -191,10 +209,12 @@ def test_rules_that_never_fire_and_rolls_with_no_category_are_reported(
 
 
 @pytest.mark.parametrize(
-    "name", ["fs3", "shadowrun", "exalted", "v5", "fate", "pbta", "percentile"]
+    "name", [n for n in Library().files() if ruleset(n).definition.system == "custom"]
 )
-def test_the_shipped_files_pass_their_review(name):
-    assert review(ruleset(name)).lines[0].startswith("holds")
+def test_a_copy_of_a_shipped_file_passes_every_check_and_rolls_the_same(cli, tmp_path, name):
+    cli("rulesets", "copy", name, "mine")
+    assert "Every rule can fire, and every roll has a" in cli("rulesets", "check", "mine")
+    assert Library(tmp_path / "rulesets").definition("mine") == ruleset(name).definition
 
 
 def test_a_botch_is_what_the_ruleset_says(tmp_path):

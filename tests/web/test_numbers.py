@@ -189,10 +189,10 @@ def test_roll_under_shows_what_the_skill_changes(site):
 
 def test_percentile_is_charted_as_far_as_its_die_goes(site):
     _, *rows = site.get("/skills.csv?ruleset=percentile&table=3").csv()
-    assert rows == [[str(skill), str(skill), str(100 - skill)] for skill in range(101)]
+    assert rows == [[str(n), str(min(n, 99)), str(max(100 - n, 1))] for n in range(101)]
     assert site.get("/skills.csv?ruleset=percentile&table=3&upto=120").csv()[-1][:2] == [
         "120",
-        "100",
+        "99",
     ]
 
 
@@ -204,7 +204,7 @@ def test_an_opposed_grid_names_no_difficulty_that_it_ignores(site, name):
 
 def test_a_difficulty_that_a_ruleset_cannot_take_is_pointed_out(site):
     page = site.get("/botch?ruleset=cofd&ruleset=v20&difficulty=4&upto=2")
-    assert page.notices == ["cofd has no difficulty to choose, so 4 makes no difference to it."]
+    assert page.notices[0] == "cofd has no difficulty to choose, so 4 makes no difference to it."
 
 
 def test_the_heat_maps(site):

@@ -45,7 +45,7 @@ def test_a_page_has_charts_tables_and_their_downloads(game, path):
 
 def test_the_front_page_explains_every_ruleset(site):
     page = site.get("/")
-    assert [tag for tag, _ in page.tags].count("article") == 19
+    assert [tag for tag, _ in page.tags].count("article") == 22
     assert "one d1000, looked up in a table" in page.body
 
 

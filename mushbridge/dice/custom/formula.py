@@ -164,7 +164,9 @@ def column(formula: Formula, values: Values, length: int) -> list[int]:
 
 
 def number(formula: Formula, values: Mapping[str, int]) -> int:
-    return int(column(formula, values, 1)[0])
+    found = value(formula, values)
+    assert not isinstance(found, list)
+    return int(found)
 
 
 def steps(formula: Formula) -> int:
@@ -185,6 +187,16 @@ def names_in(formula: Formula) -> set[str]:
     if isinstance(formula, _Step):
         return names_in(formula.left) | names_in(formula.right)
     return {formula} if isinstance(formula, str) else set()
+
+
+def amounts_in(formula: Formula) -> set[str]:
+    """The names whose size matters. Of any other, the formula only asks whether it is 0."""
+    if not isinstance(formula, _Step):
+        return names_in(formula)
+    is_test = formula.apply in (operator.eq, operator.ne, operator.gt) and formula.right == 0
+    if is_test and isinstance(formula.left, str):
+        return set()
+    return amounts_in(formula.left) | amounts_in(formula.right)
 
 
 def largest(formula: Formula, sizes: Mapping[str, int]) -> int:

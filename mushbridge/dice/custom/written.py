@@ -1,6 +1,9 @@
-"""A custom system's parts as its file gives them. The ledger stores these, so they never change."""
+"""A custom system's parts as its file gives them.
 
-from typing import Annotated
+The ledger stores these, so a key can be added with a default, but never changed or taken away.
+"""
+
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,6 +11,7 @@ from mushbridge.dice.system import Sides, check_word
 
 _Small = Annotated[int, Meta(ge=-100, le=100)]
 _Words = Annotated[str, Meta(max_length=45)]
+Names = Annotated[tuple[_Words, ...], Meta(max_length=12)]
 
 
 class _Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -15,19 +19,29 @@ class _Written(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 class Switch(_Written, frozen=True):
-    """With a `max` it takes a number. `says` is its name in a result line."""
+    """With a `max` it takes a number. `says` is its name in a result line.
+
+    `called` is its name in formulas, for a switch such as /9. It `adds` dice to the pool, and is
+    refused beside those that it is `not_with`. If it is not typed, the sheet's `stat` gives its
+    number, unless the roll names one of `stat_unless`.
+    """
 
     says: _Words = ""
     help: _Words = ""
     min: Annotated[int, Meta(ge=0, le=100)] = 0
     max: Annotated[int, Meta(ge=1, le=100)] | None = None
     default: Annotated[int, Meta(ge=0, le=100)] | None = None
+    called: str = ""
+    adds: _Small = 0
+    not_with: Names = ()
+    stat: _Words = ""
+    stat_unless: Names = ()
 
     def __post_init__(self) -> None:
-        if not (self.says + self.help).isprintable():
-            raise ValueError("says and help must each be one line of plain text")
-        if self.max is None and (self.min or self.default is not None):
-            raise ValueError("a switch with a min or a default takes a number, so it needs a max")
+        if not (self.says + self.help + self.stat).isprintable():
+            raise ValueError("says, help and stat must each be one line of plain text")
+        if self.max is None and (self.min or self.default is not None or self.stat):
+            raise ValueError("with a min, a default or a stat it takes a number, so it needs a max")
         if self.unset not in self.values:
             raise ValueError("min, default and max must be in that order")
 
@@ -54,14 +68,20 @@ class Switch(_Written, frozen=True):
 
 
 class Group(_Written, frozen=True):
-    """Some dice of one kind. `count` says what each face adds to each counter."""
+    """Some dice of one kind. `count` says what each face adds to each counter.
+
+    A face for which `again` is true is counted and rolled again; one that `replace` names is rolled
+    afresh, once. Those that `reroll` names wait for the player to ask.
+    """
 
     number: str | int
     count: Annotated[dict[str, str | int], Meta(min_length=1, max_length=6)]
-    sides: Sides | None = None
+    sides: Sides | Literal["die"] | None = None
     faces: Annotated[tuple[_Small, ...], Meta(max_length=100)] = ()
     again: str = ""
     name: str = ""
+    replace: str = ""
+    reroll: str = ""
 
     def __post_init__(self) -> None:
         if bool(self.sides) == bool(self.faces) or len(self.faces) == 1:

@@ -2,18 +2,17 @@
 
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import System
-from mushbridge.dice.systems.cofd import Cofd
 from mushbridge.dice.systems.newdice import Newdice
 from mushbridge.dice.systems.nth_die import NthHighest, Zodiac
-from mushbridge.dice.systems.storyteller import V20, DiceOverDiff, Storyteller
 from mushbridge.dice.systems.totals import RollOver, RollUnder
+
+# A file can name one of these and give no parameters. It then has those of the ruleset that ships
+# under that name. Recorded rolls do so too, so those rules may gain a switch but never change.
+SHIPPED_AS_DATA = ("storyteller", "dice-over-diff", "v20", "cofd")
 
 SYSTEMS: dict[str, type[System] | type[Newdice]] = {
     "newdice": Newdice,
-    "storyteller": Storyteller,
-    "dice-over-diff": DiceOverDiff,
-    "v20": V20,
-    "cofd": Cofd,
+    **dict.fromkeys(SHIPPED_AS_DATA, Custom),
     "zodiac": Zodiac,
     "nth-highest": NthHighest,
     "roll-over": RollOver,

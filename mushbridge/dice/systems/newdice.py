@@ -110,14 +110,16 @@ class TableDice(System, frozen=True):
         row, further, difficulty = self._split(attempt)
         d1000 = die(D1000)
         faces = tuple(die(10) for _ in range(further))
-        return Result(look_up(row, d1000) + sum(f >= difficulty for f in faces), faces, d1000)
+        hits = sum(face >= difficulty for face in faces) + self.automatic(attempt)
+        return Result(look_up(row, d1000) + hits, faces, d1000)
 
     def odds(self, attempt: Attempt, budget: Budget) -> Distribution:
         row, further, difficulty = self._split(attempt)
+        tabled = row_odds(row).shifted(self.automatic(attempt))
         if not further:
-            return row_odds(row)
+            return tabled
         plain = Distribution.coin(Fraction(11 - difficulty, 10))
-        return row_odds(row).plus(plain.times(further, budget), budget)
+        return tabled.plus(plain.times(further, budget), budget)
 
     def _split(self, attempt: Attempt) -> tuple[Row, int, int]:
         assert attempt.difficulty is not None

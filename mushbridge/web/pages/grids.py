@@ -35,7 +35,8 @@ def _grid(
 
 def _words(ruleset: Ruleset) -> list[str]:
     """What can be mapped: the categories from best to worst, then the tags."""
-    return [*(category.word for category in ruleset.definition.categories), *ruleset.system.tags]
+    words = [category.word for category in ruleset.definition.categories]
+    return [*words, *ruleset.system.tags, *ruleset.system.tag_totals]
 
 
 def _spelled(ruleset: Ruleset, typed: str) -> str | None:
