@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 from twisted.internet import task
 from twisted.logger import globalLogPublisher
 
+from mushbridge.basics.errors import Refusal
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -75,6 +77,12 @@ def clean_reactor():
         call.cancel()
     assert not failures, "".join(failure.getTraceback() for failure in failures)
     assert not described
+
+
+@pytest.fixture
+def refusals_say_try(monkeypatch):
+    """Ends every refusal of a roll with an example, by which a test can tell it from an answer."""
+    monkeypatch.setattr("mushbridge.commands.dispatch.Malformed", Refusal)
 
 
 @pytest.fixture

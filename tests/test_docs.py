@@ -39,6 +39,7 @@ def test_the_readmes_line_is_what_the_dice_say():
     assert f"<Dice> {room.say(typed.removeprefix('> +roll'))}" == shown
 
 
+@pytest.mark.usefixtures("refusals_say_try")
 @pytest.mark.parametrize(("guide", "who"), [("players", "Ann"), ("staff", "Wiz")])
 def test_every_command_in_a_guide_is_understood(guide, who):
     room = Room()
@@ -49,7 +50,7 @@ def test_every_command_in_a_guide_is_understood(guide, who):
     for prove, text in examples:
         if text.startswith(("/answer", "/decline")):
             room.say("/ask Ann=6" if text in ("/answer", "/answer +1") else "6 vs Ann", "Carol")
-        if text in ("/reroll", "/init"):
+        if text in ("/reroll", "/init") or "last" in text:
             room.say("/init Rat/1, Cat/2" if text == "/init" else "6")
         answer = room.say(f"/{prove}{text}" if prove else text, who)
         assert not re.search("Try: |Only staff|no such|challenges with", answer), text

@@ -18,6 +18,8 @@ Stop = Literal["botch", "target", "limit"]
 MOST_COUNTED = 10
 # How the nonce of a call's roll starts, and that of an offline one.
 CALL_NONCE, OFFLINE_NONCE = "call.", "offline."
+# What follows the name of an NPC, in a throw.
+NPC_MARK = " (NPC)"
 
 
 class Player(Struct, frozen=True):
@@ -159,6 +161,7 @@ class Term(Struct, frozen=True, omit_defaults=True):
     `left_off` is recorded, but not added. `inner` is a sum that was multiplied or divided by
     `scale`; or with no scale, the sum that gave a handful's number of dice. `by` is the sum that
     gave the scale, if that named a stat. A specialty may turn on a `switch`, and then adds nothing.
+    A number that is what an earlier roll came to has that roll's number in `from_roll`.
     """
 
     value: int = 0
@@ -171,6 +174,13 @@ class Term(Struct, frozen=True, omit_defaults=True):
     scale: Scale | None = None
     by: tuple["Term", ...] = ()
     switch: str = ""
+    from_roll: int = 0
+
+    @property
+    def rolls(self) -> tuple[int, ...]:
+        """The earlier rolls that it uses, in any brackets too."""
+        inner = (number for term in self.inner + self.by for number in term.rolls)
+        return (self.from_roll,) if self.from_roll else tuple(inner)
 
     @property
     def switches(self) -> tuple[str, ...]:
@@ -314,6 +324,19 @@ class Roll(Struct, frozen=True, kw_only=True):
     def asked_by(self) -> Player | None:
         """Who asked the player to make it, if anyone did."""
         return self.outcome.asked_by if self.outcome else None
+
+    def keeper(self, place: int) -> Player:
+        """Who rolled for the NPC whose throw this is."""
+        if place and self.outcome:
+            return self.outcome.asked_by or self.outcome.asker
+        return self.player
+
+    @property
+    def builds_on(self) -> list[int]:
+        """The earlier rolls that it rolls again, or takes a number from."""
+        terms = [term for side in self.outcome.terms for term in side] if self.outcome else []
+        follows = [self.outcome.follows] if self.outcome and self.outcome.follows else []
+        return sorted({*follows, *(number for term in terms for number in term.rolls)})
 
     @property
     def sent_to_staff(self) -> bool:

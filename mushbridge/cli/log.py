@@ -77,6 +77,7 @@ def _as_data(roll: Roll) -> dict[str, Any]:
         "destination": roll.destination and str(roll.destination),
         "asked_by": roll.asked_by and roll.asked_by.name,
         "follows": roll.outcome and roll.outcome.follows,
+        "builds_on": roll.builds_on,
     }
 
 

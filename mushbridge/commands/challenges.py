@@ -89,12 +89,16 @@ def _own_side(context: Context, challenge: Invitation, theirs: Side, typed: Type
     if typed.ruleset not in (None, challenge.ruleset):
         raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
     difficulty = theirs.attempt.difficulty
-    order = context.reader().read(replace(typed, ruleset=challenge.ruleset), difficulty)
+    reader = context.reader()
+    answering = dict.fromkeys(
+        reader.ruleset(challenge.ruleset).system_for(theirs.attempt).opposite(theirs.attempt)
+    )
+    order = reader.read(
+        Typed(answering | typed.switches, challenge.ruleset, typed.body), difficulty
+    )
     # Naming the challenger reads as a challenge to them.
     if order.audience != "room" or not (order.kind == kinds.SINGLE or isinstance(order, Challenge)):
         raise Refusal(f"The challenger set the terms and the audience. {plainly}")
-    if order.side.attempt.difficulty != difficulty:
-        raise Refusal(f"The challenger set the difficulty, for both sides. {plainly}")
     check_matched(theirs, order.side)
     check_reason(context, order.reason, "the challenger has set who sees this roll. Reword it.")
     # The table may have changed since the challenge was made.

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Player, Span, Text
 from mushbridge.basics.words import listed
+from mushbridge.commands.earlier import Earlier, Who
 from mushbridge.config import Game
 from mushbridge.grammar import names
 from mushbridge.grammar.reader import OrderReader, check_length
@@ -125,6 +126,10 @@ class Context:
     def viewer(self) -> Viewer:
         return self.records.viewer(self.player.id, self.request.staff)
 
+    @cached_property
+    def earlier(self) -> Earlier:
+        return Earlier(self.records, self.player, self.request.staff, self.caller, self.now)
+
     def whole_text(self) -> str:
         """What followed the command's name, unless that is too long."""
         if self.request.text is None:
@@ -138,18 +143,21 @@ class Context:
 
     def sheet(self, whole_names: bool = False) -> Sheet:
         """The sheet that came with the request."""
-        return self.sheet_of(lambda: (self.player, self.request.sheet), whole_names)
+        return self.sheet_of(lambda: self.player, lambda: self.request.sheet, whole_names)
 
     def sheet_of(
-        self, fetch: Callable[[], tuple[Player, SheetText]], whole_names: bool = False
+        self, who: Callable[[], Who], text: Callable[[], SheetText], whole_names: bool = False
     ) -> Sheet:
-        """A sheet that is fetched, with whose it is, only once a stat is needed."""
+        """A sheet that is fetched, with whose it is, only once it is needed."""
 
         def stat(term: str) -> str:
-            return self.hook(HookCall(Hook.STAT, fetch()[0].id, (term,))) or ""
+            # The game knows nothing of an NPC that only the dice keep.
+            if isinstance(whose := who(), str):
+                return ""
+            return self.hook(HookCall(Hook.STAT, whose.id, (term,))) or ""
 
         ask = stat if Hook.STAT in self.request.hooks else None
-        return Sheet(lambda: fetch()[1], whole_names, ask)
+        return Sheet(text, whole_names, ask, lambda number: self.earlier.term(who(), number))
 
     def is_other_ruleset(self, ruleset: Ruleset) -> bool:
         """Whether this is not the game's own ruleset, so that a line must name it."""

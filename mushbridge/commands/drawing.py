@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal, about
 from mushbridge.basics.recorded import (
+    NPC_MARK,
     Audience,
     Destination,
     KindName,
@@ -33,8 +34,6 @@ from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import NOBODY, STAFF, Message, Reply
 from mushbridge.rulebook.ruleset import Ruleset
-
-NPC_MARK = " (NPC)"
 
 _AUDIENCE_LAST = re.compile(
     r"(?i)(?:(?<!\S)/(?:staff|blind)|/priv(?:ate)?|= *([^\W\d_][\w ,.'-]{0,59}))$"
@@ -162,6 +161,16 @@ def as_spoken(
     return dataclasses.replace(circumstances, reason=""), unnamed
 
 
+def check_earlier(context: Context, circumstances: Circumstances, told: Sequence[Player]) -> None:
+    """Refuse to pass on a hidden result that the asker has used. `told` have a part in the roll."""
+    readers = [player.id for player in (*told, *circumstances.named)]
+    if circumstances.audience in ("blind", "code"):
+        readers = [player.id for player in (circumstances.gm,) if player]
+    # What code is told, or a destination, could go anywhere.
+    is_open = circumstances.audience == "room" or circumstances.destination or context.caller
+    context.earlier.check_audience(None if is_open else readers, not circumstances.asked_by)
+
+
 def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
     if roller.player and not roller.stands and Hook.BEFORE in context.request.hooks:
         for_them = bool(circumstances.by) and roller.player.id != context.player.id
@@ -194,6 +203,7 @@ def make_roll(
     told = [] if circumstances.audience == "room" else present
     circumstances, rollers = as_spoken(context, circumstances, rollers, told)
     roll = undrawn(context.records, circumstances, asked, rollers, request.nonce, context.now)
+    check_earlier(context, circumstances, present)
     # A GM who is not staff can send a roll only where they could send their own.
     sender = roll.player if request.staff or context.caller else circumstances.by or roll.player
     hooks.check_destination(context, circumstances.destination, sender)

@@ -10,6 +10,7 @@ from mushbridge.basics.recorded import Player
 from mushbridge.basics.words import excerpt
 from mushbridge.commands.context import Context
 from mushbridge.commands.drawing import Roller
+from mushbridge.commands.earlier import Who
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.reader import OrderReader
@@ -88,11 +89,12 @@ def required(context: Context, name: str) -> Character:
 
 
 def sheet_of(context: Context, name: str) -> Sheet:
-    def fetch() -> tuple[Player, SheetText]:
-        found = required(context, name)
-        return found.player, found.sheet
+    def who() -> Who:
+        """An NPC with no sheet has had rolls all the same."""
+        found = character(context, name) if is_self(context, name) or is_gm(context) else None
+        return found.player if found else unquoted(name)
 
-    return context.sheet_of(fetch)
+    return context.sheet_of(who, lambda: required(context, name).sheet)
 
 
 def reader(context: Context) -> OrderReader:

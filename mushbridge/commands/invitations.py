@@ -15,7 +15,7 @@ from mushbridge.basics.recorded import Player, Text, join
 from mushbridge.basics.words import count, listed
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
-from mushbridge.commands.drawing import Circumstances, place_now
+from mushbridge.commands.drawing import Circumstances, check_earlier, place_now
 from mushbridge.config import Game
 from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import AskedRoll, ChallengerSide, Invitation, State
@@ -58,6 +58,7 @@ def send(
     """Keep an invitation for each. Returns the summary of any earlier ask that this has ended."""
     if pestered := [player for player in players if is_pestering(context, player)]:
         raise Forbidden(leave_be(context, pestered))
+    check_earlier(context, circumstances, [context.player, *players])
     kept, replaced = context.records.invitations, []
     kept.forget_expired(context.now)
     for player in players:

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from mushbridge import kinds
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Attempt, Outcome, Player, Roll, Throw
+from mushbridge.basics.recorded import NPC_MARK, Attempt, Outcome, Player, Roll, Throw
 from mushbridge.basics.words import dice
 from mushbridge.commands import asks
 from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import (
-    NPC_MARK,
     Circumstances,
     Roller,
     check_reason,
     make_roll,
     place_now,
 )
+from mushbridge.commands.earlier import LATEST_SECONDS
 from mushbridge.dice.system import TWICE
 from mushbridge.grammar.orders import Side
 from mushbridge.grammar.sums import stats_of
@@ -29,8 +29,6 @@ from mushbridge.ledger.chain import SEES_ALL
 from mushbridge.protocol.messages import Reply
 from mushbridge.rulebook.ruleset import Ruleset
 
-# It is shown to the first roll's audience, who by then have moved on.
-_LATEST_SECONDS = 60 * 60
 _SEARCHED = 200
 _ONLY_ONCE = "is a reroll already, and a roll is made again only once"
 
@@ -80,7 +78,7 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
     found = next(theirs, None)
     # The search leaves out the faces.
     last = found and context.records.roll(found.id, SEES_ALL)
-    if not last or not last.outcome or context.now - last.time > _LATEST_SECONDS:
+    if not last or not last.outcome or context.now - last.time > LATEST_SECONDS:
         raise Forbidden("You have made no roll in the last hour.")
     if last.audience == "blind":
         raise _cannot(last, "was blind, so it cannot be made again")

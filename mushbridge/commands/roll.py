@@ -25,6 +25,8 @@ from mushbridge.protocol.messages import Reply
         "stats": [
             (" dex + brawl - 1", "adds stats from your sheet"),
             (" melee/swords", "a stat with one of its specialties"),
+            (" dex + last - 1", "adds your last roll's successes, or margin"),
+            (" dex + result 1041", "the same, from the roll of that number"),
             ("/nomods dex", "leaves modifiers off; /nowounds leaves one"),
             "The start of a stat's name will do, if no other stat starts the same way.",
         ],
@@ -37,11 +39,11 @@ from mushbridge.protocol.messages import Reply
         ],
         "opposed": [
             (" {n} vs Guard/{m}", "against an NPC"),
-            (" 6@6 vs Guard/4@8", "each side at its own difficulty"),
+            "Each side can have its own difficulty, as in 6@6 vs Guard/4@8.",
             (" {n} vs Bob", "challenges Bob; nothing is rolled yet"),
         ],
         "repeat": [
-            ("/auto=2 {r}", "adds two successes to a pool's result"),
+            "In a pool, /auto=2 adds two successes to the result.",
             ("/repeat=3 {r}", "three separate rolls"),
             ("/extended=5/target=10 {r}", "adds up to five rolls"),
             "An extended roll stops at its target, at its limit, or on a botch.",

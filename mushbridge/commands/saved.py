@@ -35,6 +35,7 @@ def save(context: Context, typed: Typed) -> Reply:
     mine, kept = gm.reader(context), context.records.saved(context.player.id)
     # Checked with no saved rolls to hand, since one cannot be made from another.
     alone = replace(mine, saved=dict)
+    context.earlier.is_for_later = True
     alone.read(alone.typed(text))
     if len(kept.keys() - {name}) >= MOST_SAVED:
         raise Refusal(f"You have {MOST_SAVED} saved rolls, which is the limit. Forget one first.")

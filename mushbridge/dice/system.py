@@ -174,6 +174,10 @@ class System(Struct, frozen=True, forbid_unknown_fields=True):
     def check(self, attempt: Attempt) -> None:
         """Refuse what the limits above cannot express."""
 
+    def opposite(self, attempt: Attempt) -> list[str]:
+        """The switches that the other side of a contest gets, as damage is met by a soak."""
+        return []
+
     def is_twice(self, attempt: Attempt) -> bool:
         return any(name in TWICE and name not in self.option_names() for name in attempt.options)
 

@@ -33,7 +33,8 @@ and case never matters.
     sums.py     sum        = {sign} product {sign {sign} product}
                 sign       = "+" | "-" | "plus" | "minus"
                 product    = factor {("*" | "/") factor}
-                factor     = (number | stat | [number] dice | "(" sum ")" [dice]) {filler}
+                factor     = (number | stat | earlier | [number] dice | "(" sum ")" [dice]) {filler}
+                earlier    = "last" | "result" number
                 filler     = "dice" | "die" | "d" | "pool" | "skill" | "roll" | "of" | "please"
                 dice       = "d" (number | "%" | "F") {suffix}
                 suffix     = "!" [(">" | ">=") number]                           explode

@@ -32,6 +32,10 @@ class Modifier:
         if self.heading == "ALWAYS":
             return bool(named) or not is_plain_dice
         is_listed = not named.isdisjoint(self.keys)
+        # A stat that is added and taken away again, as in dex+sta-sta, does its roller no good.
+        is_penalty = any(term.minus for term in self.terms[:1]) if is_listed else False
+        if is_listed and is_penalty != (self.heading == "ONLY") and not named <= self.keys:
+            is_listed = _net_of(self.keys, terms) > 0
         return bool(named) and is_listed == (self.heading == "ONLY")
 
     @property
@@ -51,6 +55,20 @@ class Modifier:
             "ONLY": f"rolls that use {listed(self.stats, 'or')}",
             "EXCEPT": f"rolls that use a stat, but not with {listed(self.stats, 'or')}",
         }.get(self.heading, "rolls that use a stat")
+
+
+def _net_of(keys: Collection[str], terms: Sum) -> int:
+    """What these stats add to a roll, less all that the roll subtracts."""
+    net = 0
+    for term in terms:
+        worth = term.value or (term.handful.count * term.handful.sides if term.handful else 0)
+        if term.minus or worth < 0:
+            net -= abs(worth)
+        elif term.inner:
+            net += min(_net_of(keys, term.inner), worth)
+        elif key(term.stat) in keys:
+            net += worth
+    return net
 
 
 def read_modifiers(text: str) -> list[Modifier]:

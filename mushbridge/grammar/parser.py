@@ -216,6 +216,11 @@ def with_difficulty(parsed: Parsed, parts: list[Part]) -> Parsed:
     once(parsed.difficulty, "difficulties")
     if any(part.term.handful for part in parts):
         raise Refusal("A difficulty cannot hold dice. To roll against dice: 2d6 vs Guard/2d6.")
+    if any(part.term.rolls for part in parts):
+        raise Refusal(
+            "An earlier roll can go in a pool, but not in a difficulty, where the line could not "
+            "show which roll it was. Put it before the difficulty, as in dex+last@6."
+        )
     unsure = (p.term.stats and not (p.term.minus or p.word or p.bracketed) for p in parts[1:])
     if not parts[0].term.stats and any(unsure):
         raise Refusal(

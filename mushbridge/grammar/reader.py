@@ -23,7 +23,7 @@ from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Side, check_matched
 from mushbridge.grammar.own_dice import attempt_of, check_plain_dice, pooled, with_sides
 from mushbridge.grammar.parser import Parsed, Sheets, begins_with_stat, parse, parse_for
-from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.sheet import Sheet, any_roll
 from mushbridge.grammar.sheet_switches import with_sheet
 from mushbridge.grammar.sums import Leftover, handfuls_of, stats_of
 from mushbridge.grammar.typed import (
@@ -43,6 +43,7 @@ from mushbridge.grammar.typed import (
 from mushbridge.rulebook.ruleset import Ruleset
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
+_LATER_LAST = re.compile(r"(?i)[-+*(/] *last\b")
 # How chat bots ask for three rolls: 3#1d20.
 _CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
 # What may be a switch that was typed after the roll, as in `7@3 with hunger 2`.
@@ -117,9 +118,9 @@ class OrderReader:
         typed = dataclasses.replace(typed, switches=known)
         # No one value suits every ruleset's limits.
         for value in (3, 12, 1):
-            anyone = Sheet(ask=partial("{1}:{0}".format, value))
+            anyone = Sheet(ask=partial("{1}:{0}".format, value), earlier=any_roll)
             try:
-                return OrderReader(self.rulesets, self.limits, anyone).read(typed)
+                return dataclasses.replace(self, sheet=anyone, saved=dict).read(typed)
             except Refusal as refusal:
                 refusals.append(refusal)
         raise refusals[0]
@@ -135,7 +136,8 @@ class OrderReader:
         basics = (ruleset, side, reason, audience, parsed.names, parsed.character, throws, target)
         if parsed.opponent and parsed.opposing:
             theirs = difficulty if parsed.their_difficulty is None else parsed.their_difficulty
-            opposing = self._side(ruleset, parsed.opponent, parsed.opposing, theirs, {})
+            answering = dict.fromkeys(ruleset.system.opposite(side.attempt))
+            opposing = self._side(ruleset, parsed.opponent, parsed.opposing, theirs, answering)
             check_matched(side, opposing)
             return Opposed(kinds.OPPOSED, *basics, parsed.opponent, opposing)
         if parsed.opponent:
@@ -151,6 +153,12 @@ class OrderReader:
             raise Malformed("Say what to roll. Text in quotes or after a # is only the reason.")
         if _CHAT_REPEAT.match(typed.body):
             raise Refusal("Here a # starts the reason. To roll several times, use /repeat=3.")
+        is_ours = _LATER_LAST.search(text) and "last" in self.saved()
+        if is_ours and not self.sheet.could_mean("last"):
+            raise Refusal(
+                "You have a saved roll called last, which can only come first. For an earlier "
+                "roll, give its number, as in result 1041."
+            )
         name = SAVED_NAME.match(text)
         kept = name and self.saved().get(name[0].casefold())
         if not name or not kept or begins_with_stat(text, self.sheet):

@@ -5,10 +5,20 @@ from dataclasses import replace
 from functools import cached_property
 
 from mushbridge.basics.errors import Malformed, Refusal, suggestion
+from mushbridge.basics.recorded import Term
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.grammar.layout import SPECIALTY_MARK, Layout
 from mushbridge.grammar.listing import Stat, key, read_stat, whole_number
 from mushbridge.protocol.messages import SheetText
+
+
+def _no_rolls(number: int | None) -> Term:
+    raise Refusal("There are no earlier rolls here. Type the number of successes instead.")
+
+
+def any_roll(number: int | None) -> Term:
+    """Stands in for an earlier roll, in one that is checked now but made later."""
+    return Term(3, from_roll=number or 1)
 
 
 class Sheet:
@@ -16,7 +26,8 @@ class Sheet:
 
     Code reads it with `whole_names`, so that a stat which is missing never rolls a longer one.
     `ask` gives what the game's STAT hook says of a term, in a game that has one. Where the text
-    must first be fetched from the game, it is given as a function.
+    must first be fetched from the game, it is given as a function. `earlier` gives what a roll of
+    that number came to, or with None the character's last.
     """
 
     def __init__(
@@ -24,7 +35,9 @@ class Sheet:
         text: SheetText | Callable[[], SheetText] | None = None,
         whole_names: bool = False,
         ask: Callable[[str], str] | None = None,
+        earlier: Callable[[int | None], Term] = _no_rolls,
     ) -> None:
+        self.earlier = earlier
         self._text, self._whole_names, self._ask = text or SheetText(), whole_names, ask
         self._why_not: dict[str, str] = {}
 

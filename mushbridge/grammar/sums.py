@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from mushbridge.basics.errors import Malformed, Refusal
+from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Handful, Scale, Sum, Term, total
 from mushbridge.basics.words import excerpt
 from mushbridge.dice.notation import scaled
@@ -76,6 +76,8 @@ class Cursor:
 # Other rollers write 4d6-L to drop the lowest die.
 _DROP = pattern(r"(?:l|h|low(?:est)?|high(?:est)?)\d*(?![\w'’])")
 _NUMBER = pattern(r"\d+")
+_LAST = pattern(r"last(?![\w'’])")
+_RESULT = pattern(r"result ?0*([1-9]\d*)")
 _TWO_MINUSES = pattern(r"- ?-")
 _SCALE = pattern(r"[*×](?!\*)|[/÷] ?(?=[\d(])")
 _SIDES_FOLLOW = pattern(r"d(?:\d|%|f)")
@@ -112,7 +114,7 @@ def stats_of(terms: Sum) -> tuple[str, ...]:
 
 def scaled_term(terms: Sum, scale: Scale, by: Sum) -> Term:
     """Some terms as one, multiplied or divided."""
-    by = by if stats_of(by) else ()
+    by = by if any(term.stats or term.rolls for term in by) else ()
     if handfuls := handfuls_of(terms):
         bracket = Handful(0, 0, inner=handfuls, added=total(terms), scale=scale)
         return Term(handful=bracket, inner=terms, scale=scale, by=by)
@@ -222,6 +224,15 @@ class _SumReader:
                 "the rest, as in 4d6kh3 or 4d6kl3. For a stat, put it in brackets or type more."
             )
 
+    def _stat(self) -> Stat | None:
+        """A stat called Last wins, but `last` needs no sheet, so no fault in one can stop it."""
+        try:
+            return take_stat(self._at, self._sheet)
+        except Refusal as refusal:
+            if isinstance(refusal, Forbidden) or not _LAST.match(self._at.rest):
+                raise
+            return None
+
     def _terms(self, what: str) -> Sum:
         """The next term. A stat that is named with its specialties gives one for each."""
         while True:
@@ -230,14 +241,18 @@ class _SumReader:
                 return (Term(handful=handful),)
             if digits := self._at.take(_NUMBER):
                 return (Term(number(digits[0])),)
+            if result := self._at.take(_RESULT):
+                return (self._sheet.earlier(number(result[1])),)
             start = self._at.place
-            if stat := take_stat(self._at, self._sheet):
+            if stat := self._stat():
                 first, *more = stat.terms
                 # The cursor has passed over any ! as punctuation.
                 if first.handful and "!" in self._at.text[start : self._at.place]:
                     exploding = structs.replace(first.handful, explode=True)
                     first = structs.replace(first, handful=exploding)
                 return (first, *more)
+            if self._at.take(_LAST):
+                return (self._sheet.earlier(None),)
             if handful := self._handful():
                 return (Term(handful=handful),)
             if not self._at.take(FILLER):

@@ -21,6 +21,11 @@ class ExtendedRoll(Kind):
         counted = self.counted(throws)
         return replace(asked, counted=counted, total=sum(counted), stopped=self._stop(throws))
 
+    def carried(self, place: int | None) -> int:
+        if self.outcome.stopped == "botch":
+            raise self.unusable("ended in a botch")
+        return self.outcome.total or 0
+
     def _stop(self, throws: Sequence[Throw]) -> Stop | None:
         """Why no more is thrown after these, or None if more is."""
         last, target = throws[-1], self.outcome.target

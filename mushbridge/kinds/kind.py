@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from mushbridge.basics.errors import Forbidden
 from mushbridge.basics.recorded import KindName, Outcome, Player, Roll, Text, Throw, join, plain
 from mushbridge.basics.words import fields_in, fill, one_line
 from mushbridge.config import Game
@@ -56,6 +57,15 @@ class Kind(ABC):
     def counted(self, throws: Sequence[Throw]) -> tuple[int, ...]:
         """What each throw counts for, where throws are added up or compared."""
         return tuple(self.ruleset.counted(each.attempt, each.result.score) for each in throws)
+
+    def carried(self, place: int | None) -> int:
+        """What a later roll can take from this one, for the roller of that throw or for anyone."""
+        if place is None and len(self.roll.throws) > 1:
+            raise self.unusable("has several results, and none of them is this roller's")
+        return self.counted(self.roll.throws)[place or 0]
+
+    def unusable(self, why: str) -> Forbidden:
+        return Forbidden(f"Roll {self.roll.id} {why}, so it cannot be used.")
 
     def played(self, throw: Thrower, die: Die) -> Roll:
         """The roll with its throws and its outcome, but as yet no line."""

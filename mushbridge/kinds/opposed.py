@@ -38,6 +38,12 @@ class OpposedRoll(Kind):
             return replace(outcome, margin=0)
         return replace(outcome, winner=0 if ours > theirs else 1, margin=abs(ours - theirs))
 
+    def carried(self, place: int | None) -> int:
+        """The winner's margin. A loser has none, and must not roll on as if they had tied."""
+        if place is not None and self.outcome.winner == 1 - place:
+            raise self.unusable(f"was lost by {self.roll.throws[place].name}, who has no margin")
+        return self.outcome.margin or 0
+
     @property
     def _is_gms_own(self) -> bool:
         """In a GM's own contest, it is the other side that was rolled for."""

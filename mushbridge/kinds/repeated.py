@@ -13,6 +13,9 @@ class RepeatedRoll(Kind):
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
         return asked
 
+    def carried(self, place: int | None) -> int:
+        raise self.unusable("has several results")
+
     def asked(self, conditions: str) -> str:
         return f"{self.working(0)}{conditions}, {self.outcome.most} times"
 

@@ -37,7 +37,7 @@ def working(ruleset: Ruleset, attempt: Attempt, terms: Sum) -> str:
     if not attempt.handfuls:
         added = system.switches_add(attempt)
         said += f" {'+' if added > 0 else '-'} {abs(added)}" if added else ""
-        has_stats = any(term.stat or term.inner for term in terms)
+        has_stats = any(term.stat or term.inner or term.from_roll for term in terms)
         is_as_typed = not (has_stats or added) and (len(terms) == 1 or system.takes_dice)
         size = system.size_words(attempt)
         said = size if is_as_typed else f"{said} = {size}"
@@ -80,6 +80,8 @@ def _term(term: Term) -> str:
         return f"{term.stat} {term.handful}"
     if term.handful:
         return f"({inner}){str(term.handful).lstrip('0123456789')}" if inner else str(term.handful)
+    if term.from_roll:
+        return f"{term.value} from roll {term.from_roll}"
     stat = f"{term.stat} (untrained)" if term.untrained else term.stat
     return f"{stat} {term.value}".strip()
 
@@ -107,10 +109,16 @@ def contest(
     return f"{sides[0]}{terms} vs {sides[1]}{conditions(ruleset, attempts[1], named=False)}"
 
 
-def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
+def is_count(ruleset: Ruleset, attempt: Attempt) -> bool:
+    """Whether its score is a number of successes."""
     counted = attempt.handfuls and all(handful.passing for handful in attempt.handfuls)
-    pool = counted or ruleset.counts_successes(attempt)
-    return words.count(amount, "success", "successes") if pool else str(amount)
+    return bool(counted) or ruleset.counts_successes(attempt)
+
+
+def score(ruleset: Ruleset, attempt: Attempt, amount: int) -> str:
+    return (
+        words.count(amount, "success", "successes") if is_count(ruleset, attempt) else str(amount)
+    )
 
 
 def category(ruleset: Ruleset, throw: Throw) -> Text:

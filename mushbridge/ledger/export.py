@@ -13,7 +13,7 @@ from mushbridge.ledger.chain import Chain, Viewer, read_json
 # A quote in a player's text is escaped, so only a real key can match.
 VERSION = 3
 _MARKS = {
-    3: (("switch",), ('"auto=',), '"version": 2'),
+    3: (("switch", "from_roll"), ('"auto=',), '"version": 2'),
     2: (("other", "fate", "explode_from", "reroll", "passing", "scale"), (), '"system": "custom"'),
 }
 

@@ -140,7 +140,6 @@ def test_challenges():
     room.say("/private 5 vs Bob", "Carol")
     assert room.records.head()[0] == 0
     assert "Ann and Carol" in room.refused("/answer 4", "Bob")
-    assert "set the difficulty" in room.refused("/answer 4@2 vs Ann", "Bob")
     assert "no such challenge" in room.refused("/answer 4", "Ann")
     message = room.reply("/answer 4 vs carol", "Bob").message
     assert (message.room, message.people) == ("", ("#12:1", "#11:1"))
@@ -158,6 +157,7 @@ def test_an_answer_that_would_go_public_from_a_private_saved_roll_is_refused():
     assert "audience" in room.refused("/answer quiet", "Bob")
 
 
+@pytest.mark.usefixtures("refusals_say_try")
 @pytest.mark.parametrize("name", Library().files())
 def test_help_fits_a_screen_and_its_examples_are_understood(name):
     room = Room(ruleset=name)
@@ -168,7 +168,9 @@ def test_help_fits_a_screen_and_its_examples_are_understood(name):
         assert len(lines) <= 22
         assert max(map(len, lines)) <= 79
         for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
-            if not re.search("/answer|/decline|/tables|/extended", example):
+            if not re.search(
+                "/answer|/decline|/tables|/extended|/reroll|/prop|last|result", example
+            ):
                 assert "Try:" not in room.say(example, "Wiz"), example
 
 

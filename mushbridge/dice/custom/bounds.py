@@ -43,6 +43,9 @@ def _check_switches(system: Custom) -> None:
             check_name(f"{key}.called", switch.called)
         if system.input_names.count(switch.called or name) > 1:
             raise Refusal(f"{key}: '{switch.called or name}' already means something else.")
+        opposite = system.switches.get(switch.opposite)
+        if switch.opposite and (not opposite or opposite.max):
+            raise Refusal(f"{key}.opposite: this must name a switch that takes no number.")
         if unknown := set(switch.not_with) - others:
             raise Refusal(f"{key}.not_with: there is no other switch {excerpt(min(unknown))!r}.")
 

@@ -228,6 +228,10 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
                 return (name, *switch.not_with)
         return ()
 
+    def opposite(self, attempt: Attempt) -> list[str]:
+        given = _given(attempt)
+        return [s.opposite for name, s in self.switches.items() if s.opposite and name in given]
+
     def inputs(self, attempt: Attempt) -> dict[str, int]:
         """What the player gave, by the names that formulas use. A target left out is 0."""
         given, size = _given(attempt), self.asked_for(attempt)

@@ -23,7 +23,8 @@ class Switch(_Written, frozen=True):
 
     `called` is its name in formulas, for a switch such as /9. It `adds` dice to the pool, and is
     refused beside those that it is `not_with`. If it is not typed, the sheet's `stat` gives its
-    number, unless the roll names one of `stat_unless`.
+    number, unless the roll names one of `stat_unless`. In a contest, the other side gets the switch
+    that is its `opposite`.
     """
 
     says: _Words = ""
@@ -34,6 +35,7 @@ class Switch(_Written, frozen=True):
     called: str = ""
     adds: _Small = 0
     not_with: Names = ()
+    opposite: _Words = ""
     stat: _Words = ""
     stat_unless: Names = ()
 

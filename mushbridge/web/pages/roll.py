@@ -69,7 +69,11 @@ def _one(query: Query) -> Report:
         "big-endian 32-bit word gives one face: its remainder by the sides, plus 1. A word past "
         "the last whole multiple of the sides is skipped."
     )
-    facts = [[name, value] for name, value in proof.items() if value]
+    facts: list[list[Cell]] = [[name, value] for name, value in proof.items() if value]
+    facts += [
+        ["Follows from", Hyperlink(f"Roll {each}", address("roll", [("id", str(each))]))]
+        for each in roll.builds_on
+    ]
     tables = [
         DataTable("The proof", ["Item", "Value"], facts, "" if roll.offline else how, wordy=True)
     ]
