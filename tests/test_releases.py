@@ -162,7 +162,7 @@ def test_a_migration_that_is_killed_leaves_its_ledger_as_it_was(cli, release, tm
     killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING], cwd=tmp_path)
     assert (killed.returncode, contents()) == (-signal.SIGKILL, before)
     open_for_writing(tmp_path / "ledger.sqlite").close()
-    assert contents()[0] == (3,)
+    assert contents()[0] == (4,)
     assert "The chain is whole" in cli("verify")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
-from mushbridge.commands import asks, cast, challenges, invitations, speech
+from mushbridge.commands import asks, cast, challenges, gm, invitations, speech
 from mushbridge.commands.context import Context, command
 from mushbridge.grammar.sums import SIGN, VERSUS
 from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
@@ -65,7 +65,7 @@ def _meant(
             "The roll is the one that was asked for. To add to it, start with + or -: "
             f"{context.game.command}/answer +1"
         )
-    _, parsed, _ = context.reader().expanded(typed)
+    _, parsed, _ = gm.reader(context).expanded(typed)
     if parsed.opponent and not parsed.opposing:
         challenger = context.find(parsed.opponent)
         waiting = [each for each in challenged if each.asker.id == challenger.id]

@@ -47,7 +47,9 @@ def ask(context: Context, typed: Typed) -> Reply:
     who, roll = cast.split(typed.body)
     if not who or not roll:
         raise Malformed("Name the players, or write here; then = and the roll.")
-    order = context.reader().outline(replace(typed, body=roll))
+    order = gm.reader(replace(context, keeper=context.player)).outline(replace(typed, body=roll))
+    if order.character or gm.kept_npc(context, roll.partition("/")[0]):
+        raise Refusal("Each player makes their own roll. An NPC's needs no /ask.")
     if isinstance(order, Challenge):
         raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
     players, left_out = _players(context, who, blind=order.audience == "blind")
@@ -128,7 +130,8 @@ def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Rep
     asker = invitation.asker
     if context.now < invitation.not_before:
         raise Forbidden(f"{asker.name} has just changed what is asked. Read it, then answer again.")
-    reader = context.reader()
+    context = replace(context, keeper=asker)
+    reader = gm.reader(context)
     try:
         asked = reader.typed(invitations.what_was_asked(invitation, context.game))
         order = reader.read_adding(asked, typed)

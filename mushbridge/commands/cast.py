@@ -81,7 +81,7 @@ def read(context: Context, typed: Typed) -> Cast:
     listed = _named_in(context, text, bool(roll))
     shared = replace(typed, body=roll)
     # Those with a pool of their own still take the difficulty from the shared roll.
-    outline = context.reader().outline(shared) if roll and any(e.pool for e in listed) else None
+    outline = gm.reader(context).outline(shared) if roll and any(e.pool for e in listed) else None
     difficulty = outline.side.attempt.difficulty if outline else None
     alone = len(listed) == 1
 
@@ -162,11 +162,11 @@ def _own_pool(context: Context, who: _Named, typed: Typed, difficulty: int | Non
 def _from_sheet(context: Context, who: _Named, typed: Typed, alone: bool) -> _Part:
     character = gm.required(context, who.identity or who.name)
     # A saved roll is its owner's secret, and may name an audience of its own.
-    uses_saved = alone and context.request.staff
+    owner = character.player if alone and context.request.staff else None
     reader = replace(
         gm.reader(context),
         sheet=gm.sheet_of(context, who.identity or who.name),
-        saved=lambda: context.records.saved(character.player.id) if uses_saved else {},
+        saved=lambda: context.records.saved(owner.id) if owner else {},
     )
     order = reader.read(typed)
     if order.character:

@@ -72,7 +72,7 @@ def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     if kept.npc:
         challenger = Roller(kept.npc, kept.thing, theirs, npc=True)
         circumstances = replace(circumstances, by=asker, gm=asker if kept.sees else None)
-    answerer = Roller(context.player.name, context.player, order.side)
+    answerer = _answerer(context, challenge, order, circumstances)
     # The answerer pays first, or one who cannot could have the other charged again and again.
     pay(context, circumstances, answerer)
     try:
@@ -84,12 +84,27 @@ def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     return make_roll(context, circumstances, kinds.OPPOSED, [challenger, answerer])
 
 
+def _answerer(
+    context: Context, challenge: Invitation, order: Order, circumstances: Circumstances
+) -> Roller:
+    """The challenged player, or an NPC that they answer as."""
+    if not order.character:
+        return Roller(context.player.name, context.player, order.side)
+    roller = gm.roller(context, order.character, order.side)
+    if not roller.npc and roller.player != context.player:
+        raise Refusal("You can answer as yourself or as an NPC, but not for another player.")
+    # The NPC's name is checked as a new word, apart from those that the challenger gave.
+    afresh = replace(circumstances, reason="", first_reason=None)
+    told = [] if challenge.audience == "room" else [challenge.asker]
+    return as_spoken(context, afresh, [roller], told)[1][0]
+
+
 def _own_side(context: Context, challenge: Invitation, theirs: Side, typed: Typed) -> Order:
     plainly = f"Give only your own pool: {context.game.command}/answer POOL"
     if typed.ruleset not in (None, challenge.ruleset):
         raise Refusal(f"The challenge is under {challenge.ruleset}, for both sides. {plainly}")
     difficulty = theirs.attempt.difficulty
-    reader = context.reader()
+    reader = gm.reader(context)
     answering = dict.fromkeys(
         reader.ruleset(challenge.ruleset).system_for(theirs.attempt).opposite(theirs.attempt)
     )

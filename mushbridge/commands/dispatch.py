@@ -13,6 +13,8 @@ from mushbridge.commands import (
     asks,
     by_game,
     history,
+    initiative,
+    npcs,
     odds,
     reroll,
     roll,
@@ -56,7 +58,8 @@ COMMANDS = {
     "answer": answers.answer_invitation,
     "decline": answers.decline,
     "ask": asks.ask,
-    "init": scene.initiative,
+    "init": initiative.initiative,
+    "npc": npcs.npc,
     "reroll": reroll.reroll,
     "save": saved.save,
     "saved": saved.saved,
@@ -81,6 +84,7 @@ _ACTION_AS_SWITCH = re.compile(
     rf"(?i)^(/tables|/seeds|/rules)/(?=check|history|rebuild|rollback|rotate|(?:{'|'.join(VERBS)})\b)"
 )
 _MODIFIER_UNSPACED = re.compile(r"(?i)^(/answer)(?=[+-]\d)")
+_TURN_AS_SWITCH = re.compile(r"(?i)^(/init)/(?=next$|(?:add|drop) )")
 
 
 def reply_to(
@@ -135,7 +139,7 @@ def _command(context: Context) -> Reply | SlowWork:
 
     try:
         text = _ACTION_AS_SWITCH.sub(r"\1 ", context.whole_text())
-        text = _MODIFIER_UNSPACED.sub(r"\1 ", text)
+        text = _TURN_AS_SWITCH.sub(r"\1 ", _MODIFIER_UNSPACED.sub(r"\1 ", text))
         try:
             typed = read_switches(text, _SWITCHES, context.rulesets)
         except Refusal:

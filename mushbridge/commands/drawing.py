@@ -19,6 +19,7 @@ from mushbridge.basics.recorded import (
     Player,
     Roll,
     Span,
+    Sum,
     Throw,
     plain,
 )
@@ -63,9 +64,21 @@ class Roller:
         """Whether this is an NPC, under a name that a player made up."""
         return self.npc and self.name != UNNAMED_OPPONENT + NPC_MARK
 
+    def unnamed(self, place: int) -> "Roller":
+        """The same NPC with none of a player's words, which include the stats of a kept sheet."""
+        terms = self.side.terms if self.player else _without_names(self.side.terms)
+        return Roller.stand_in(f"Roller {place}", replace(self.side, terms=terms), self.player)
+
     @property
     def id(self) -> str | None:
         return self.player.id if self.player else None
+
+
+def _without_names(terms: Sum) -> Sum:
+    return tuple(
+        replace(term, stat="", inner=_without_names(term.inner), by=_without_names(term.by))
+        for term in terms
+    )
 
 
 @dataclass(frozen=True)
@@ -153,9 +166,7 @@ def as_spoken(
     if not words or is_alone or speech.may_say(context, listed(words), room, hearers):
         return circumstances, rollers
     unnamed = [
-        Roller.stand_in(f"Roller {place}", each.side, each.player)
-        if names_npcs and each.has_own_name
-        else each
+        each.unnamed(place) if names_npcs and each.has_own_name else each
         for place, each in enumerate(rollers, 1)
     ]
     return dataclasses.replace(circumstances, reason=""), unnamed
@@ -192,7 +203,7 @@ def make_roll(
     asked = Outcome(
         kind=kind,
         asker=context.caller or context.player,
-        terms=tuple(roller.side.terms for roller in rollers),
+        terms=(),
         most=most,
         target=target,
         called=bool(context.caller),
@@ -202,6 +213,7 @@ def make_roll(
     present = _present(circumstances, asked, rollers)
     told = [] if circumstances.audience == "room" else present
     circumstances, rollers = as_spoken(context, circumstances, rollers, told)
+    asked = replace(asked, terms=tuple(roller.side.terms for roller in rollers))
     roll = undrawn(context.records, circumstances, asked, rollers, request.nonce, context.now)
     check_earlier(context, circumstances, present)
     # A GM who is not staff can send a roll only where they could send their own.
@@ -280,9 +292,9 @@ def _present(
     circumstances: Circumstances, asked: Outcome, rollers: Sequence[Roller]
 ) -> list[Player]:
     """The players who have a part in a roll. An object that calls for one is no player."""
-    by = None if asked.called else circumstances.by
+    by, asker = (None, None) if asked.called else (circumstances.by, asked.asker)
     rolling = (roller.player for roller in rollers if not roller.npc)
-    return [player for player in (by, *rolling, circumstances.asked_by) if player]
+    return [player for player in (by, *rolling, circumstances.asked_by, asker) if player]
 
 
 def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:

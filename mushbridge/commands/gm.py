@@ -22,16 +22,17 @@ from mushbridge.protocol.messages import HookCall, SheetText
 
 @dataclass(frozen=True)
 class Character:
-    """A player or a thing, whose sheet the asker may use."""
+    """Someone whose sheet the asker may use. An NPC is a thing, or has no `player` at all."""
 
-    player: Player
+    name: str
+    player: Player | None
     sheet: SheetText
-    is_thing: bool = False
+    is_npc: bool = False
 
     def rolling(self, side: Side) -> Roller:
-        if self.is_thing:
-            return Roller.stand_in(self.player.name, side, self.player)
-        return Roller(self.player.name, self.player, side)
+        if self.is_npc:
+            return Roller.stand_in(self.name, side, self.player)
+        return Roller(self.name, self.player, side)
 
 
 def is_gm(context: Context) -> bool:
@@ -61,14 +62,31 @@ def is_self(context: Context, name: str) -> bool:
     return unquoted(name).casefold() in ("me", context.player.name.casefold())
 
 
+def kept_npc(context: Context, name: str) -> Character | None:
+    """The NPC of this name that the asker keeps with /npc."""
+    wanted = unquoted(name).casefold()
+    for called, stats in context.records.npcs((context.keeper or context.player).id).items():
+        if called.casefold() == wanted:
+            return Character(called, None, SheetText(stats), is_npc=True)
+    return None
+
+
 def character(context: Context, name: str) -> Character | None:
     """Whoever has this name, or None if nobody has."""
+    if kept := kept_npc(context, name):
+        return kept
+    if context.keeper:
+        raise Refusal(
+            f"A roll that is asked for can read only the sheets of NPCs that {context.keeper.name} "
+            f"keeps with /npc, and there is no {excerpt(name)}. Give a number, as in Guard/4."
+        )
     if is_self(context, name):
-        return Character(context.player, context.request.sheet)
+        return Character(context.player.name, context.player, context.request.sheet)
     if not is_gm(context):
         raise Refusal(
             f"The dice read only your own sheet, and not {excerpt(name)}'s, since you are not a "
-            "GM. Give an NPC's pool as a number, as in Guard/4; or for a player, use /ask."
+            "GM. Give an NPC's pool as a number, as in Guard/4, or keep its sheet with /npc. For a "
+            "player, use /ask."
         )
     # Only one name's sheet is sent, so a second spelling would do no good.
     found = context.look_up(names.spellings(name)[:1], sheet=True)
@@ -76,7 +94,7 @@ def character(context: Context, name: str) -> Character | None:
         return None
     if player.id not in found.things:
         check_near(context, player)
-    return Character(player, found.sheet, player.id in found.things)
+    return Character(player.name, player, found.sheet, player.id in found.things)
 
 
 def required(context: Context, name: str) -> Character:
@@ -91,8 +109,9 @@ def required(context: Context, name: str) -> Character:
 def sheet_of(context: Context, name: str) -> Sheet:
     def who() -> Who:
         """An NPC with no sheet has had rolls all the same."""
-        found = character(context, name) if is_self(context, name) or is_gm(context) else None
-        return found.player if found else unquoted(name)
+        may_look = not context.keeper and (is_self(context, name) or is_gm(context))
+        found = character(context, name) if may_look and not kept_npc(context, name) else None
+        return (found and found.player) or unquoted(name)
 
     return context.sheet_of(who, lambda: required(context, name).sheet)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span, Text, join
 from mushbridge.basics.words import percent
+from mushbridge.commands import gm
 from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.commands.desk import waiting
@@ -30,7 +31,7 @@ def odds(context: Context, typed: Typed) -> SlowWork:
     own = context.rulesets[typed.ruleset or context.game.ruleset].system.option_names()
     if PROPOSAL in typed.switches and PROPOSAL not in own:
         return _with_proposal(context, typed)
-    order = context.reader().read(typed)
+    order = gm.reader(context).read(typed)
     return lambda: context.say(_chart(analyse(order)))
 
 

@@ -57,8 +57,7 @@ def reroll(context: Context, typed: Typed) -> Reply:
         first_reason=first.reason,
         by=first.by if rollers[0].npc else None,
         destination=first.destination,
-        # Whoever made the first roll for the player is shown this one too.
-        asked_by=None if rollers[0].npc else first.asked_by or first.by,
+        asked_by=_onlooker(first, outcome),
         follows=first.id,
     )
     reply = make_roll(context, circumstances, outcome.kind, rollers, outcome.most, outcome.target)
@@ -85,6 +84,13 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
     if last.outcome.called:
         raise _cannot(last, "was made by the game's code, so it cannot be made again")
     return last, last.outcome
+
+
+def _onlooker(first: Roll, outcome: Outcome) -> Player | None:
+    """Whoever asked for the first roll, or rolled a side of it, is shown this one too."""
+    in_it = (first.player.id, *(throw.player for throw in first.throws))
+    others = (first.asked_by, first.by, outcome.asker)
+    return next((each for each in others if each and each.id not in in_it), None)
 
 
 def _cannot(roll: Roll, why: str) -> Forbidden:
@@ -141,7 +147,8 @@ def _own_place(roll: Roll, player: Player) -> int | None:
     """Which throw is the player's own, or else that of an NPC whom they rolled for."""
     if player.id in (rollers := [throw.player for throw in roll.throws]):
         return rollers.index(player.id)
-    return 0 if roll.player.id == player.id else None
+    npcs = (n for n, throw in enumerate(roll.throws) if throw.name.endswith(NPC_MARK))
+    return next((place for place in npcs if roll.keeper(place).id == player.id), None)
 
 
 def _standing(ruleset: Ruleset, throw: Throw) -> Attempt:

@@ -119,6 +119,12 @@ def parse_for(character: str, text: str, others: Sheets) -> Parsed:
     return replace(parsed, character=character)
 
 
+def is_npc_name(name: str) -> bool:
+    """Whether this could stand before the / of a roll, and in a list of names."""
+    has_keyword = any(SEPARATOR.fullmatch(word) or word == "and" for word in name.lower().split())
+    return bool(_STAND_IN.fullmatch(name)) and not (has_keyword or is_dice(name))
+
+
 def is_dice(text: str) -> bool:
     return bool(re.fullmatch(r"(?i)d\d+(k[hl]?\d+)?", text))
 

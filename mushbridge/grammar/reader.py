@@ -97,7 +97,7 @@ class OrderReader:
         if changed or typed.ruleset or added != Parsed(added.terms, adds_dice=added.adds_dice):
             raise Refusal("Whoever asked set the terms and the audience. You can only add to it.")
         merged = Typed(asked.switches | typed.switches, asked.ruleset, asked.body)
-        base = parse(with_sides(ruleset, asked.body), self.sheet)
+        base = parse(with_sides(ruleset, asked.body), self.sheet, self.others)
         is_own = not attempt_of(ruleset, pooled(ruleset, base.terms, base.difficulty)).handfuls
         if (
             is_own

@@ -7,8 +7,15 @@ from msgspec.structs import replace
 from mushbridge.basics.recorded import Outcome, Text, Throw, join
 from mushbridge.dice.system import Die
 from mushbridge.kinds.group import GroupRoll
+from mushbridge.rulebook.ruleset import Ruleset
 
 TIE_BROKEN = "tie broken"
+
+
+def rank(ruleset: Ruleset, throw: Throw) -> tuple[int, ...]:
+    """The lowest acts first: whoever would win a contest, and then the larger pool."""
+    standing = ruleset.contest_standing(throw.attempt, throw.result.score)
+    return int(standing is None), -(standing or 0), -throw.attempt.size
 
 
 class InitiativeRoll(GroupRoll):
@@ -20,14 +27,10 @@ class InitiativeRoll(GroupRoll):
         return tuple(lots)
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
-        """Whoever would win a contest goes first; then the larger pool; then the lower lot."""
+        """Of two with the same rank, the lower lot goes first."""
         standings = [self.ruleset.contest_standing(t.attempt, t.result.score) for t in throws]
-
-        def rank(place: int) -> tuple[int, ...]:
-            standing, size = standings[place], throws[place].attempt.size
-            return standing is None, -(standing or 0), -size, asked.lots[place]
-
-        order = tuple(sorted(range(len(throws)), key=rank))
+        ranks = [(*rank(self.ruleset, t), lot) for t, lot in zip(throws, asked.lots, strict=True)]
+        order = tuple(sorted(range(len(throws)), key=ranks.__getitem__))
         tags = (TIE_BROKEN,) if len(set(standings)) < len(standings) else ()
         return replace(asked, counted=self.counted(throws), order=order, tags=tags)
 

@@ -49,6 +49,12 @@ class OpposedRoll(Kind):
         """In a GM's own contest, it is the other side that was rolled for."""
         return self.roll.by is not None and self.roll.throws[0].player == self.roll.by.id
 
+    @property
+    def _answered_as_npc(self) -> bool:
+        asker, roll = self.outcome.asker, self.roll
+        is_in_it = asker.id in (roll.player.id, *(throw.player for throw in roll.throws))
+        return not (is_in_it or self.outcome.follows or (roll.by and roll.by.id == asker.id))
+
     def who(self) -> str:
         return self.roll.player.name if self._is_gms_own else super().who()
 
@@ -56,6 +62,8 @@ class OpposedRoll(Kind):
         opponent = self.roll.throws[1].name
         if self._is_gms_own:
             opponent += f" {wording.credit(self.roll)}"
+        elif self._answered_as_npc:
+            opponent += f" (rolled by {self.outcome.asker.name})"
         ours, theirs = (throw.attempt for throw in self.roll.throws)
         sides = self.working(0), f"{opponent} with {self.working(1)}"
         return wording.contest(self.ruleset, sides, (ours, theirs), conditions)

@@ -199,7 +199,8 @@ class Chain:
     def record(self, roll: Roll, ruleset: Ruleset | None) -> None:
         self._append("roll" if roll.public else "private", roll, roll.time, roll.id, roll.nonce)
         # Whoever called for a roll finds it in their own log too.
-        others = (roll.player, roll.asked_by, None if roll.caller else roll.by)
+        asker = roll.outcome.asker if roll.outcome and not roll.caller else None
+        others = (roll.player, roll.asked_by, None if roll.caller else roll.by, asker)
         rollers = {t.player for t in roll.throws if t.player} | {p.id for p in others if p}
         self.database.executemany(
             "INSERT INTO rollers VALUES (?, ?, ?)", [(self.game, who, roll.id) for who in rollers]

@@ -7,6 +7,7 @@ import msgspec
 
 from mushbridge.ledger.chain import Chain, read_json
 from mushbridge.ledger.invitations import Invitations
+from mushbridge.ledger.turns import Turns
 from mushbridge.protocol.messages import Reply
 
 
@@ -45,16 +46,30 @@ class Records(Chain):
     def invitations(self) -> Invitations:
         return Invitations(self.database, self.game)
 
-    def keep_initiative(self, room: str, by_gm: bool, number: int) -> None:
+    def npcs(self, keeper: str) -> dict[str, str]:
+        """The stats of each NPC that a player keeps, by its name."""
+        query = "SELECT name, CAST(stats AS TEXT) FROM npcs WHERE game = ? AND keeper = ?"
+        return dict(self.database.execute(query, (self.game, keeper)))
+
+    def keep_npc(self, keeper: str, name: str, stats: str) -> None:
+        """With no stats, it is dropped."""
+        npc = (self.game, keeper, name)
+        if stats:
+            self.database.execute("REPLACE INTO npcs VALUES (?, ?, ?, ?)", (*npc, stats))
+        else:
+            self.database.execute("DELETE FROM npcs WHERE (game, keeper, name) = (?, ?, ?)", npc)
+
+    def keep_initiative(self, room: str, by_gm: bool, number: int, turns: Turns) -> None:
         self.database.execute(
-            "REPLACE INTO initiative VALUES (?, ?, ?, ?)", (self.game, room, by_gm, number)
+            "REPLACE INTO initiative VALUES (?, ?, ?, ?, ?)",
+            (self.game, room, by_gm, number, msgspec.json.encode(turns)),
         )
 
-    def initiative(self, room: str, by_gm: bool) -> int | None:
-        """The number of the room's last initiative roll by a GM, or of its last by anyone else."""
-        query = "SELECT number FROM initiative WHERE game = ? AND room = ? AND by_gm = ?"
+    def initiative(self, room: str, by_gm: bool) -> tuple[int, Turns | None]:
+        """The room's last initiative roll by a GM, or its last by anyone else; or 0 for none."""
+        query = "SELECT number, turns FROM initiative WHERE game = ? AND room = ? AND by_gm = ?"
         kept = self.database.execute(query, (self.game, room, by_gm)).fetchone()
-        return kept[0] if kept else None
+        return (kept[0], read_json(kept[1], Turns)) if kept else (0, None)
 
     def last_told(self, dbref: str) -> int:
         """The number of the last change of rules that a player was told of, or 0."""

@@ -106,5 +106,17 @@ MIGRATIONS = (
         game TEXT, dbref TEXT, step INTEGER NOT NULL, PRIMARY KEY (game, dbref)
     ) WITHOUT ROWID;
     """,
+    """
+    -- The sheets that players keep for NPCs, as Dex:3|Brawl:2.
+    CREATE TABLE npcs (
+        game TEXT, keeper TEXT, name TEXT, stats TEXT NOT NULL, PRIMARY KEY (game, keeper, name)
+    ) WITHOUT ROWID;
+
+    -- Who is in the fight now, and whose turn it is.
+    ALTER TABLE initiative ADD COLUMN turns BLOB;
+
+    -- open is now 2 for one that has expired, once whoever asked has been told.
+    CREATE INDEX invitations_by_expiry ON invitations (game, open, expires);
+    """,
 )
 VERSION = len(MIGRATIONS)

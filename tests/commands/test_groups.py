@@ -168,17 +168,17 @@ def test_a_rooms_last_order_is_its_own_and_a_player_cannot_bury_the_gms():
     assert "no initiative order" in room.refused("/init")
     first = room.say("/init Ann, Bob=wits # first", "Carol")
     room.say("/init/private Ann, Bob=wits # hush", "Carol")
-    assert room.say("/init").endswith(f":\n{first}")
+    assert f":\n{first}" in room.say("/init")
     assert "no initiative order" in room.refused("/init", "Mary")
     for _ in range(3):
         spoiler = room.say("/init me, Rat/1=9", "Bob")
     assert first in room.say("/init")
-    assert room.say("/init").endswith(f"not by a GM, at 2027-01-15 08:00:00 UTC:\n{spoiler}")
+    assert f"not by a GM, at 2027-01-15 08:00:00 UTC:\n{spoiler}" in room.say("/init")
     reply = room.reply("/init Ann, Bob=wits # second", "Carol")
     room.records.keep_unshown("ticket", 0, reply)
     assert "second" not in room.say("/init")
     room.records.mark_shown(["ticket"])
-    assert room.say("/init").endswith(f"UTC:\n{plain(reply.message.text)}")
+    assert f"UTC:\n{plain(reply.message.text)}" in room.say("/init")
     assert "Rat" not in room.say("/init")
 
 

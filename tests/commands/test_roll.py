@@ -161,15 +161,15 @@ def test_an_answer_that_would_go_public_from_a_private_saved_roll_is_refused():
 @pytest.mark.parametrize("name", Library().files())
 def test_help_fits_a_screen_and_its_examples_are_understood(name):
     room = Room(ruleset=name)
-    room.sheet = SheetText("Dexterity:3|Brawl:1|<SPECIALTIES>|Melee:1|Melee/Swords:1")
-    topics = ["", "stats", "private", "opposed", "repeat", "saved", "dice", "fair", "staff"]
+    room.sheet = SheetText("Dexterity:4|Brawl:1|<SPECIALTIES>|Melee:4|Melee/Swords:1")
+    topics = ["", "npc", "stats", "private", "opposed", "repeat", "saved", "dice", "fair", "staff"]
     for topic in topics:
         lines = room.say(f"/help {topic}").split("\n")
         assert len(lines) <= 22
         assert max(map(len, lines)) <= 79
         for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
             if not re.search(
-                "/answer|/decline|/tables|/extended|/reroll|/prop|last|result", example
+                "/answer|none|/decline|/tables|/extended|/reroll|/prop|last|result", example
             ):
                 assert "Try:" not in room.say(example, "Wiz"), example
 
