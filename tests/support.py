@@ -194,6 +194,13 @@ def blocks(name, language):
     return [text for kind, text in fenced if kind == language]
 
 
+def combat():
+    """The GM's guide's round: who types each command, that command, and what it shows."""
+    (npc,) = (block for block in blocks("gm", "") if block.startswith("> +roll/npc"))
+    steps = re.split(r"(?m)^(?=\w+> )", f"Gail{npc}{blocks('gm', 'combat')[0]}")[1:]
+    return [re.fullmatch(r"(?s)(\w+)> ([^\n]*)\n(.*)", step).groups() for step in steps]
+
+
 def _set(path, value):
     return f"UPDATE entries SET record = json_set(record, '$.{path}', {value}) WHERE number = 5"
 

@@ -16,7 +16,7 @@ from mushbridge.basics.recorded import Player, plain
 from mushbridge.cli import main
 from mushbridge.protocol.messages import SheetText
 from mushbridge.rulebook.library import Library
-from tests.support import ROOT, SHEET, Room, blocks, page
+from tests.support import ROOT, SHEET, Room, blocks, combat, page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -69,6 +69,21 @@ def test_the_gms_guide_shows_what_the_dice_say():
         if example == ask:
             room.say("/answer")
             assert f"<Dice> {plain(room.reply('/decline', 'Bob').closing.text)}\n" == summary
+
+
+def test_the_gms_guide_shows_a_round_of_combat():
+    room = Room(ruleset="v20")
+    room.players["Gail"], room.hooks = Player("#50:1", "Gail"), {"GM"}
+    room.hook, room.sheet = lambda call: "1", SheetText(f"{SHEET}|STAMINA:2")
+    room.records.resume_above(1044, room.now)
+    steps = combat()
+    assert len(steps) == 8
+    for who, typed, shown in steps:
+        faces = re.findall(r"(?:\(|; )([\d ]+)[,)]", shown)
+        if typed.startswith("+roll/init"):
+            faces = [faces[0], faces[2], faces[1], "1 1 1"]
+        room.force(*map(int, " ".join(faces).split()))
+        assert f"<Dice> {room.say(typed.removeprefix('+roll'), who)}\n" == shown
 
 
 def test_the_shell_examples_for_changing_the_odds_run_in_order(tmp_path):

@@ -3,10 +3,12 @@
 import re
 from dataclasses import replace
 
+from msgspec import structs
+
 from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Span
 from mushbridge.basics.words import listed
-from mushbridge.commands import asks, cast, challenges, gm, invitations, speech
+from mushbridge.commands import asks, cast, challenges, gm, invitations, speech, team
 from mushbridge.commands.context import Context, command
 from mushbridge.grammar.sums import SIGN, VERSUS
 from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
@@ -26,25 +28,31 @@ from mushbridge.protocol.messages import Message, Reply
 )
 def answer_invitation(context: Context, typed: Typed) -> Reply:
     """A challenge is answered with a pool, and an ask with nothing or with a signed modifier."""
-    waiting = context.records.invitations.open_to(context.player)
+    waiting = [e for e in context.records.invitations.open_to(context.player) if e.state == "open"]
     text, reason = split_reason(typed.body, context.game.limits.reason)
     text = tidy(text)
     for each in waiting:
-        if each.asked and (added := _before_name(text, each.asker.name)) is not None:
+        if each.asked and (added := _before_name(text, each)) is not None:
             (meant,) = invitations.pick(context, [each], "")
-            return asks.roll_as_asked(context, meant, replace(typed, body=f"{added} # {reason}"))
+            return _as_asked(context, meant, replace(typed, body=f"{added} # {reason}"))
     (meant,) = _meant(context, waiting, typed, text)
     if meant.asked:
-        return asks.roll_as_asked(context, meant, typed)
+        return _as_asked(context, meant, typed)
     return challenges.accept(context, meant, typed)
 
 
-def _before_name(text: str, asker: str) -> str | None:
+def _as_asked(context: Context, invitation: Invitation, typed: Typed) -> Reply:
+    answer = team.join_in if invitation.is_for_team else asks.roll_as_asked
+    return answer(context, invitation, typed)
+
+
+def _before_name(text: str, ask: Invitation) -> str | None:
     """The `+1` of `+1 to Gail`, or None if the text is no answer to an ask of this player's."""
     # The name alone will do, unless it is one such as "to Gail".
     lead = rf"(?:(?:^| )(?:to |{VERSUS} ?)|^(?!to |{VERSUS}))"
-    named = re.search(rf"(?i){lead}\"?{re.escape(asker)}[\".]?$", text)
-    return text[: named.start()] if named and _is_addition(text[: named.start()]) else None
+    named = re.search(rf"(?i){lead}\"?{re.escape(ask.asker.name)}[\".]?$", text)
+    before = text[: named.start()] if named else ""
+    return before if named and (ask.is_for_team or _is_addition(before)) else None
 
 
 def _meant(
@@ -60,6 +68,9 @@ def _meant(
         raise Forbidden("No roll is asked of you just now.")
     if not text or (_is_addition(text) and not is_challenged):
         return invitations.pick(context, asked or waiting, "/answer to NAME")
+    teams = [each for each in asked if each.is_for_team and invitations.is_live(context, each)]
+    if teams and not is_challenged:
+        return invitations.pick(context, teams, "/answer POOL to NAME")
     if is_asked and not is_challenged:
         raise Refusal(
             "The roll is the one that was asked for. To add to it, start with + or -: "
@@ -70,7 +81,7 @@ def _meant(
         challenger = context.find(parsed.opponent)
         waiting = [each for each in challenged if each.asker.id == challenger.id]
     elif not _is_addition(text):
-        waiting = challenged
+        waiting = challenged + teams
     return invitations.pick(context, waiting, "/answer POOL vs NAME")
 
 
@@ -98,6 +109,9 @@ def decline(context: Context, typed: Typed) -> Reply:
         meant = invitations.pick(
             context, received if declining else received + sent, "/decline NAME"
         )
+    if not declining and not unquoted(name):
+        # With no name, a leader calls off the whole team.
+        meant = [structs.replace(each, is_settled=each.is_for_team) for each in meant]
     ended = invitations.close(context, meant, "declined" if declining else "withdrawn")
     said = f"{context.player.name} {_declines(meant[0]) if declining else _withdraws(meant)}"
     others = [invitations.other(context, each) for each in meant]
@@ -105,10 +119,15 @@ def decline(context: Context, typed: Typed) -> Reply:
         said = f"{said.removesuffix('.')} - {reason}"
     waited_on = (each.invited.id for each in meant if invitations.is_live(context, each))
     told = (meant[0].asker.id, *waited_on)[: cast.MOST_CHARACTERS + 1]
-    return Reply(Message((Span(said),), told), closing=ended)
+    message = Message((Span(said),), told)
+    if declining and meant[0].is_for_team and (rolled := team.go_if_ready(context, meant[0])):
+        return structs.replace(rolled, closing=message)
+    return Reply(message, closing=ended)
 
 
 def _declines(invitation: Invitation) -> str:
+    if invitation.is_for_team:
+        return f"declines to help {invitation.asker.name}."
     if invitation.asked:
         return f"declines to roll for {invitation.asker.name}."
     return f"declines {invitation.asker.name}'s challenge. Nothing was rolled."
@@ -117,5 +136,5 @@ def _declines(invitation: Invitation) -> str:
 def _withdraws(sent: list[Invitation]) -> str:
     names = listed(each.invited.name for each in sent) if len(sent) <= 10 else "anyone"
     if sent[0].asked:
-        return f"no longer asks {names} to roll."
+        return f"no longer asks {names} to {'help' if sent[0].is_for_team else 'roll'}."
     return f"withdraws the challenge to {names}. Nothing was rolled."

@@ -9,7 +9,7 @@ from mushbridge.basics.recorded import Player, Roll, Span, join, plain
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations, speech
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import as_spoken, check_reason, circumstances_of
+from mushbridge.commands.drawing import Circumstances, as_spoken, check_reason, circumstances_of
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
 from mushbridge.grammar.orders import Challenge, Order
@@ -42,8 +42,6 @@ def ask(context: Context, typed: Typed) -> Reply:
     context.needs_new_softcode("/ask")
     if not typed.body:
         return _answers_so_far(context)
-    if speech.is_gagged(context):
-        raise Forbidden(f"You cannot ask for a roll, since {speech.GAGGED}.")
     who, roll = cast.split(typed.body)
     if not who or not roll:
         raise Malformed("Name the players, or write here; then = and the roll.")
@@ -52,18 +50,26 @@ def ask(context: Context, typed: Typed) -> Reply:
         raise Refusal("Each player makes their own roll. An NPC's needs no /ask.")
     if isinstance(order, Challenge):
         raise Refusal("An asked roll cannot be a challenge. Against an NPC, write vs Guard/4.")
-    players, left_out = _players(context, who, blind=order.audience == "blind")
-    circumstances, _ = as_spoken(context, circumstances_of(context, order), [], told=[])
-    hooks.check_destination(context, circumstances.destination, context.player)
+    players, left_out = invitees(context, who, blind=order.audience == "blind")
     switches = {name: value for name, value in typed.switches.items() if name not in AUDIENCES}
     text = tidy(split_reason(roll, context.game.limits.reason)[0])
-    ended = invitations.send(
-        context, players, circumstances, AskedRoll(spelled_out(switches), text)
-    )
+    asked, notes = AskedRoll(spelled_out(switches), text), left_out + _likely_slips(context, order)
+    return invite(context, players, circumstances_of(context, order), asked, notes)
+
+
+def invite(
+    context: Context,
+    players: list[Player],
+    circumstances: Circumstances,
+    asked: AskedRoll,
+    notes: list[str],
+) -> Reply:
+    """Send an ask, and tell everyone in it. `notes` are for the asker alone."""
+    circumstances, _ = as_spoken(context, circumstances, [], told=[])
+    hooks.check_destination(context, circumstances.destination, context.player)
+    ended = invitations.send(context, players, circumstances, asked)
     absence = context.absence(players, "has not seen this" if len(players) == 1 else "missed this")
-    notes = [plain(absence.text)] if absence else []
-    notes += left_out
-    notes += _likely_slips(context, order)
+    notes = [plain(absence.text), *notes] if absence else notes
     said = _invitation(context, players)
     return Reply(
         Message((Span(said),), (context.player.id, *(player.id for player in players))),
@@ -72,8 +78,10 @@ def ask(context: Context, typed: Typed) -> Reply:
     )
 
 
-def _players(context: Context, who: str, blind: bool) -> tuple[list[Player], list[str]]:
+def invitees(context: Context, who: str, blind: bool) -> tuple[list[Player], list[str]]:
     """Those to ask, and why any others are left out."""
+    if speech.is_gagged(context):
+        raise Forbidden(f"You cannot ask for a roll, since {speech.GAGGED}.")
     if blind:
         gm.require(context, "ask for a blind roll")
     pieces = names.by_commas(who)
@@ -112,8 +120,12 @@ def _invitation(context: Context, players: list[Player]) -> str:
     asker, command = context.player.name, context.game.command
     label = wording.audience_label(sent.audience, sent.named, sent.destination)
     asked, reason = invitations.what_was_asked(sent, context.game), sent.reason
+    assert sent.asked
+    if sent.asked.most > 1:
+        asked += f", up to {sent.asked.most} times"
     said = [
-        f"{label}{asker} asks {listed(player.name for player in players)} to roll {asked}"
+        f"{label}{asker} asks {listed(player.name for player in players)} to "
+        + (f"help with {asked}" if sent.is_for_team else f"roll {asked}")
         + (f" - {reason}" if reason else ""),
         f"Type {command}/answer, {command}/answer +1 or {command}/decline "
         f"within {invitations.time_to_answer(context)}.",
@@ -125,11 +137,16 @@ def _invitation(context: Context, players: list[Player]) -> str:
     return "\n  ".join(said)
 
 
+def check_unchanged(context: Context, invitation: Invitation) -> None:
+    if context.now < invitation.not_before:
+        asker = invitation.asker.name
+        raise Forbidden(f"{asker} has just changed what is asked. Read it, then answer again.")
+
+
 def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Reply:
     """`typed` is what the player adds to the roll, which may be nothing."""
     asker = invitation.asker
-    if context.now < invitation.not_before:
-        raise Forbidden(f"{asker.name} has just changed what is asked. Read it, then answer again.")
+    check_unchanged(context, invitation)
     context = replace(context, keeper=asker)
     reader = gm.reader(context)
     try:
@@ -181,5 +198,6 @@ def _answers_so_far(context: Context) -> Reply:
     waiting = [e for e in kept.open_from(context.player) if invitations.is_live(context, e)]
     asks = {each.sending: each for each in (*waiting, last) if each.asked}
     unshown, latest = context.viewer.unshown, list(asks.values())[-_MOST_SHOWN:]
-    summaries = [invitations.summary(context, kept.sent_with(each), unshown) for each in latest]
+    sendings = map(kept.sent_with, latest)
+    summaries = [invitations.summary(context.game, context.now, each, unshown) for each in sendings]
     return context.say(join(summaries, "\n"))

@@ -14,7 +14,7 @@ from mushbridge.commands.roll import carry_out, own
 from mushbridge.config import Game
 from mushbridge.grammar.orders import Challenge, Side
 from mushbridge.grammar.reader import OrderReader
-from mushbridge.grammar.typed import clean_reason
+from mushbridge.grammar.typed import ROLL_SWITCHES, clean_reason, read_switches
 from mushbridge.ledger.check import rules_for
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
@@ -31,7 +31,13 @@ def call(context: Context) -> Reply:
     """Nothing that the player has saved or could shorten may change what the code meant."""
     text, sheet = context.whole_text(), context.sheet(whole_names=True)
     reader = OrderReader(context.rulesets, context.game.limits, sheet, audience="code")
-    order = reader.read(reader.typed(text))
+    typed = read_switches(text, (*ROLL_SWITCHES, "team"), context.rulesets)
+    if (
+        "team" in typed.switches
+        and "team" not in reader.ruleset(typed.ruleset).system.option_names()
+    ):
+        raise Refusal("Code cannot answer for a team's helpers. Make a call for each of them.")
+    order = reader.read(typed)
     if isinstance(order, Challenge):
         raise Refusal("Code cannot challenge a player. Make a call for each side.")
     circumstances = replace(circumstances_of(context, order), by=context.caller)

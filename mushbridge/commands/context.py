@@ -65,6 +65,7 @@ Topic = Literal[
     "scene",
     "gm",
     "npc",
+    "team",
     "repeat",
     "saved",
     "dice",

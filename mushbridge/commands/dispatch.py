@@ -22,6 +22,7 @@ from mushbridge.commands import (
     scene,
     staff,
     stats,
+    team,
 )
 from mushbridge.commands.context import Command, Context, Lengthy, SlowWork, Unanswered
 from mushbridge.commands.help import Help, samples
@@ -60,6 +61,7 @@ COMMANDS = {
     "ask": asks.ask,
     "init": initiative.initiative,
     "npc": npcs.npc,
+    "team": team.team,
     "reroll": reroll.reroll,
     "save": saved.save,
     "saved": saved.saved,
@@ -76,6 +78,8 @@ COMMANDS = {
     "tables": staff.tables,
     "rules": rules_command,
 }
+# The commands that have odds of their own, as in /odds/team.
+_ODDS_OF = {"team": team.odds, "reroll": reroll.odds}
 HELP = Help([roll.roll, *COMMANDS.values()])
 COMMANDS["help"] = Command(HELP.show, help={})
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES, odds.PROPOSAL)
@@ -84,7 +88,7 @@ _ACTION_AS_SWITCH = re.compile(
     rf"(?i)^(/tables|/seeds|/rules)/(?=check|history|rebuild|rollback|rotate|(?:{'|'.join(VERBS)})\b)"
 )
 _MODIFIER_UNSPACED = re.compile(r"(?i)^(/answer)(?=[+-]\d)")
-_TURN_AS_SWITCH = re.compile(r"(?i)^(/init)/(?=next$|(?:add|drop) )")
+_VERB_AS_SWITCH = re.compile(r"(?i)^(/init|/team)/(?=next$|go$|(?:add|drop) )")
 
 
 def reply_to(
@@ -139,7 +143,7 @@ def _command(context: Context) -> Reply | SlowWork:
 
     try:
         text = _ACTION_AS_SWITCH.sub(r"\1 ", context.whole_text())
-        text = _TURN_AS_SWITCH.sub(r"\1 ", _MODIFIER_UNSPACED.sub(r"\1 ", text))
+        text = _VERB_AS_SWITCH.sub(r"\1 ", _MODIFIER_UNSPACED.sub(r"\1 ", text))
         try:
             typed = read_switches(text, _SWITCHES, context.rulesets)
         except Refusal:
@@ -152,12 +156,16 @@ def _command(context: Context) -> Reply | SlowWork:
         # A game's own system may have had a switch before there was a command of that name.
         own = context.rulesets[ruleset or context.game.ruleset].system.option_names()
         names = [name for name in switches if name in COMMANDS and name not in own]
+        odds_of = next((name for name in names if name in _ODDS_OF and "odds" in names), None)
+        if odds_of:
+            del switches["odds"]
+            names.remove("odds")
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
         if names:
             if COMMANDS[names[0]].staff and not context.request.staff:
                 return context.say(f"Only staff can use /{names[0]}.")
-            command = COMMANDS[names[0]]
+            command = _ODDS_OF[odds_of] if odds_of else COMMANDS[names[0]]
             if (number := switches.pop(names[0])) is not None:
                 body = f"{number} {body}".strip()
             if switches and not command.rolls:

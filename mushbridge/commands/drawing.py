@@ -292,9 +292,11 @@ def _present(
     circumstances: Circumstances, asked: Outcome, rollers: Sequence[Roller]
 ) -> list[Player]:
     """The players who have a part in a roll. An object that calls for one is no player."""
-    by, asker = (None, None) if asked.called else (circumstances.by, asked.asker)
+    by = None if asked.called else circumstances.by
+    # Whoever answers a challenge as an NPC has a part in it too.
+    keeper = asked.asker if not asked.called and any(each.npc for each in rollers) else None
     rolling = (roller.player for roller in rollers if not roller.npc)
-    return [player for player in (by, *rolling, circumstances.asked_by, asker) if player]
+    return [player for player in (by, *rolling, circumstances.asked_by, keeper) if player]
 
 
 def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:

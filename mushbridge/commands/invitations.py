@@ -11,7 +11,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Text, join
+from mushbridge.basics.recorded import Player, Text, join, plain
 from mushbridge.basics.words import count, listed
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context
@@ -19,6 +19,7 @@ from mushbridge.commands.drawing import Circumstances, check_earlier, place_now
 from mushbridge.config import Game
 from mushbridge.kinds import wording
 from mushbridge.ledger.invitations import AskedRoll, ChallengerSide, Invitation, State
+from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import Message
 from mushbridge.rulebook.ruleset import Ruleset
 
@@ -31,7 +32,7 @@ def is_pestering(context: Context, player: Player) -> bool:
     latest = context.records.invitations.between(context.player, player)[-_MOST_UNANSWERED:]
     if context.request.staff or len(latest) < _MOST_UNANSWERED:
         return False
-    if not is_live(context, latest[-1]) or any(each.state == "rolled" for each in latest):
+    if not is_live(context, latest[-1]) or any(e.state in ("agreed", "rolled") for e in latest):
         return False
     return not (context.is_near(player) and gm.is_gm(context))
 
@@ -96,9 +97,12 @@ def close(context: Context, invitations: Sequence[Invitation], state: State) -> 
     summaries = []
     for sent in map(kept.sent_with, asks.values()):
         states = {each.state for each in sent}
-        # One player's result is its own summary.
-        if len(sent) > 1 and "open" not in states and states != {"withdrawn"}:
-            summaries.append(summary(context, sent))
+        # One player's result is its own summary, and so is a team's.
+        is_wanted = (
+            "agreed" not in states and state != "withdrawn" if sent[0].is_for_team else sent[1:]
+        )
+        if is_wanted and "open" not in states and states != {"withdrawn"}:
+            summaries.append(summary(context.game, context.now, sent))
     return Message(join(summaries, "\n"), (invitations[0].asker.id,)) if summaries else None
 
 
@@ -155,26 +159,51 @@ def what_was_asked(invitation: Invitation, game: Game) -> str:
     return f"{''.join(f'/{each}' for each in switches)} {invitation.asked.text}".strip()
 
 
-def summary(context: Context, sent: Sequence[Invitation], unshown: Collection[int] = ()) -> Text:
+def summary(
+    game: Game, now: int, sent: Sequence[Invitation], unshown: Collection[int] = ()
+) -> Text:
     """A row for each player who was asked. It gives no result of a roll that is `unshown`."""
     first = sent[0]
     label = wording.audience_label(first.audience, first.named, first.destination)
     reason = f" - {first.reason}" if first.reason else ":"
-    pieces: list[str | Text] = [f"{label}Answers to {what_was_asked(first, context.game)}{reason}"]
+    title = "Help with" if first.is_for_team else "Answers to"
+    pieces: list[str | Text] = [f"{label}{title} {what_was_asked(first, game)}{reason}"]
     for each in sent:
-        pieces += [f"\n  {each.invited.name}: ", _what_became_of(context, each, unshown)]
+        pieces += [f"\n  {each.invited.name}: ", _what_became_of(each, now, unshown)]
+    if first.is_for_team and not any(each.is_settled for each in sent):
+        pieces.append(f"\n  To roll now, with any who will help: {game.command}/team go")
     return join(pieces)
 
 
-def _what_became_of(context: Context, ask: Invitation, unshown: Collection[int]) -> str | Text:
+def _what_became_of(ask: Invitation, now: int, unshown: Collection[int]) -> str | Text:
     match ask.state:
         case "open":
-            return "has not answered yet" if is_live(context, ask) else "did not answer in time"
+            return "has not answered yet" if ask.expires > now else "did not answer in time"
+        case "agreed":
+            return "will help"
         case "rolled":
-            return "is rolling" if ask.roll in unshown else ask.result
+            return "is rolling" if ask.roll in unshown else ask.result or "helped"
         case "declined":
             return "declined"
         case "withdrawn":
             return "did not answer"
         case _:
             assert_never(ask.state)
+
+
+def expired(records: Records, game: Game, now: int) -> list[tuple[Invitation, str]]:
+    """One invitation of each sending that has just expired, with what its asker is to be told.
+
+    A challenge has only the one player in it, and so needs no summary.
+    """
+    kept, unshown = records.invitations, records.viewer().unshown
+    sendings = {(each.asker.id, each.sending): each for each in kept.expired(now)}
+    return [
+        (
+            each,
+            f"Time is up. {plain(summary(game, now, kept.sent_with(each), unshown))}"
+            if each.asked
+            else "",
+        )
+        for each in sendings.values()
+    ]

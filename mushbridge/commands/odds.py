@@ -32,7 +32,7 @@ def odds(context: Context, typed: Typed) -> SlowWork:
     if PROPOSAL in typed.switches and PROPOSAL not in own:
         return _with_proposal(context, typed)
     order = gm.reader(context).read(typed)
-    return lambda: context.say(_chart(analyse(order)))
+    return lambda: context.say(chart(analyse(order)))
 
 
 def _with_proposal(context: Context, typed: Typed) -> SlowWork:
@@ -61,15 +61,15 @@ def _with_proposal(context: Context, typed: Typed) -> SlowWork:
     if all(isinstance(side, Refusal) for side in sides.values()):
         raise Refusal(str(sides["Now"]))
 
-    def chart(label: str, side: Order | Refusal) -> Text:
+    def labelled(label: str, side: Order | Refusal) -> Text:
         return join(
-            [f"{label}: ", str(side) if isinstance(side, Refusal) else _chart(analyse(side))]
+            [f"{label}: ", str(side) if isinstance(side, Refusal) else chart(analyse(side))]
         )
 
-    return lambda: context.say(join((chart(*each) for each in sides.items()), "\n"))
+    return lambda: context.say(join((labelled(*each) for each in sides.items()), "\n"))
 
 
-def _chart(analysis: Analysis) -> Text:
+def chart(analysis: Analysis) -> Text:
     rows = [(Span(c.word, c.colour), chance) for c, chance in analysis.categories.items()]
     if analysis.opposed:
         rows = list(zip(map(Span, OPPOSED), analysis.opposed, strict=True))

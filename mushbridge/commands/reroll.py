@@ -11,7 +11,8 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import NPC_MARK, Attempt, Outcome, Player, Roll, Throw
 from mushbridge.basics.words import dice
 from mushbridge.commands import asks
-from mushbridge.commands.context import Context, command
+from mushbridge.commands.analysis import analyse
+from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.commands.drawing import (
     Circumstances,
     Roller,
@@ -20,8 +21,9 @@ from mushbridge.commands.drawing import (
     place_now,
 )
 from mushbridge.commands.earlier import LATEST_SECONDS
+from mushbridge.commands.odds import chart
 from mushbridge.dice.system import TWICE
-from mushbridge.grammar.orders import Side
+from mushbridge.grammar.orders import Opposed, Order, Side
 from mushbridge.grammar.sums import stats_of
 from mushbridge.grammar.typed import Typed, split_reason
 from mushbridge.kinds.kind import KINDS
@@ -33,20 +35,20 @@ _SEARCHED = 200
 _ONLY_ONCE = "is a reroll already, and a roll is made again only once"
 
 
-@command({"repeat": [("/reroll", "makes your last roll again, once")]}, example="/reroll")
+@command(
+    {
+        "repeat": [
+            ("/reroll", "makes your last roll again, once"),
+            ("/odds/reroll", "what that could come to"),
+        ]
+    },
+    example="/reroll",
+)
 def reroll(context: Context, typed: Typed) -> Reply:
-    if not context.live.history.live.reroll:
-        raise Forbidden("This game does not allow rerolls.")
     text, reason = split_reason(typed.body, context.game.limits.reason)
     check_reason(context, reason, "a reroll goes to whoever saw the first roll. Reword it.")
     first, outcome = _last_roll(context)
-    ruleset, opening = context.reader().ruleset(first.ruleset), first.throws[0]
-    if ruleset.system_for(opening.attempt).rerolls_some:
-        rollers = _some_dice(context, ruleset, first, outcome, text.strip())
-    elif text.strip():
-        raise Refusal("This rolls your last roll again, just as it was. It takes only a # reason.")
-    else:
-        rollers = _every_die(context, ruleset, first, outcome)
+    ruleset, rollers = _rollers(context, first, outcome, text.strip())
     circumstances = Circumstances(
         ruleset=ruleset,
         audience=first.audience,
@@ -65,8 +67,32 @@ def reroll(context: Context, typed: Typed) -> Reply:
     return reply
 
 
+@command({}, example="/odds/reroll")
+def odds(context: Context, typed: Typed) -> SlowWork:
+    """What a reroll could come to, so that a player can see whether it is worth its cost."""
+    first, outcome = _last_roll(context)
+    ruleset, rollers = _rollers(context, first, outcome, typed.body)
+    own, *others = sorted(rollers, key=lambda roller: roller.stands)
+    basics = (outcome.kind, ruleset, own.side, "", first.audience, None, None, outcome.most, None)
+    order = Opposed(*basics, others[0].name, others[0].side) if others else Order(*basics)
+    return lambda: context.say(chart(analyse(order)))
+
+
+def _rollers(
+    context: Context, first: Roll, outcome: Outcome, how_many: str
+) -> tuple[Ruleset, list[Roller]]:
+    ruleset = context.reader().ruleset(first.ruleset)
+    if ruleset.system_for(first.throws[0].attempt).rerolls_some:
+        return ruleset, _some_dice(context, ruleset, first, outcome, how_many)
+    if how_many:
+        raise Refusal("This rolls your last roll again, just as it was. It takes only a # reason.")
+    return ruleset, _every_die(context, ruleset, first, outcome)
+
+
 def _last_roll(context: Context) -> tuple[Roll, Outcome]:
     """The last that the player made or was in, unless no such roll can be made again."""
+    if not context.live.history.live.reroll:
+        raise Forbidden("This game does not allow rerolls.")
     me = context.player.id
     theirs = (
         roll
@@ -81,6 +107,8 @@ def _last_roll(context: Context) -> tuple[Roll, Outcome]:
         raise Forbidden("You have made no roll in the last hour.")
     if last.audience == "blind":
         raise _cannot(last, "was blind, so it cannot be made again")
+    if last.id in context.viewer.unshown:
+        raise _cannot(last, "has not been shown yet")
     if last.outcome.called:
         raise _cannot(last, "was made by the game's code, so it cannot be made again")
     return last, last.outcome

@@ -1,17 +1,32 @@
-"""Telling a game what has become of its rules: a change, a proposal that waits, a broken file."""
+"""Telling a game what nobody has just asked about.
 
+That is a change of rules, a proposal that waits, a broken file, or an ask whose time is up.
+"""
+
+import math
+import time
+from functools import partial
+
+from msgspec.structs import replace
 from twisted.logger import Logger
 
 from mushbridge.basics.errors import Refusal
+from mushbridge.commands import invitations
 from mushbridge.commands.rules import announcement, for_staff
 from mushbridge.daemon import logs
 from mushbridge.daemon.bridge import Bridge, start
 from mushbridge.daemon.ledger_thread import LedgerFault
+from mushbridge.ledger.invitations import Invitation
+from mushbridge.ledger.records import Records
 from mushbridge.protocol.messages import EVERYONE, STAFF
 from mushbridge.rulebook.history import History
 from mushbridge.rulebook.rules import Rules
 
 _log = Logger()
+
+
+def _mark_told(ask: Invitation, records: Records) -> None:
+    records.invitations.mark_told(ask)
 
 
 class Herald:
@@ -24,6 +39,8 @@ class Herald:
         # A proposal that was waiting before a restart is no news.
         self._told_staff = set(self._for_staff(self._rules.now)[len(self._rules.now.faults) :])
         self.step = self._announced = 0
+        # When expired asks were last looked for, and the first expiry that was then known of.
+        self._looked, self._expiry, self._is_summing_up = 0, math.inf, False
 
     def look(self) -> None:
         if self._rules.is_behind() and not self._following:
@@ -37,6 +54,10 @@ class Herald:
         self.step = now.number
         if not self._bridge.serving:
             return
+        # Nothing that was sent since the last look can expire sooner than this.
+        unknown = self._looked + self._bridge.settings.game.limits.challenge_seconds
+        if time.time() >= min(self._expiry, unknown) and not self._is_summing_up:
+            start(self._sum_up())
         if now.number != self._announced:
             self._announced = now.number
             start(self._tell_players(now))
@@ -82,6 +103,29 @@ class Herald:
         except LedgerFault:
             # The ledger thread has logged it. Players can still read the change in +roll/rules.
             return
+
+    async def _sum_up(self) -> None:
+        """Give each asker whose time is up their summary. A crash just then repeats one."""
+        bridge, now = self._bridge, int(time.time())
+        game = replace(bridge.settings.game, ruleset=self._rules.now.usual)
+
+        def due(records: Records) -> tuple[list[tuple[Invitation, str]], int | None]:
+            return invitations.expired(records, game, now), records.invitations.next_expiry(now)
+
+        self._looked, self._expiry, self._is_summing_up = now, math.inf, True
+        try:
+            expired, expiry = await bridge.in_ledger(due)
+            for ask, summary in expired:
+                if summary:
+                    await bridge.announce((ask.asker.id,), summary)
+                await bridge.in_ledger(partial(_mark_told, ask))
+            # They come some at a time, so there may be more.
+            self._expiry = now if expired else expiry or math.inf
+        except LedgerFault:
+            # The ledger thread has logged it. They can still ask for the summary.
+            return
+        finally:
+            self._is_summing_up = False
 
     async def _tell_staff(self, line: str) -> None:
         told = await self._bridge.announce((STAFF,), line)

@@ -23,7 +23,7 @@ from mushbridge.dice.systems.newdice import CHANCES, Newdice
 from mushbridge.rulebook.definition import Definition, read_chance, write_chance
 from mushbridge.rulebook.differences import Place, as_file, key_name, leaves
 
-_SECTIONS = ("description", "wins", "botch", "parameters", "limits", "categories")
+_SECTIONS = ("description", "wins", "botch", "parameters", "limits", "team", "categories")
 _LIMITS = ("min", "max", "default_difficulty")
 _DEEPEST = 6
 _HUGE = 1_000_000

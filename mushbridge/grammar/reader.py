@@ -85,7 +85,7 @@ class OrderReader:
         text = with_sides(self.ruleset(typed.ruleset), typed.body)
         return self._order(typed, parse_for(character, text, self.others), "", difficulty)
 
-    def read_adding(self, asked: Typed, typed: Typed) -> Order:
+    def read_adding(self, asked: Typed, typed: Typed, difficulty: int | None = None) -> Order:
         """A roll that someone else asked for, with whatever its roller has added."""
         text, reason = split_reason(typed.body, self.limits.reason)
         ruleset = self.ruleset(asked.ruleset)
@@ -108,7 +108,7 @@ class OrderReader:
                 f"This roll takes only numbers and stats. Roll the {dice[0]} by itself first, and "
                 "then answer with what it shows, as in /answer +3."
             )
-        return self._order(merged, added.over(base), reason, None)
+        return self._order(merged, added.over(base), reason, difficulty)
 
     def outline(self, typed: Typed) -> Order:
         """A roll whose sheet is not to hand, with made-up stats. All but its sums is right."""
@@ -159,26 +159,30 @@ class OrderReader:
                 "You have a saved roll called last, which can only come first. For an earlier "
                 "roll, give its number, as in result 1041."
             )
-        name = SAVED_NAME.match(text)
-        kept = name and self.saved().get(name[0].casefold())
-        if not name or not kept or begins_with_stat(text, self.sheet):
+        if not (found := self.saved_as(text)):
             with self._minding_switches(typed, text):
                 text = with_sides(self.ruleset(typed.ruleset), text)
                 return typed, parse(text, self.sheet, self.others), reason
-        saved = self.typed(kept)
+        name, saved = found[0], self.typed(found[1])
         saved_text, saved_reason = split_reason(saved.body, self.limits.reason)
         ruleset, switches = self.ruleset(typed.ruleset or saved.ruleset), saved.switches
         base = parse(with_sides(ruleset, saved_text), self.sheet, self.others)
         sheet = self.others(base.character) if self.others and base.character else self.sheet
         with self._minding_switches(typed, text):
-            added = with_sides(ruleset, text[name.end() :])
-            more = _additions(added, sheet, f"{name[0]} is a saved roll", self.others)
+            added = with_sides(ruleset, text[len(name) :])
+            more = _additions(added, sheet, f"{name} is a saved roll", self.others)
         if more.names or typed.switches.keys() & AUDIENCES:
             # The typed audience replaces the saved one whole: a mix could reach someone unmeant.
             base = dataclasses.replace(base, names=None)
             switches = {name: value for name, value in switches.items() if name not in AUDIENCES}
         merged = Typed(switches | typed.switches, typed.ruleset or saved.ruleset, typed.body)
         return merged, more.over(base), reason or saved_reason
+
+    def saved_as(self, text: str) -> tuple[str, str] | None:
+        """The name of the saved roll that some text starts with, and that roll. A stat wins."""
+        name = SAVED_NAME.match(text)
+        kept = name and self.saved().get(name[0].casefold())
+        return (name[0], kept) if name and kept and not begins_with_stat(text, self.sheet) else None
 
     @contextmanager
     def _minding_switches(self, typed: Typed, text: str) -> Iterator[None]:

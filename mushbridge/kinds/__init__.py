@@ -18,6 +18,7 @@ from mushbridge.kinds.kind import register
 from mushbridge.kinds.opposed import OpposedRoll
 from mushbridge.kinds.repeated import RepeatedRoll
 from mushbridge.kinds.single import SingleRoll
+from mushbridge.kinds.team import TeamRoll
 
 SINGLE = register("single", SingleRoll)
 REPEATED = register("repeated", RepeatedRoll)
@@ -25,3 +26,4 @@ EXTENDED = register("extended", ExtendedRoll)
 OPPOSED = register("opposed", OpposedRoll)
 GROUP = register("group", GroupRoll)
 INITIATIVE = register("initiative", InitiativeRoll)
+TEAM = register("team", TeamRoll)

@@ -4,10 +4,23 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mushbridge.basics.recorded import Outcome, Stop, Text, Throw, join
+from mushbridge.basics.recorded import Attempt, Outcome, Stop, Text, Throw, join
 from mushbridge.basics.words import count
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
+from mushbridge.rulebook.ruleset import Ruleset
+
+
+def ending(ruleset: Ruleset, attempt: Attempt, outcome: Outcome, rolls: int) -> str:
+    """'7 successes in 3 rolls: target reached'."""
+    if outcome.stopped == "botch":
+        why = "stopped by a botch"
+    elif outcome.stopped == "target":
+        why = "target reached"
+    else:
+        why = "target not reached" if outcome.target else "done"
+    in_all = wording.score(ruleset, attempt, outcome.total or 0)
+    return f"{in_all} in {count(rolls, 'roll')}: {why}"
 
 
 class ExtendedRoll(Kind):
@@ -57,15 +70,9 @@ class ExtendedRoll(Kind):
         return join([join(each, "; "), f". {self.ending()}"])
 
     def ending(self) -> str:
-        outcome, throws = self.outcome, self.roll.throws
-        if outcome.stopped == "botch":
-            why = "stopped by a botch"
-        elif outcome.stopped == "target":
-            why = "target reached"
-        else:
-            why = "target not reached" if outcome.target else "done"
-        in_all = wording.score(self.ruleset, throws[0].attempt, sum(outcome.counted))
-        return f"{in_all} in {count(len(throws), 'roll')}: {why}"
+        return ending(
+            self.ruleset, self.roll.throws[0].attempt, self.outcome, len(self.roll.throws)
+        )
 
     def tags(self) -> list[str]:
         outcome = self.outcome

@@ -35,7 +35,7 @@ class GroupRoll(Kind):
         )
         return f"{self.asked(conditions)}: {'; '.join(each)}"
 
-    def result(self) -> str:
+    def result(self) -> str | Text:
         """How many came to each category; or with no target, the scores."""
         throws = self.roll.throws
         if not all(throw.category for throw in throws):

@@ -44,7 +44,11 @@ class Kind(ABC):
 
     @abstractmethod
     def draw(self, throw: Thrower) -> list[Throw]:
-        """Every throw, in the order drawn."""
+        """Every throw, with that of whoever the roll belongs to first."""
+
+    def as_drawn(self, throws: Sequence[Throw]) -> Sequence[Throw]:
+        """The same in the order drawn, for a kind that draws them in another."""
+        return throws
 
     def draw_lots(self, die: Die) -> tuple[int, ...]:
         """Whatever is drawn after the throws, to break ties."""

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from mushbridge.basics.recorded import CALL_NONCE, Roll
+from mushbridge.basics.recorded import CALL_NONCE, NPC_MARK, Roll
 from mushbridge.dice.system import Die
 from mushbridge.kinds.kind import KINDS
 from mushbridge.ledger import proof
@@ -199,8 +199,9 @@ class Chain:
     def record(self, roll: Roll, ruleset: Ruleset | None) -> None:
         self._append("roll" if roll.public else "private", roll, roll.time, roll.id, roll.nonce)
         # Whoever called for a roll finds it in their own log too.
-        asker = roll.outcome.asker if roll.outcome and not roll.caller else None
-        others = (roll.player, roll.asked_by, None if roll.caller else roll.by, asker)
+        has_npc = not roll.caller and roll.throws[-1].name.endswith(NPC_MARK)
+        keeper = roll.keeper(len(roll.throws) - 1) if has_npc else None
+        others = (roll.player, roll.asked_by, None if roll.caller else roll.by, keeper)
         rollers = {t.player for t in roll.throws if t.player} | {p.id for p in others if p}
         self.database.executemany(
             "INSERT INTO rollers VALUES (?, ?, ?)", [(self.game, who, roll.id) for who in rollers]

@@ -28,7 +28,7 @@ NOT_PROVED = (
     "can show that."
 )
 # No config has ever allowed more, and a made-up roll with thousands would take minutes to check.
-_MOST_THROWS = 50
+MOST_THROWS = 50
 # What reading a damaged record or snapshot can raise.
 DAMAGE = (
     ValueError,
@@ -130,7 +130,7 @@ def _could_be_offline(number: int, kind: str, roll: Roll) -> bool:
 
 def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
     """Whether the roll's kind would have made just these throws, and judged them so."""
-    if len(roll.throws) > _MOST_THROWS:
+    if len(roll.throws) > MOST_THROWS:
         return False
     for throw in roll.throws:
         category = ruleset.verdicts(ruleset.settle(throw.attempt)).category(throw.result)
@@ -141,7 +141,8 @@ def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
             return False
     if roll.outcome is None:
         return True
-    kind, recorded = kind_of(roll, ruleset), iter(roll.throws)
+    kind = kind_of(roll, ruleset)
+    recorded = iter(kind.as_drawn(roll.throws))
     terms = roll.outcome.terms
 
     def throw_again(side: int, more: int = 0) -> Throw:
@@ -158,7 +159,8 @@ def _adds_up(roll: Roll, ruleset: Ruleset) -> bool:
 
 def _recomputes(roll: Roll, ruleset: Ruleset, seed: bytes) -> bool:
     die = proof.dice_for(seed, roll.id, roll.nonce)
-    if any(ruleset.roll(ruleset.settle(t.attempt), die) != t.result for t in roll.throws):
+    throws = kind_of(roll, ruleset).as_drawn(roll.throws) if roll.outcome else roll.throws
+    if any(ruleset.roll(ruleset.settle(t.attempt), die) != t.result for t in throws):
         return False
     outcome = roll.outcome
     return not outcome or kind_of(roll, ruleset).draw_lots(die) == outcome.lots

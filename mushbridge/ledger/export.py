@@ -13,8 +13,12 @@ from mushbridge.ledger.chain import Chain, Viewer, read_json
 # A quote in a player's text is escaped, so only a real key can match.
 VERSION = 3
 _MARKS = {
-    3: (("switch", "from_roll"), ('"auto=',), '"version": 2'),
-    2: (("other", "fate", "explode_from", "reroll", "passing", "scale"), (), '"system": "custom"'),
+    3: (("switch", "from_roll"), ('"auto=', '"kind":"team"'), ('"version": 2', '"team":')),
+    2: (
+        ("other", "fate", "explode_from", "reroll", "passing", "scale"),
+        (),
+        ('"system": "custom"',),
+    ),
 }
 
 
@@ -46,7 +50,8 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
 def _version(chain: Chain, staff: bool) -> int:
     for version, (keys, texts, in_rules) in _MARKS.items():
         marks = [*texts, *(f'"{key}":' for key in keys)]
-        marks += [digest for digest, kept in chain.snapshots().items() if in_rules in kept]
+        for digest, kept in chain.snapshots().items():
+            marks += [digest] if any(mark in kept for mark in in_rules) else []
         found = chain.database.execute(
             "SELECT 1 FROM entries WHERE game = ? AND (kind = 'roll' OR ?) AND EXISTS "
             "(SELECT 1 FROM json_each(?) WHERE instr(record, value)) LIMIT 1",

@@ -20,17 +20,19 @@ from mushbridge.basics.recorded import (
 )
 from mushbridge.ledger.chain import read_json
 
-State = Literal["open", "rolled", "declined", "withdrawn"]
+State = Literal["open", "agreed", "rolled", "declined", "withdrawn"]
 
 # An expired invitation is kept this long, so that a late answer can be told what happened.
 _EXPIRED_SECONDS = 24 * 60 * 60
 _KEPT_FOR_A_PAIR = 20
+_AT_A_TIME = 200
 _WORDED_TERM = re.compile(r"([+-]) (?:(\d+d\S+)|(?:(.+?) )??(-?\d+))(?= [+-] |$)")
 
 
 class ChallengerSide(Struct, frozen=True, omit_defaults=True):
-    """What the challenger will roll. With no `terms`, they are read from `working`.
+    """What a challenger, or a member of a team, will roll.
 
+    With no `terms`, they are read from `working`.
     Where the challenge is an NPC's, `npc` is its name, and `thing` is whose sheet it has, if any.
     A GM who sent that `sees` the roll even if it is blind.
     """
@@ -59,11 +61,17 @@ class ChallengerSide(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class AskedRoll(Struct, frozen=True):
-    """What /ask wants rolled, as it was typed: it is read from each sheet on being answered."""
+class AskedRoll(Struct, frozen=True, omit_defaults=True):
+    """What /ask wants rolled, as it was typed: it is read from each sheet on being answered.
+
+    For /team, `leading` is the asker's own side, with the `most` rounds and any `target`.
+    """
 
     switches: tuple[str, ...]
     text: str
+    leading: ChallengerSide | None = None
+    most: int = 1
+    target: int | None = None
 
 
 class Invitation(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -71,6 +79,7 @@ class Invitation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     Those from one command share a `sending`. One that took the place of another cannot be answered
     before `not_before`. Once an ask is rolled, `result` is what its summary says of that `roll`.
+    One who has agreed to help a team will roll `helping`, unless the team `is_settled` first.
     """
 
     asker: Player = field(name="challenger")
@@ -90,6 +99,16 @@ class Invitation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     state: State = "open"
     roll: int = 0
     result: Text = ()
+    helping: ChallengerSide | None = None
+    is_settled: bool = False
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.state in ("open", "agreed")
+
+    @property
+    def is_for_team(self) -> bool:
+        return bool(self.asked and self.asked.leading)
 
 
 class Invitations:
@@ -101,11 +120,11 @@ class Invitations:
     def keep(self, invitation: Invitation) -> None:
         """Add one, or store what has become of it."""
         pair = (self._game, invitation.invited.id, invitation.asker.id)
-        stored = (invitation.state == "open", invitation.expires, msgspec.json.encode(invitation))
+        stored = (invitation.is_waiting, invitation.expires, msgspec.json.encode(invitation))
         self._database.execute(
             "INSERT INTO invitations VALUES (?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (game, invited, asker, sending) "
-            "DO UPDATE SET open = excluded.open, terms = excluded.terms",
+            "DO UPDATE SET open = excluded.open * open, terms = excluded.terms",
             (*pair, invitation.sending, *stored),
         )
         theirs = "SELECT rowid FROM invitations WHERE game = ? AND invited = ? AND asker = ?"
@@ -132,17 +151,35 @@ class Invitations:
         """All that one command sent."""
         return self._where("asker = ? AND sending = ?", invitation.asker.id, invitation.sending)
 
-    def last_ask(self, asker: Player) -> Invitation | None:
+    def expired(self, now: int) -> list[Invitation]:
+        """Some that ran out of time, and whose askers have not been told. See `mark_told`."""
+        return self._where("open = 1 AND expires <= ?", now, most=_AT_A_TIME)
+
+    def mark_told(self, invitation: Invitation) -> None:
+        """They stay open, so that a late answer can be told what happened."""
+        self._database.execute(
+            "UPDATE invitations SET open = 2 WHERE game = ? AND asker = ? AND sending = ? AND open",
+            (self._game, invitation.asker.id, invitation.sending),
+        )
+
+    def next_expiry(self, now: int) -> int | None:
+        query = "SELECT min(expires) FROM invitations WHERE game = ? AND open = 1 AND expires > ?"
+        (soonest,) = self._database.execute(query, (self._game, now)).fetchone()
+        return soonest if isinstance(soonest, int) else None
+
+    def last_ask(self, asker: Player, of_a_team: bool = False) -> Invitation | None:
         rows = self._database.execute(
             "SELECT terms FROM invitations WHERE game = ? AND asker = ? ORDER BY rowid DESC",
             (self._game, asker.id),
         )
-        return next((each for each in _readable(rows) if each.asked), None)
+        asks = (each for each in _readable(rows) if each.asked)
+        return next((each for each in asks if each.is_for_team or not of_a_team), None)
 
-    def _where(self, condition: str, *values: str) -> list[Invitation]:
+    def _where(self, condition: str, *values: str | int, most: int = -1) -> list[Invitation]:
         """The oldest first."""
         query = f"SELECT terms FROM invitations WHERE game = ? AND {condition} ORDER BY rowid"
-        return list(_readable(self._database.execute(query, (self._game, *values))))
+        rows = self._database.execute(f"{query} LIMIT ?", (self._game, *values, most))
+        return list(_readable(rows))
 
 
 def _readable(rows: Iterable[tuple[bytes]]) -> Iterator[Invitation]:

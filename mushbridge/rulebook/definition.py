@@ -44,6 +44,16 @@ class _LimitsSection(Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     default_difficulty: int | None = None
 
 
+class Team(Struct, frozen=True, forbid_unknown_fields=True):
+    """What helpers' successes add to a leader's roll.
+
+    A `botch` counts as it would in any total, or ruins the work, or adds this number instead.
+    """
+
+    helpers_add: Literal["dice", "successes"] = "successes"
+    botch: Literal["counts", "ruins"] | Annotated[int, Meta(ge=-20, le=0)] = "counts"
+
+
 class _RulesetFile(Struct, forbid_unknown_fields=True):
     system: str
     version: int = VERSION
@@ -52,6 +62,7 @@ class _RulesetFile(Struct, forbid_unknown_fields=True):
     botch: str | None = None
     parameters: dict[str, Any] = {}
     limits: dict[str, Any] = {}
+    team: dict[str, Any] | None = None
     categories: Annotated[list[Category], Meta(max_length=12)] = []
 
 
@@ -67,6 +78,7 @@ class Definition:
     default_difficulty: int | None
     categories: tuple[Category, ...]
     botch: str | None = None
+    team: Team | None = None
 
     @classmethod
     def read(cls, data: dict[str, Any], recorded: bool = False) -> Self:
@@ -83,6 +95,8 @@ class Definition:
         pool = isinstance(parameters, Newdice) or parameters.pool
         if pool and file.wins == "low":
             raise Refusal('wins: a pool counts successes, so it must be "high".')
+        if file.team is not None and not pool:
+            raise Refusal("team: helpers add successes or dice, so this is only for a pool.")
         is_written_out = isinstance(parameters, Custom) and bool(file.parameters)
         sizes = _sizes(parameters, limits, is_written_out)
         if isinstance(parameters, Custom) and is_written_out:
@@ -106,7 +120,15 @@ class Definition:
             _default_difficulty(parameters, limits),
             categories,
             file.botch,
+            None if file.team is None else convert(file.team, Team, "team"),
         )
+
+    @property
+    def teamwork(self) -> Team | None:
+        """Its `team`; or if it gives none, that of its system. A custom system has none."""
+        if self.team or self.system not in ("newdice", *SHIPPED_AS_DATA):
+            return self.team
+        return Team() if self.system == "newdice" else _shipped(self.system).team
 
     @property
     def is_newest_kind(self) -> bool:
@@ -123,7 +145,7 @@ class Definition:
         for key in self.parameters.unused_keys() if isinstance(self.parameters, Custom) else ():
             del parameters[key]
         is_named = self.system in SHIPPED_AS_DATA and not in_full
-        if is_named and self.parameters == _shipped_parameters(self.system):
+        if is_named and self.parameters == _shipped(self.system).parameters:
             parameters = {}
         return {
             "version": VERSION,
@@ -135,6 +157,7 @@ class Definition:
             "limits": plain_data(
                 _LimitsSection(self.sizes[0], self.sizes[-1], self.default_difficulty)
             ),
+            **({"team": plain_data(self.team)} if self.team else {}),
             "categories": plain_data(list(self.categories)),
         }
 
@@ -148,7 +171,7 @@ def _parameters(file: _RulesetFile) -> System | Newdice:
                 f"start from a file that has their rules: mushbridge rulesets copy {file.system} "
                 "NAME. docs/own-system.md shows how."
             )
-        return _shipped_parameters(file.system)
+        return _shipped(file.system).parameters
     if shape is Custom:
         with naming("parameters.version"):
             check_version(file.parameters.get("version", 1), CUSTOM_VERSION, "custom system's")
@@ -157,9 +180,9 @@ def _parameters(file: _RulesetFile) -> System | Newdice:
 
 
 @cache
-def _shipped_parameters(name: str) -> Custom:
+def _shipped(name: str) -> Definition:
     written = parse_toml((SHIPPED_RULESETS / f"{name}.toml").read_text("utf-8"))
-    return convert(written["parameters"], Custom)
+    return Definition.read(written, recorded=True)
 
 
 def read_chance(_: type, value: object) -> Fraction:

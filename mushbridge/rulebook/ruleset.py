@@ -32,7 +32,7 @@ from mushbridge.dice.system import (
 )
 from mushbridge.dice.systems.newdice import Newdice, TableDice, make_row
 from mushbridge.rulebook import tablefile
-from mushbridge.rulebook.definition import Definition
+from mushbridge.rulebook.definition import Definition, Team
 from mushbridge.rulebook.table import Rows, Table
 
 _NOTATION = Notation()
@@ -405,6 +405,18 @@ class Ruleset:
             raise Refusal(f"{self.name} is not a pool ruleset, so it has no d1000 table.")
         if not self.tableable:
             raise Refusal(f"{self.name} has rules that read the dice, so it has no d1000 table.")
+
+    @property
+    def team(self) -> Team:
+        return self.require_team()
+
+    def require_team(self) -> Team:
+        if not (team := self.definition.teamwork):
+            raise Refusal(
+                f"The {self.name} ruleset does not say how helpers count. Staff can set its "
+                "team.helpers_add to dice or successes."
+            )
+        return team
 
     def judged_like(self, other: "Ruleset") -> Self:
         """This ruleset with another's categories, and its idea of a botch."""

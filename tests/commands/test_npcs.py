@@ -84,7 +84,8 @@ def test_an_ask_can_be_against_the_askers_npc_and_no_other_sheet():
     assert "only the sheets of NPCs that Carol" in room.refused("/ask Ann=2 vs Bob/dex", "Carol")
     assert "their own roll" in room.refused("/ask Ann=Ghoul/dex", "Bob")
     assert (
-        "only your own sheet" in room.reply("1 vs Ghoul/dex", caller=room.players["Wiz"]).answer[-1]
+        "only your own sheet"
+        in room.reply("1 vs Ghoul/wits", caller=room.players["Wiz"]).answer[-1]
     )
 
 

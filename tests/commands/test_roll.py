@@ -162,14 +162,26 @@ def test_an_answer_that_would_go_public_from_a_private_saved_roll_is_refused():
 def test_help_fits_a_screen_and_its_examples_are_understood(name):
     room = Room(ruleset=name)
     room.sheet = SheetText("Dexterity:4|Brawl:1|<SPECIALTIES>|Melee:4|Melee/Swords:1")
-    topics = ["", "npc", "stats", "private", "opposed", "repeat", "saved", "dice", "fair", "staff"]
+    topics = [
+        "",
+        "npc",
+        "team",
+        "stats",
+        "private",
+        "opposed",
+        "repeat",
+        "saved",
+        "dice",
+        "fair",
+        "staff",
+    ]
     for topic in topics:
         lines = room.say(f"/help {topic}").split("\n")
         assert len(lines) <= 22
         assert max(map(len, lines)) <= 79
         for example in re.findall(r"^  \+roll(.*?)(?:  |$)", "\n".join(lines), re.MULTILINE):
             if not re.search(
-                "/answer|none|/decline|/tables|/extended|/reroll|/prop|last|result", example
+                "/answer|none|/team|/decline|/tables|/extended|/reroll|/prop|last|result", example
             ):
                 assert "Try:" not in room.say(example, "Wiz"), example
 

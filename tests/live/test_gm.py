@@ -6,8 +6,8 @@ from pytest_twisted import ensureDeferred
 
 from mushbridge.game import batch
 from mushbridge.protocol.messages import Find, HookCall
-from tests.live.harness import BRIDGE
-from tests.support import blocks, page, roll_number
+from tests.live.harness import BRIDGE, everyone_heard
+from tests.support import blocks, combat, page, roll_number
 
 WITS = {"Ann": 2, "Bob": 3, "Cat": 4, "Dan": 5, "Eve": 6}
 # What a client shows on one line, unless it is told otherwise.
@@ -186,3 +186,47 @@ async def test_the_object_gives_the_bot_no_sheet_that_the_asker_may_not_use(game
     assert await sheet_sent("Gail", "Ann")
     assert not await sheet_sent("Gail", "Far")
     assert not await sheet_sent("Eve", "Ann")
+
+
+@ensureDeferred
+async def test_the_guides_round_of_combat_and_a_team_outlast_a_restart(game):
+    await game.start(ruleset="v20", limits={"burst": 1000})
+    stats = {"STRENGTH": 4, "DEXTERITY": 3, "STAMINA": 2, "WITS": 2, "BRAWL": 1, "ATHLETICS": 1}
+    sheet = {f"_STAT.{name}": value for name, value in stats.items()}
+    cast = {name: await game.player(name, **sheet) for name in ("Ann", "Bob", "Gail")}
+    ann, bob, gail = cast.values()
+    await game.example(blocks("gm", "mush")[0])
+    for who, typed, _ in combat():
+        await everyone_heard(cast.values())
+        shown = await cast[who].ask(typed)
+        if "last" in typed and "was lost by Ghoul" not in shown:
+            *_, attack, damage = await game.ledger()
+            carried = (
+                attack["margin"] if attack["kind"] == "opposed" else attack["throws"][0]["score"]
+            )
+            carried = max(carried, 0)
+            assert f" + {carried} from roll {attack['id']} - 1 = " in shown
+            assert damage["builds_on"] == [attack["id"]]
+        elif "last" not in typed:
+            assert "Ghoul: Str 3" in shown or " rolls " in shown, shown
+
+    await gail.ask("+roll/init next")
+    await everyone_heard(cast.values())
+    await ann.ask("+roll/team Bob, Gail=str@7 # 100% [the gate]")
+    await bob.sees("to help with str@7")
+    await bob.ask("+roll/answer")
+    await game.all_marked_shown()
+    game.daemon.kill()
+    await game.start(ruleset="v20", limits={"challenge_seconds": 1})
+    await everyone_heard(cast.values())
+    assert "Ann rolls with 1 helper" in await ann.ask("+roll/team go")
+    await gail.sees("Ann rolls with 1 helper")
+    assert "Stamina 4" in await gail.ask("+roll/npc ghoul")
+    assert "Next round: " in await gail.ask("+roll/init")
+
+    for command, title in (("ask", "Answers to"), ("team", "Help with")):
+        await bob.first(f"+roll/{command} Ann=wits # 100% [a rustle]")
+        await bob.sees(f"Time is up. {title} wits - 100% [a rustle]")
+    await bob.sees("To roll now, with any who will help")
+    assert sum("Ann: did not answer in time" in line for line in bob.lines) == 2
+    assert not any("Time is up" in line for line in ann.lines + gail.lines)
