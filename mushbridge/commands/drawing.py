@@ -314,6 +314,15 @@ def _counting_tip(roll: Roll, ruleset: Ruleset) -> str:
     return tip
 
 
+def _exploding_tip(roll: Roll, ruleset: Ruleset) -> str:
+    """Where the ruleset's own die explodes, a player may expect plain dice to."""
+    takes_a_die = ruleset.system.takes_dice and not ruleset.system.own_sides
+    handfuls = roll.throws[0].attempt.handfuls if takes_a_die else ()
+    if any(dice.sides in ruleset.sizes and not dice.explode for dice in handfuls):
+        return "Plain dice explode only with a ! after them, as in 2d6! for damage."
+    return ""
+
+
 def _addressed(context: Context, made: Kind, present: list[Player]) -> Reply:
     """The reply that shows a roll to its audience, and hands it to the hooks that want it."""
     roll = made.roll
@@ -331,7 +340,9 @@ def _addressed(context: Context, made: Kind, present: list[Player]) -> Reply:
 
 def _advice(context: Context, made: Kind, present: list[Player]) -> Message | None:
     absence = context.absence([*present, *made.roll.named], "can find it later in the log")
-    if not (tip := _counting_tip(made.roll, made.ruleset)):
+    if not (
+        tip := _counting_tip(made.roll, made.ruleset) or _exploding_tip(made.roll, made.ruleset)
+    ):
         return absence
     return context.say(f"{plain(absence.text)} {tip}" if absence else tip).message
 

@@ -78,6 +78,9 @@ def chart(analysis: Analysis) -> Text:
         rows = [(Span(label), share(analysis.odds, scores)) for label, scores in groups]
     colours = analysis.ruleset.system.tags
     tags = [(Span(tag, colours.get(tag, "none")), chance) for tag, chance in analysis.tags.items()]
+    if analysis.opposed:
+        # Some tags are never given in a contest.
+        tags = [(label, chance) for label, chance in tags if chance]
     width = max(len(label.text) for label, _ in rows + tags)
     pieces: list[str | Text] = [f"Odds for {analysis.title}:"]
     for place, (label, chance) in enumerate(rows + tags):

@@ -20,7 +20,7 @@ from mushbridge.protocol.messages import Reply
             (" dex + brawl", "from your sheet"),
             (" {r}=Bob", "only you and Bob see it"),
             (" {n} vs Guard/{m}", "an opposed roll"),
-            (" 3d6+2", "plain dice"),
+            (" 1d20+2", "plain dice"),
         ],
         "stats": [
             (" dex + brawl - 1", "adds stats from your sheet"),

@@ -97,6 +97,10 @@ def read_edit(typed: str, key: str, value: str, definition: Definition) -> Edit 
         raise Refusal("It needs a value.")
     if len(rest) > _DEEPEST or not all(rest):
         raise Refusal(f"'{excerpt(key)}' is not a key.")
+    if place[-1] in ("ladder", "totals"):
+        # These keys are words that players see, so they keep their capitals.
+        known = {word.casefold(): word for word in getattr(definition.parameters, str(place[-1]))}
+        rest = [known.get(step, key.rpartition(".")[2].strip()) for step in rest]
     data = as_file(definition)
     for step in rest:
         place = _step(data, place, step, definition)

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from math import comb
 
-from msgspec.structs import replace
-
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Handful, Result, Scale
 from mushbridge.dice.distribution import Budget, Distribution
@@ -89,13 +87,16 @@ def _check(handful: Handful) -> None:
 def _as_total(handful: Handful) -> str:
     """How to set the dice's total against the same number. `vs` alone could reverse the test."""
     assert handful.passing
-    (relation, than), dice = handful.passing, replace(handful, passing=None, fails=None)
-    than += {"<": -1, ">": 1}.get(relation, 0)
+    relation, than = handful.passing
+    target, test = than + {"<": -1, ">": 1}.get(relation, 0), f"in place of {relation}{than}"
     if "<" in relation:
-        return f"For a total of {than} or less, change the ruleset: /roll-under {dice} vs {than}"
-    if than <= handful.sides:
+        return (
+            f"For a total of {target} or less, use a ruleset where low rolls win, such as "
+            f"/roll-under, with vs {target} {test}."
+        )
+    if target <= handful.sides:
         return "For their total, leave out the count."
-    return f"For a total of {than} or more, in a ruleset where high rolls win: {dice} vs {than}"
+    return f"For a total of {target} or more, where high rolls win, write vs {target} {test}."
 
 
 def _mean_draws(handful: Handful) -> float:

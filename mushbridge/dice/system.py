@@ -29,6 +29,8 @@ def mean_throws(first: float, later: float) -> float:
 # A custom system may give these names a meaning of its own.
 TWICE = {"adv": "advantage", "dis": "disadvantage"}
 AUTO = "auto"
+# For the odds of a contest: a rival whom every score beats, one that ties all, and one beating all.
+WEAKEST_RIVAL, EQUAL_RIVAL, STRONGEST_RIVAL = -(10**9), 10**9 - 1, 10**9
 # Names that a custom system cannot give a switch, since +roll has them or may come to.
 KEPT_SWITCHES = frozenset(
     """

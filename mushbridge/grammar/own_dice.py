@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Handful, Sum, Term, total
+from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.notation import every_handful
 from mushbridge.dice.systems.totals import RollOver
 from mushbridge.grammar.orders import Side
@@ -30,19 +31,51 @@ def with_sides(ruleset: Ruleset, text: str) -> str:
 
 def attempt_of(ruleset: Ruleset, terms: Sum) -> Attempt:
     """What a sum comes to, before its difficulty and switches."""
-    system, handfuls, added = ruleset.system, handfuls_of(terms), total(terms)
-    if system.takes_dice and system.own_sides:
-        if not handfuls:
-            return Attempt(added)
-        if all(_is_bare(dice, system.own_sides) and not dice.explode for dice in handfuls):
-            return Attempt(sum(-d.count if d.subtract else d.count for d in handfuls), plus=added)
-    elif system.takes_dice:
-        if not handfuls:
-            # A sheet may keep a d8 as 8. Whatever follows it must not make that a d7.
-            return Attempt(total(terms[:1]), plus=total(terms[1:]))
-        if handfuls == (Handful(1, sides := handfuls[0].sides),) and sides in ruleset.sizes:
-            return Attempt(sides, plus=added)
-    return Attempt(added, handfuls=handfuls)
+    system, handfuls = ruleset.system, handfuls_of(terms)
+    plain = Attempt(total(terms), handfuls=handfuls)
+    if not system.takes_dice:
+        return plain
+    # A sheet may keep 4D as 4, so there every stat is dice. Otherwise the first number is.
+    numbers = tuple(term for term in terms if term.stats and system.own_sides)
+    size = total(numbers or (() if handfuls else terms[:1]))
+    plus = total(terms) - size
+    if system.own_sides:
+        is_own = all(_is_bare(dice, system.own_sides) and not dice.explode for dice in handfuls)
+        size += sum(-dice.count if dice.subtract else dice.count for dice in handfuls)
+    elif handfuls:
+        size = handfuls[0].sides
+        is_own = handfuls == (Handful(1, size),) and size in ruleset.sizes
+    else:
+        is_own = True
+    return Attempt(size, plus=plus) if is_own else plain
+
+
+def with_trait_dice(ruleset: Ruleset, terms: Sum) -> Sum:
+    """Where a ruleset takes a die, a stat of 8 is a d8. Beside other dice it still explodes."""
+    if not ruleset.system.takes_dice or ruleset.system.own_sides:
+        return terms
+    terms = tuple(
+        replace(term, value=0, handful=Handful(1, term.value))
+        if term.stat and term.value in ruleset.sizes
+        else term
+        for term in terms
+    )
+    if not attempt_of(ruleset, terms).handfuls:
+        return terms
+    return tuple(
+        replace(term, handful=replace(term.handful, explode=True))
+        if term.stat and term.handful
+        else term
+        for term in terms
+    )
+
+
+def is_contest_of_pools(ruleset: Ruleset, terms: Sum) -> bool:
+    """Whether `7d10 vs Guard/5d10` is two pools, as it is where a pool needs no difficulty."""
+    system, handfuls = ruleset.system, handfuls_of(terms)
+    is_own = all(_is_bare(dice, system.own_sides or 0) for dice in handfuls)
+    is_only_dice = len(handfuls) == len(terms) and sum(dice.count for dice in handfuls) > 2
+    return system.needs_successes and is_own and is_only_dice
 
 
 def pooled(ruleset: Ruleset, terms: Sum, difficulty: int | None) -> Sum:
@@ -85,6 +118,7 @@ def check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bo
             "That / could divide, or give a difficulty. For a pool, write 7@4. To divide the "
             f"total, write (7d{sides}+0)/2."
         )
+    _check_own_switch(ruleset, side.attempt)
     contested = side.attempt.difficulty is not None or parsed.opponent
     if isinstance(system, RollOver) and contested and not side.terms[0].handful:
         own = f"{system.count}d{system.sides}"
@@ -98,6 +132,18 @@ def check_plain_dice(ruleset: Ruleset, side: Side, parsed: Parsed, by_switch: bo
         raise Refusal(
             f"That could be a pool or a total. For a pool, leave out the d{sides}. For a total, "
             f"leave out /{ruleset.name}."
+        )
+
+
+def _check_own_switch(ruleset: Ruleset, attempt: Attempt) -> None:
+    """Under pbta, `/adv 2d6` would be thrown twice, which is not what /adv means there."""
+    system = ruleset.system
+    own = [name for name in attempt.options if name in system.option_names()]
+    groups = system.groups if isinstance(system, Custom) else ()
+    if own and any(group.sides == attempt.handfuls[0].sides for group in groups):
+        raise Refusal(
+            f"Under {ruleset.name}, /{own[0]} has a rule of its own. For that, leave out the "
+            f"{attempt.handfuls[0]} and any target, and give only your {system.size_word}."
         )
 
 

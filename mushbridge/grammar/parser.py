@@ -179,10 +179,15 @@ class _Reader:
         return parsed
 
     def _with_difficulty(self, parsed: Parsed, is_theirs: bool) -> Parsed:
-        if not is_theirs:
-            return with_difficulty(parsed, self._difficulty())
-        theirs = with_difficulty(replace(parsed, difficulty=None), self._difficulty())
-        return replace(parsed, their_difficulty=theirs.difficulty)
+        parts = self._difficulty()
+        if not (is_theirs or (parsed.opponent and parsed.difficulty is not None)):
+            return with_difficulty(parsed, parts)
+        theirs = with_difficulty(replace(parsed, difficulty=None), parts)
+        if is_theirs:
+            return replace(parsed, their_difficulty=theirs.difficulty)
+        if theirs != parsed:
+            raise Refusal("That gives two difficulties. A challenged player gives their own.")
+        return parsed
 
     def _difficulty(self) -> list[Part]:
         if self._at.rest.startswith("+"):

@@ -15,13 +15,20 @@ from msgspec.structs import replace
 
 from mushbridge import kinds
 from mushbridge.basics.errors import Forbidden, Malformed, Refusal
-from mushbridge.basics.recorded import Audience, Sum, Term
+from mushbridge.basics.recorded import Attempt, Audience, Sum, Term
 from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
 from mushbridge.dice.system import AUTO, TWICE
 from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Side, check_matched
-from mushbridge.grammar.own_dice import attempt_of, check_plain_dice, pooled, with_sides
+from mushbridge.grammar.own_dice import (
+    attempt_of,
+    check_plain_dice,
+    is_contest_of_pools,
+    pooled,
+    with_sides,
+    with_trait_dice,
+)
 from mushbridge.grammar.parser import Parsed, Sheets, begins_with_stat, parse, parse_for
 from mushbridge.grammar.sheet import Sheet, any_roll
 from mushbridge.grammar.sheet_switches import with_sheet
@@ -43,6 +50,7 @@ from mushbridge.grammar.typed import (
 from mushbridge.rulebook.ruleset import Ruleset
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
+_AGAIN_APART = re.compile(r"(?i)\b([89]) again\b|\bagain ([89])\b")
 _LATER_LAST = re.compile(r"(?i)[-+*(/] *last\b")
 # How chat bots ask for three rolls: 3#1d20.
 _CHAT_REPEAT = re.compile(r"(?i)\d+#\d*d\d")
@@ -129,6 +137,8 @@ class OrderReader:
         switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
+        if difficulty is None and parsed.opponent and is_contest_of_pools(ruleset, parsed.terms):
+            difficulty = ruleset.definition.default_difficulty
         side = self._side(ruleset, parsed.character, parsed.terms, difficulty, switches)
         check_plain_dice(ruleset, side, parsed, by_switch=typed.ruleset is not None)
         audience = _audience(switches, parsed.names, self.audience)
@@ -190,25 +200,36 @@ class OrderReader:
         try:
             yield
         except Leftover as leftover:
-            rest, late = leftover.rest, []
-            while (found := _LATE_SWITCH.match(rest)) and is_switch_word(
-                found[1].lower(), self.rulesets
-            ):
-                late.append("=".join(filter(None, found.groups())).lower())
-                rest = rest[found.end() :]
-            if not late:
-                raise
-            roll = tidy(text).removesuffix(leftover.rest).rstrip(" ,") + rest
-            given = (typed.ruleset, *spelled_out(typed.switches), *late)
-            switches = "".join(f"/{name}" for name in given if name)
-            if re.fullmatch(r" ?(?:[@=+-].*|vs .*)?", rest):
-                reason = split_reason(typed.body, self.limits.reason)[1]
-                roll += f" # {reason}" if reason else ""
-                raise Refusal(f"A switch goes before the roll: {switches} {roll}") from None
-            raise Refusal(
+            raise self._about_switches(typed, text, leftover) from None
+
+    def _about_switches(self, typed: Typed, text: str, leftover: Leftover) -> Refusal:
+        rest, late = _AGAIN_APART.sub(r"\1\2again", leftover.rest), []
+        while (found := _LATE_SWITCH.match(rest)) and is_switch_word(
+            found[1].lower(), self.rulesets
+        ):
+            late.append("=".join(filter(None, found.groups())).lower())
+            rest = rest[found.end() :]
+        if not late:
+            return leftover
+        is_stat = not self.sheet.cut and self.sheet.exact(late[0])
+        if is_stat or not re.fullmatch(r"(?i) ?(?:[@=].*|vs .*)?", rest):
+            other = "For the stat, put + before it." if is_stat else "Put # before a reason."
+            return Refusal(
                 f"I cannot read '{excerpt(leftover.rest)}'. If /{late[0]} is meant as a switch, "
-                "put it before the roll. Put # before a reason."
-            ) from None
+                f"put it before the roll. {other}"
+            )
+        given = (typed.ruleset, *spelled_out(typed.switches), *late)
+        switches = "".join(f"/{name}" for name in given if name)
+        roll = tidy(text).removesuffix(leftover.rest).rstrip(" ,") + rest
+        reason = split_reason(typed.body, self.limits.reason)[1]
+        said = f"A switch goes before the roll: {switches} {roll}{reason and ' # '}{reason}"
+        try:
+            meant = self.typed(switches)
+            ruleset = self.ruleset(meant.ruleset)
+            ruleset.settle(Attempt(ruleset.sizes[0], None, _options(meant.switches, ruleset)[0]))
+        except Refusal as refusal:
+            return Refusal(f"{refusal} {said}")
+        return Refusal(said)
 
     def _sheet_of(self, character: str | None, terms: Sum) -> Sheet | None:
         """Whose sheet goes with these terms. An NPC who rolls plain numbers has none."""
@@ -229,6 +250,7 @@ class OrderReader:
         is_own = not switches.keys().isdisjoint({*ruleset.system.option_names(), AUTO} - {*TWICE})
         usual = ruleset.definition.default_difficulty if is_own else None
         terms = pooled(ruleset, typed, usual if difficulty is None else difficulty)
+        terms = with_trait_dice(ruleset, terms)
         if sheet := self._sheet_of(character, typed):
             is_plain_dice = bool(attempt_of(ruleset, terms).handfuls)
             if not is_plain_dice:

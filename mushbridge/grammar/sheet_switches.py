@@ -16,7 +16,7 @@ def with_sheet(typed: Switches, ruleset: Ruleset, sheet: Sheet, terms: Sum) -> S
     named, switches = set(map(key, stats_of(terms))), dict(typed)
     _check_earned(typed, sheet, named)
     for term in terms:
-        for name in term.switches:
+        for name in set(term.switches).intersection(ruleset.system.option_names()):
             switches.setdefault(name, None)
     filled = ruleset.system.sheet_switches if isinstance(ruleset.system, Custom) else {}
     for name, switch in filled.items():

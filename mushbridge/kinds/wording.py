@@ -157,7 +157,9 @@ def credit(roll: Roll) -> str:
     """What sets a roll apart from a player's own first try, as '(rolled by Wiz)'; or nothing."""
     facts = [f"rolled by {roll.by.name}"] if roll.by else []
     if roll.outcome and roll.outcome.follows:
-        facts.append(f"reroll of {roll.outcome.follows}")
+        asker = roll.outcome.asker
+        whose = "" if asker.id == roll.player.id else f"{asker.name}'s "
+        facts.append(f"{whose}reroll of {roll.outcome.follows}")
     elif roll.asked_by:
         facts.append(f"asked by {roll.asked_by.name}")
     return f"({', '.join(facts)})" if facts else ""

@@ -13,7 +13,7 @@ from mushbridge.dice.custom.bounds import switch_settings
 from mushbridge.dice.custom.formula import Values
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.distribution import ONE_QUERY, Budget
-from mushbridge.dice.system import MOST_DICE
+from mushbridge.dice.system import EQUAL_RIVAL, STRONGEST_RIVAL, WEAKEST_RIVAL
 from mushbridge.rulebook.ruleset import Ruleset
 
 _EFFORT = 60 * ONE_QUERY
@@ -102,7 +102,11 @@ class _Search:
         categories_done = self.covered and not self.unreached
         if system.at == "target" and categories_done and "target" not in system.workings.names:
             difficulties = [1]
-        rivals = (None, 0, MOST_DICE) if system.knows_contests else (None,)
+        rivals = (
+            (None, WEAKEST_RIVAL, EQUAL_RIVAL, STRONGEST_RIVAL)
+            if system.knows_contests
+            else (None,)
+        )
         for options in switch_settings(system, every=True, among=system.input_names):
             for difficulty, rival in product(difficulties, rivals):
                 yield Attempt(size, difficulty, options, rival=rival)

@@ -22,9 +22,12 @@ from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import (
     AUTO,
     DIFFICULTIES,
+    EQUAL_RIVAL,
     MOST_DICE,
+    STRONGEST_RIVAL,
     TARGET_CATEGORIES,
     TWICE,
+    WEAKEST_RIVAL,
     Category,
     Die,
     System,
@@ -39,8 +42,7 @@ _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
 _SURVEYED_CUSTOM_POOLS = 20
 _LARGER_POOLS_EFFORT = 20 * ONE_QUERY
-# No score is this far from 0.
-_BEYOND_ANY = 10**9
+_CONTESTS = {WEAKEST_RIVAL: operator.gt, EQUAL_RIVAL: operator.eq, STRONGEST_RIVAL: operator.lt}
 
 
 class Verdicts:
@@ -337,11 +339,7 @@ class Ruleset:
         rivals = theirs[1].map(lambda score: self.contest_standing(theirs[0], score) or 0)
         ways = Counter[Result]()
         # The dice are judged as a win, as a tie and as a loss. Each is then weighed by its chance.
-        for rival, went in (
-            (-_BEYOND_ANY, operator.gt),
-            (None, operator.eq),
-            (_BEYOND_ANY, operator.lt),
-        ):
+        for rival, went in _CONTESTS.items():
             odds = self.odds(structs.replace(attempt, rival=rival), budget)
             budget.spend(len(odds.by_result) * len(rivals.weights) // 4)
             for result, weight in odds.results():

@@ -48,7 +48,16 @@ def room_with(stats=SHEET, modifiers="", **settings):
         ("/fate 2 vs 3", [3, 3, 2, 2], ": 4 (Great), SUCCESS"),
         ("/savage d8+1", [8, 3, 5], "d8+1 against 4 (savage): 12, SUCCESS, 2 RAISES (8 3 wild 5,"),
         ("/savage fighting+9", [1, 1], "Fighting 1d8 + 9 = d8+9 against 4 (savage): 10, CRITICAL"),
-        ("/savage vigor-1", [2, 4], "Vigor 6 - 1 = d6-1 against 4 (savage): 3, FAILURE"),
+        ("/savage vigor-1", [2, 4], "Vigor 1d6 - 1 = d6-1 against 4 (savage): 3, FAILURE"),
+        ("/savage vigor+d4!", [6, 1, 2], "Vigor 1d6! + 1d4! (savage): 9 (6 1 2,"),
+        (
+            "/savage d12 vs Rat/d12",
+            [9, 1, 9, 1],
+            "Ann 9, SUCCESS (9 wild 1); Rat (NPC) 9, SUCCESS (",
+        ),
+        ("/d6 melee - 1D + 2", [3], "Melee 2 - 1d6 + 2 = 1D+2 (d6): 5"),
+        ("/d6 1+2", [3], "rolls 1D+2 (d6): 5"),
+        ("/v5 3d10 vs Rat/1d10", [7, 7, 7, 7], "3 dice with hunger 2 vs Rat (NPC) with 1 die"),
         ("/savage fighting! + d6!", [8, 1, 2], "Fighting 1d8! + 1d6! (savage): 11 (8 1 2,"),
         ("/savage d20", [20], "1d20 (savage): 20"),
         ("/d6 2D+2 vs 15", [3, 6, 4], "2D+2 against 15 (d6): 15, SUCCESS (3 wild 6 4,"),
@@ -155,6 +164,7 @@ def test_a_specialty_turns_its_switch_on_only_where_the_sheet_says_so():
     assert "Melee 2 (Swords) = 2 dice with a specialty at difficulty 6: 2 s" in room.say("melee/sw")
     assert room.asked[-1].arguments[:2] == ("v20 spec", "Melee|Swords")
     assert under(" /spec").reply("/spec dex").roll
+    assert under(" /spec").reply("/cofd melee/swords").roll
     room = under(" /spec only")
     for typed in ("/spec dex", "/specialty 9", "/spe/odds dex"):
         assert "needs a specialty" in room.refused(typed)
@@ -194,7 +204,7 @@ def test_edge_keeps_the_hits_and_the_glitch_and_is_used_once():
 def test_each_side_of_a_contest_may_roll_again_while_the_others_dice_stand():
     room = scene("BEFORE", ruleset="v5")
     room.force(7, 2, 8, 3, 9, 4)
-    room.say("/private 2 vs Bob")
+    room.say("/private 2@1 vs Bob@1")
     assert "A tie" in room.say("/answer 2", "Bob")
     room.asked.clear()
     again = room.reply("/reroll", "Bob")
@@ -202,6 +212,7 @@ def test_each_side_of_a_contest_may_roll_again_while_the_others_dice_stand():
         again.message.text
     )
     assert told(room, again.message) == {"Ann", "Bob"}
+    assert "Ann (Bob's reroll of 1) rolls" in plain(again.message.text)
     assert "(7 2 again 4); Bob 2 successes, SUCCESS (8 3 again 9). Bob wins" in room.say("/reroll")
     assert [call.player for call in room.asked] == [room.players[n].id for n in ("Bob", "Ann")]
     assert all("only once" in room.refused("/reroll", name) for name in ("Ann", "Bob"))
@@ -210,9 +221,7 @@ def test_each_side_of_a_contest_may_roll_again_while_the_others_dice_stand():
 @pytest.mark.parametrize(
     ("typed", "advice", "meant"),
     [
-        ("3d6 <= 12", "/roll-under 3d6 vs 12", "3d6 against 12 or less"),
-        ("2d6<8", "/roll-under 2d6 vs 7", "2d6 against 7 or less"),
-        ("3d6>12", "3d6 vs 13", "3d6 against 13:"),
+        ("/cofd 5 8 again", "/cofd/8again 5", "with 8-again"),
         ("/v5 7@3 hunger 2", "/v5/hunger=2 7@3", "7 dice with hunger 2, needing 3"),
         ("/shadowrun/staff 6 edge # a shot", "/shadowrun/staff/edge 6 # a shot", "with Edge"),
         ("/cofd 5, with rote and 9-again", "/cofd/rote/9-again 5", "with 9-again and rote"),
@@ -223,6 +232,32 @@ def test_advice_means_what_was_typed(typed, advice, meant):
     room = room_with()
     assert room.refused(typed).endswith(f": {advice}")
     assert meant in room.say(advice)
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("3d6 <= 12", "such as /roll-under, with vs 12 in place of <=12."),
+        ("2d6<8", "such as /roll-under, with vs 7 in place of <8."),
+        ("3d6>12", "write vs 13 in place of >12."),
+        ("/v20 dex willpower", "put it before the roll. For the stat, put + before it."),
+        ("/v20 6 wp+1", "If /wp is meant as a switch"),
+        ("/v20 6 edge", "The v20 ruleset has no /edge. A switch goes before"),
+        ("/pbta/adv 2d6+1", "leave out the 2d6"),
+        ("7@6 vs Bob@8", "A challenged player gives their own"),
+    ],
+)
+def test_advice_where_no_one_command_is_sure_to_be_meant(typed, advice):
+    assert advice in room_with().refused(typed)
+
+
+def test_a_tip_says_that_plain_dice_did_not_explode():
+    room = room_with(ruleset="savage")
+    assert [bool(room.reply(typed).aside) for typed in ("2d6", "2d6!", "d20")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_an_example_is_given_only_where_the_form_was_the_trouble():

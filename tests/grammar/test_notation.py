@@ -99,7 +99,7 @@ def test_a_modifier_changes_the_number_of_dice_that_stats_give():
         ("1d1r1", "again for ever"),
         *((typed, "explode for ever") for typed in ("1d6!>=1", "1d2r1!")),
         *((typed, "8d6>=5") for typed in ("6d10cs>7", "6d10 t7", "3d6f1", "1d20+5>=15", "6>4")),
-        *(("3d6+1<=10", "/roll-under 3d6+1 vs"), ("2d6>=7", "2d6 vs 7")),
+        *(("3d6+1<=10", "/roll-under 3d6+1 vs"), ("2d6>=7", "vs 7 in place of >=7")),
         ("8d6>=5!!", "write ! and not !!"),
         ("1d20/adv", "straight after the command"),
         ("/percentile 45%", "as a plain number"),

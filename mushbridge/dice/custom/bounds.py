@@ -70,6 +70,9 @@ def _check_keys_agree(system: Custom) -> None:
         "dice.reroll: this needs a pool that drops no dice.": (
             system.rerolls_some and (system.drop_lowest or system.drop_highest or not system.pool)
         ),
+        "most_rerolled: no dice have a reroll.": (
+            system.most_rerolled < MOST_DICE and not system.rerolls_some
+        ),
         "cannot_win: with this, no rule that gives a category can use won or lost.": (
             system.cannot_win and system.knows_contests and not naming.isdisjoint(CONTEST)
         ),
@@ -136,7 +139,7 @@ def switch_settings(
 def _check_numbers(system: Custom, sizes: range) -> None:
     """No score may be huge, whatever is rolled."""
     workings, switches = system.workings, system.switches
-    most = {"won": 1, "lost": 1, "floored": 1, "modifier": MOST_SKILL}
+    most = dict.fromkeys((*CONTEST, "floored"), 1) | {"modifier": MOST_SKILL}
     most |= {switch.called or name: switch.values[-1] for name, switch in switches.items()}
     size = max(abs(sizes[0]), abs(sizes[-1]), system.floor or 0)
     size += sum(abs(switch.adds) * switch.values[-1] for switch in switches.values())

@@ -30,7 +30,15 @@ from mushbridge.dice.custom.workings import (
 )
 from mushbridge.dice.custom.written import Group, Names, Rule, Switch
 from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
-from mushbridge.dice.system import MOST_DICE, MOST_SIDES, Category, DiceCount, Die, System
+from mushbridge.dice.system import (
+    EQUAL_RIVAL,
+    MOST_DICE,
+    MOST_SIDES,
+    Category,
+    DiceCount,
+    Die,
+    System,
+)
 
 # Release 2 wrote version 1, and does not know the keys that follow `rules`.
 VERSION = 2
@@ -338,9 +346,11 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
             return scores, held
         rival = attempt.rival + self.par(attempt)
         counted = formula.column(self.counting_formula, {"score": scores}, rolls)
-        contest = {"won": [n > rival for n in counted], "lost": [n < rival for n in counted]}
+        contest: dict[str, Value] = {"contest": 1}
+        if attempt.rival != EQUAL_RIVAL:
+            contest.update(won=[n > rival for n in counted], lost=[n < rival for n in counted])
         own = (*self.input_names, *workings.counters)
-        values.update((name, list(contest[name])) for name in CONTEST if name not in own)
+        values.update(each for each in contest.items() if each[0] not in own)
         return workings.judge(values, rolls, auto)
 
     def _outcomes(self, attempt: Attempt, budget: Budget) -> _Outcomes:

@@ -36,7 +36,7 @@ _OUR_NAMES = (
 
 
 # What a rule can know of a contest. A file that has its own use for one of these names keeps it.
-CONTEST = ("won", "lost")
+CONTEST = ("contest", "won", "lost")
 
 Inputs = Mapping[str, int]
 
