@@ -5,9 +5,11 @@ checked against who may see it, and only then looked into. Its number also shows
 so a result that was not public goes no further unless its own roller sends it.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import tee
 
 from mushbridge.basics.errors import Forbidden
 from mushbridge.basics.recorded import NPC_MARK, Player, Roll, Term
@@ -26,6 +28,11 @@ _SEARCHED = 100
 Who = Player | str
 
 
+def _remembered(rolls: Iterator[Roll]) -> Iterator[Roll]:
+    """Each copy of this starts from the first roll, and no roll is read twice or too soon."""
+    return tee(rolls, 1)[0]
+
+
 @dataclass
 class Earlier:
     """The earlier rolls of one request. `caller` is the object whose code made it, if one did.
@@ -42,6 +49,15 @@ class Earlier:
     is_for_later: bool = False
     hidden: dict[int, tuple[Roll, bool]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # One request can name the same roll for twenty characters, many times each.
+        records = self.records
+        self._roll = cache(lambda number: records.roll(number, SEES_ALL))
+        self._latest = cache(
+            lambda player: _remembered(records.rolled_by(player, _SEARCHED, SEES_ALL))
+        )
+        self._rules = cache(lambda digest: rules_for(digest, records.snapshots(digest)))
+
     @cached_property
     def _viewer(self) -> Viewer:
         return self.records.viewer(self.asker.id, self.is_staff)
@@ -50,7 +66,7 @@ class Earlier:
         """What a roll came to. With no `number`, it is that character's last."""
         if self.is_for_later:
             return any_roll(number)
-        roll = self._last(who) if number is None else self.records.roll(number, SEES_ALL)
+        roll = self._last(who) if number is None else self._roll(number)
         if number is None and roll and not self._may_see(roll):
             why = "was blind" if roll.audience == "blind" else "has not been shown yet"
             raise Forbidden(f"The last roll, {roll.id}, {why}, so you cannot use it.")
@@ -60,7 +76,7 @@ class Earlier:
         if self.now - roll.time > LATEST_SECONDS:
             raise Forbidden(f"Roll {roll.id} is over an hour old, so it cannot be used.")
         place = self._place(roll, who)
-        ruleset = rules_for(roll.rules, self.records.snapshots(roll.rules)) if roll.rules else None
+        ruleset = self._rules(roll.rules) if roll.rules else None
         if not (ruleset and roll.outcome and wording.is_count(ruleset, roll.throws[0].attempt)):
             raise Forbidden(f"Roll {roll.id} is not a count of successes, so it cannot be used.")
         value = kind_of(roll, ruleset).carried(place)
@@ -85,7 +101,7 @@ class Earlier:
     def _last(self, who: Who) -> Roll:
         is_own = isinstance(who, str) or who.id == self.asker.id
         index = self.asker if isinstance(who, str) else who
-        for roll in self.records.rolled_by(index.id, _SEARCHED, SEES_ALL):
+        for roll in copy(self._latest(index.id)):
             # Players know of their own rolls, even blind ones. Of the rest, they must not learn.
             is_known = self._may_see(roll) or (is_own and roll.audience != "code")
             is_meant = roll.audience != "code" or self._is_callers(roll)

@@ -47,7 +47,7 @@ class _Fight:
         ],
         "gm": [
             ("/init here, Wolf/{m}=dex", "rolls an initiative order"),
-            ("/init add Cat", "rolls her into it; /init drop Wolf takes one out"),
+            ("/init add Cat", "rolls her in; /init drop Wolf takes one out"),
         ],
     },
     example="/init me, Wolf/{m}={n}",

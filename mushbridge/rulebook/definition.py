@@ -1,7 +1,7 @@
 """What a ruleset file says. It is data: nothing in it is ever run."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -111,7 +111,7 @@ class Definition:
                 POOL_CATEGORIES if pool else TARGET_CATEGORIES
             )
         _check_botch(file.botch, parameters, categories)
-        return cls(
+        definition = cls(
             file.system,
             parameters,
             file.wins or ("low" if file.system == "roll-under" else "high"),
@@ -120,8 +120,9 @@ class Definition:
             _default_difficulty(parameters, limits),
             categories,
             file.botch,
-            None if file.team is None else convert(file.team, Team, "team"),
         )
+        team = None if file.team is None else convert(file.team, Team, "team")
+        return definition if team in (None, definition.teamwork) else replace(definition, team=team)
 
     @property
     def teamwork(self) -> Team | None:
@@ -139,9 +140,9 @@ class Definition:
     def as_data(self, in_full: bool = False) -> dict[str, Any]:
         """The same as plain data, which `read` takes back and which can be saved as TOML.
 
-        Where naming the system says all, the parameters are left out unless wanted `in_full`.
+        Where naming the system says all, its parameters and team are left out unless wanted `in_full`.
         """
-        parameters = plain_data(self.parameters)
+        parameters, team = plain_data(self.parameters), self.teamwork if in_full else self.team
         for key in self.parameters.unused_keys() if isinstance(self.parameters, Custom) else ():
             del parameters[key]
         is_named = self.system in SHIPPED_AS_DATA and not in_full
@@ -157,7 +158,7 @@ class Definition:
             "limits": plain_data(
                 _LimitsSection(self.sizes[0], self.sizes[-1], self.default_difficulty)
             ),
-            **({"team": plain_data(self.team)} if self.team else {}),
+            **({"team": plain_data(team)} if team else {}),
             "categories": plain_data(list(self.categories)),
         }
 

@@ -7,10 +7,12 @@ import pytest
 
 from mushbridge.basics.recorded import Attempt, plain
 from mushbridge.commands import invitations
+from mushbridge.design.keys import edited, read_edit
 from mushbridge.dice.distribution import Budget
 from mushbridge.kinds import team
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
+from mushbridge.rulebook.definition import Definition, Team
 from tests.commands.scene import rows, scene, told
 from tests.dice import oracles
 from tests.support import ruleset
@@ -63,6 +65,13 @@ def test_the_ruleset_says_what_help_adds_and_what_a_botch_does(name, faces, firs
     shown = rows(helped(room, "/team Bob=2", "/answer 1").message)
     assert first in shown[0]
     assert leader in shown[1]
+
+
+def test_a_file_that_only_names_its_system_has_its_teams_and_a_key_changes_only_itself():
+    old = Definition.read({"system": "cofd"})
+    assert "team" not in old.as_data()
+    changed = edited(old, [read_edit("", "team.botch", "0", old)])
+    assert (old.teamwork, changed.teamwork) == (Team("dice", -4), Team("dice", 0))
 
 
 def test_a_dramatic_failure_costs_the_leader_four_dice():
