@@ -8,7 +8,7 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
-from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
 from mushbridge.dice.system import Category
 from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.reader import OrderReader, check_length
@@ -48,7 +48,10 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         raise Refusal("For opposed odds, give the other side's pool, as in 6 vs Guard/4.")
     if order.kind not in (kinds.SINGLE, kinds.OPPOSED):
         raise Refusal("Odds are for one roll, so leave out /repeat and /extended.")
-    ruleset, attempt, budget = order.ruleset, order.side.attempt, budget or Budget()
+    ruleset, attempt = order.ruleset, order.side.attempt
+    # Such a contest is judged three more times.
+    is_faced = isinstance(order, Opposed) and ruleset.system_for(attempt).knows_contests
+    budget = budget or Budget(ONE_QUERY * (3 if is_faced else 1))
     odds = ruleset.odds(attempt, budget)
     rolled = wording.working(ruleset, attempt, order.side.terms)
     conditions = wording.conditions(ruleset, attempt, named=not attempt.handfuls)
@@ -62,7 +65,7 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         sides = {f"You: {title}": odds, f"{order.opponent}: {their_dice}{their_terms}": their_odds}
         both = rolled, f"{order.opponent} with {their_dice}"
         title = wording.contest(ruleset, both, (attempt, theirs), conditions)
-        if ruleset.system_for(attempt).knows_contests:
+        if is_faced:
             odds = ruleset.odds_facing(attempt, (theirs, their_odds), budget)
     verdicts = ruleset.verdicts(attempt)
     categories, tags = verdicts.category_chances(odds), verdicts.tags_and_totals(odds)

@@ -140,7 +140,7 @@ class Definition:
     def as_data(self, in_full: bool = False) -> dict[str, Any]:
         """The same as plain data, which `read` takes back and which can be saved as TOML.
 
-        Where naming the system says all, its parameters and team are left out unless wanted `in_full`.
+        What naming the system already says is left out, unless it is wanted `in_full`.
         """
         parameters, team = plain_data(self.parameters), self.teamwork if in_full else self.team
         for key in self.parameters.unused_keys() if isinstance(self.parameters, Custom) else ():
