@@ -129,7 +129,11 @@ def join_in(context: Context, invitation: Invitation, typed: Typed) -> Reply:
     order = _helpers_order(context, invitation, typed)
     sent = kept.sent_with(invitation)
     members = [invitation.asker, *(each.invited for each in sent)]
-    check_earlier(context, _circumstances(context, invitation), members)
+    circumstances = _circumstances(context, invitation)
+    if not _is_own_pool(typed.body):
+        # The leader chose the terms, so the helper has not chosen to pass on a private result.
+        circumstances = replace(circumstances, asked_by=invitation.asker)
+    check_earlier(context, circumstances, members)
     others = [_side(each.helping) for each in sent if each.helping]
     check_size(order.ruleset, [_side(leading), order.side, *others], asked.most)
     side = order.side
@@ -156,7 +160,7 @@ def _helpers_order(context: Context, invitation: Invitation, typed: Typed) -> Or
         raise Refusal(f"The roll is under {invitation.ruleset}, for the whole team.")
     typed = replace(typed, ruleset=None)
     try:
-        if text.strip() and not SIGN.match(text.strip()):
+        if _is_own_pool(text):
             order = reader.read(replace(typed, ruleset=invitation.ruleset), difficulty)
             is_plain = order.kind == kinds.SINGLE and order.audience == "room"
             if not is_plain or order.side.attempt.difficulty != difficulty:
@@ -173,6 +177,11 @@ def _helpers_order(context: Context, invitation: Invitation, typed: Typed) -> Or
             f"{refusal} Help with {command}/answer POOL, or pass: {command}/decline"
         ) from None
     return order
+
+
+def _is_own_pool(answer: str) -> bool:
+    pool = answer.partition("#")[0].strip()
+    return bool(pool) and not SIGN.match(pool)
 
 
 def go_if_ready(context: Context, invitation: Invitation) -> Reply | None:

@@ -127,6 +127,15 @@ def test_an_ask_uses_each_players_own_last_but_cannot_draw_out_a_private_one():
     assert "would show its result" in room.refused("/answer", "Bob")
 
 
+def test_a_leader_cannot_draw_out_a_helpers_private_result():
+    room = v20()
+    room.say("2")
+    room.say("/private 3", "Bob")
+    room.say("/team Bob=last")
+    assert "would show its result" in room.refused("/answer", "Bob")
+    assert "Bob: 3 successes, SUCCESS (3 from roll 2" in room.say("/answer last", "Bob")
+
+
 def test_it_works_in_saved_rolls_odds_costs_and_calls():
     room = v20("BEFORE")
     room.say("/save/damage hurt=str+last-1")
