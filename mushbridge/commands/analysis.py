@@ -14,6 +14,7 @@ from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.kinds import wording
+from mushbridge.rulebook import contests
 from mushbridge.rulebook.ruleset import Ruleset
 
 OPPOSED = ("Win", "Tie", "Loss")
@@ -60,13 +61,13 @@ def analyse(order: Order, budget: Budget | None = None) -> Analysis:
         theirs = order.opposing.attempt
         their_odds = ruleset.odds(theirs, budget)
         their_dice = wording.working(ruleset, theirs, order.opposing.terms)
-        opposed = ruleset.opposed((attempt, odds), (theirs, their_odds), budget)
+        opposed = contests.chances(ruleset, (attempt, odds), (theirs, their_odds), budget)
         their_terms = wording.conditions(ruleset, theirs, named=not attempt.handfuls)
         sides = {f"You: {title}": odds, f"{order.opponent}: {their_dice}{their_terms}": their_odds}
         both = rolled, f"{order.opponent} with {their_dice}"
         title = wording.contest(ruleset, both, (attempt, theirs), conditions)
         if is_faced:
-            odds = ruleset.odds_facing(attempt, (theirs, their_odds), budget)
+            odds = contests.odds_facing(ruleset, attempt, (theirs, their_odds), budget)
     verdicts = ruleset.verdicts(attempt)
     categories, tags = verdicts.category_chances(odds), verdicts.tags_and_totals(odds)
     return Analysis(ruleset, attempt, title, odds, categories, opposed, tags, sides)

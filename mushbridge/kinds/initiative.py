@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from mushbridge.basics.recorded import Outcome, Text, Throw, join
 from mushbridge.dice.system import Die
 from mushbridge.kinds.group import GroupRoll
+from mushbridge.rulebook import contests
 from mushbridge.rulebook.ruleset import Ruleset
 
 TIE_BROKEN = "tie broken"
@@ -14,7 +15,7 @@ TIE_BROKEN = "tie broken"
 
 def rank(ruleset: Ruleset, throw: Throw) -> tuple[int, ...]:
     """The lowest acts first: whoever would win a contest, and then the larger pool."""
-    standing = ruleset.contest_standing(throw.attempt, throw.result.score)
+    standing = contests.standing(ruleset, throw.attempt, throw.result.score)
     return int(standing is None), -(standing or 0), -throw.attempt.size
 
 
@@ -28,7 +29,7 @@ class InitiativeRoll(GroupRoll):
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
         """Of two with the same rank, the lower lot goes first."""
-        standings = [self.ruleset.contest_standing(t.attempt, t.result.score) for t in throws]
+        standings = [contests.standing(self.ruleset, t.attempt, t.result.score) for t in throws]
         ranks = [(*rank(self.ruleset, t), lot) for t, lot in zip(throws, asked.lots, strict=True)]
         order = tuple(sorted(range(len(throws)), key=ranks.__getitem__))
         tags = (TIE_BROKEN,) if len(set(standings)) < len(standings) else ()

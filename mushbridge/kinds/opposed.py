@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from mushbridge.basics.recorded import Outcome, Text, Throw, join
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
+from mushbridge.rulebook import contests
 
 NATURAL_ONE, FAILURE = "natural 1", "failure"
 # How it went for the first side, by the winner's place.
@@ -16,7 +17,10 @@ _WENT = {0: "won", 1: "beaten", None: "tied"}
 class OpposedRoll(Kind):
     def draw(self, throw: Thrower) -> list[Throw]:
         ours, theirs = throw(0), throw(1)
-        return [self.ruleset.facing(ours, theirs), self.ruleset.facing(theirs, ours)]
+        return [
+            contests.facing(self.ruleset, ours, theirs),
+            contests.facing(self.ruleset, theirs, ours),
+        ]
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
         """The higher standing wins. A natural 1 has no standing, and loses by no margin.
@@ -24,7 +28,7 @@ class OpposedRoll(Kind):
         Some rulesets let no failure win. It then loses by no margin, unless it is also the lower.
         """
         outcome = replace(asked, counted=self.counted(throws))
-        ours, theirs = (self.ruleset.contest_standing(t.attempt, t.result.score) for t in throws)
+        ours, theirs = (contests.standing(self.ruleset, t.attempt, t.result.score) for t in throws)
         if ours is None and theirs is None:
             return replace(outcome, tags=(NATURAL_ONE,))
         if ours is None or theirs is None:

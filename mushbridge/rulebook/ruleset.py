@@ -1,12 +1,9 @@
 """A ruleset ready to roll: which attempts it allows, their rolls and odds, and its verdicts."""
 
 import json
-import operator
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
@@ -16,111 +13,27 @@ from msgspec import structs
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result, Throw
 from mushbridge.dice.custom.system import Custom
-from mushbridge.dice.custom.throwing import no_die
 from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
 from mushbridge.dice.notation import Notation
 from mushbridge.dice.system import (
     AUTO,
     DIFFICULTIES,
-    EQUAL_RIVAL,
     MOST_DICE,
-    STRONGEST_RIVAL,
     TARGET_CATEGORIES,
     TWICE,
-    WEAKEST_RIVAL,
-    Category,
     Die,
     System,
-    categorise,
 )
 from mushbridge.dice.systems.newdice import Newdice, TableDice, make_row
 from mushbridge.rulebook import tablefile
 from mushbridge.rulebook.definition import Definition, Team
 from mushbridge.rulebook.table import Rows, Table
+from mushbridge.rulebook.verdicts import Verdicts
 
 _NOTATION = Notation()
 _SURVEYED_SKILLS = range(21)
 _SURVEYED_CUSTOM_POOLS = 20
 _LARGER_POOLS_EFFORT = 20 * ONE_QUERY
-_CONTESTS = {WEAKEST_RIVAL: operator.gt, EQUAL_RIVAL: operator.eq, STRONGEST_RIVAL: operator.lt}
-
-
-class Verdicts:
-    """What a ruleset makes of one attempt's results: their categories, tags and botches.
-
-    `categories` are those that the attempt can fall in, best first: none without a target.
-
-    `better` is 1 where high scores win and -1 where low ones do. `botch` is a category's or a tag's
-    word.
-    """
-
-    def __init__(
-        self,
-        system: System,
-        attempt: Attempt,
-        categories: tuple[Category, ...],
-        better: int,
-        botch: str | None,
-    ) -> None:
-        self._system, self._attempt, self._better, self._botch = system, attempt, better, botch
-        self._target = system.target(attempt)
-        self.categories = () if self._target is None else categories
-        self._by_score = system.by_score(self.categories)
-
-    def category(self, result: Result) -> Category | None:
-        if self._target is None:
-            return None
-        if result.category:
-            return next((c for c in self.categories if c.word == result.category), None)
-        if self._system.fumbled(self._attempt, result.score):
-            return self.categories[-1]
-        return categorise(self._by_score, self._better * (result.score - self._target))
-
-    def is_botch(self, result: Result) -> bool:
-        category = self.category(result)
-        return self._botch in result.tags or (category is not None and category.word == self._botch)
-
-    def cannot_win(self, result: Result) -> bool:
-        category = self.category(result) if self._system.losing_words else None
-        return category is not None and category.word in self._system.losing_words
-
-    def preference(self, result: Result) -> tuple[int, ...]:
-        """Which throw /adv keeps: a better category, then a better score, then no botch."""
-        category, sign = self.category(result), 1 if "adv" in self._attempt.options else -1
-        # A contest may change the category afterwards, and must not change which is kept.
-        is_ranked = category and not self._system.knows_contests
-        place = self.categories.index(category) if is_ranked else len(self.categories)
-        return -sign * place, sign * self._better * result.score, -sign * self.is_botch(result)
-
-    def category_chances(self, odds: Distribution) -> dict[Category, Fraction]:
-        ways, total = dict.fromkeys(self.categories, 0), odds.total
-        for result, weight in odds.results():
-            if category := self.category(result):
-                ways[category] += weight
-        return {category: Fraction(weight, total) for category, weight in ways.items()}
-
-    def tag_chances(self, odds: Distribution) -> dict[str, Fraction]:
-        ways = dict.fromkeys(self._system.tags, 0)
-        for result, weight in odds.by_result:
-            for tag in result.tags:
-                ways[tag] += weight
-        return {tag: Fraction(weight, odds.total) for tag, weight in ways.items()}
-
-    def tags_and_totals(self, odds: Distribution) -> dict[str, Fraction]:
-        """The chance of each tag, and then of any of those that the ruleset gives a total for."""
-        chances = self.tag_chances(odds)
-        for word, tags in self._system.tag_totals.items():
-            ways = (n for result, n in odds.by_result if any(tag in tags for tag in result.tags))
-            chances[word] = Fraction(sum(ways), odds.total)
-        return chances
-
-    def chances_by_word(self, odds: Distribution) -> dict[str, Fraction]:
-        """The chance of each category, and then of each tag and total."""
-        categories = {c.word: chance for c, chance in self.category_chances(odds).items()}
-        return categories | self.tags_and_totals(odds)
-
-    def botch_chance(self, odds: Distribution) -> Fraction:
-        return Fraction(sum(n for result, n in odds.results() if self.is_botch(result)), odds.total)
 
 
 @dataclass(frozen=True)
@@ -206,9 +119,10 @@ class Ruleset:
         first = system.roll(attempt, die)
         if not system.is_twice(attempt):
             return first
-        return self._better_of(attempt, first, system.roll(attempt, die))
+        return self.better_of(attempt, first, system.roll(attempt, die))
 
-    def _better_of(self, attempt: Attempt, first: Result, second: Result) -> Result:
+    def better_of(self, attempt: Attempt, first: Result, second: Result) -> Result:
+        """The throw that /adv or /dis keeps, with the other beside it."""
         preference = self.verdicts(attempt).preference
         if preference(second) > preference(first):
             return structs.replace(second, other=first, second=True)
@@ -218,21 +132,6 @@ class Ruleset:
         """Someone's result, with the category that it is given."""
         category = self.verdicts(attempt).category(result)
         return Throw(player, name, attempt, result, category.word if category else None)
-
-    def facing(self, throw: Throw, rival: Throw) -> Throw:
-        """One side of a contest, judged again if the rules ask how the contest went."""
-        system = self.system_for(throw.attempt)
-        if not system.knows_contests:
-            return throw
-        to_beat = self.contest_standing(rival.attempt, rival.result.score)
-        attempt, kept = structs.replace(throw.attempt, rival=to_beat), throw.result
-        in_turn = [kept.other, kept] if kept.second else [kept, kept.other]
-        first, *second = (
-            system.roll(structs.replace(attempt, earlier=result.faces), no_die)
-            for result in filter(None, in_turn)
-        )
-        result = self._better_of(attempt, first, *second) if second else first
-        return self.throw(throw.player, throw.name, attempt, result)
 
     def replay(self, attempt: Attempt, result: Result) -> Result | None:
         """What another roll's dice come to here. None if this ruleset would not roll just those."""
@@ -303,49 +202,6 @@ class Ruleset:
 
     def counted(self, attempt: Attempt, score: int) -> int:
         return self.system_for(attempt).counted(score)
-
-    def contest_standing(self, attempt: Attempt, score: int) -> int | None:
-        """A score as it stands in an opposed roll, where the higher wins. None loses to any."""
-        if self.system_for(attempt).fumbled(attempt, score):
-            return None
-        return self.standing(attempt, self.counted(attempt, score))
-
-    def opposed(
-        self,
-        ours: tuple[Attempt, Distribution],
-        theirs: tuple[Attempt, Distribution],
-        budget: Budget,
-    ) -> tuple[Fraction, Fraction, Fraction]:
-        """The chances of a win, a tie and a loss."""
-        every = (self.contest_standing(a, s) for a, odds in (ours, theirs) for s, _ in odds.items())
-        below_all = min((each for each in every if each is not None), default=0) - 1
-
-        def standings(attempt: Attempt, odds: Distribution) -> Distribution:
-            ways, verdicts = Counter[int](), self.verdicts(attempt)
-            for result, weight in odds.results():
-                standing = self.contest_standing(attempt, result.score)
-                is_last = standing is None or verdicts.cannot_win(result)
-                ways[below_all if is_last else standing or 0] += weight
-            return Distribution.of(ways)
-
-        we, they = standings(*ours), standings(*theirs)
-        budget.spend(2 * len(we.weights), we.total.bit_length(), they.total.bit_length())
-        return we.against(they)
-
-    def odds_facing(
-        self, attempt: Attempt, theirs: tuple[Attempt, Distribution], budget: Budget
-    ) -> Distribution:
-        """The odds of one side of a contest, for rules that ask how the contest went."""
-        rivals = theirs[1].map(lambda score: self.contest_standing(theirs[0], score) or 0)
-        ways = Counter[Result]()
-        # The dice are judged as a win, as a tie and as a loss. Each is then weighed by its chance.
-        for rival, went in _CONTESTS.items():
-            odds = self.odds(structs.replace(attempt, rival=rival), budget)
-            budget.spend(len(odds.by_result) * len(rivals.weights) // 4)
-            for result, weight in odds.results():
-                ours = self.contest_standing(attempt, result.score) or 0
-                ways[result] += weight * sum(n for s, n in rivals.items() if went(ours, s))
-        return Distribution.of_results(+ways)
 
     def survey(self) -> list[Attempt]:
         """The plain rolls that stand for the whole ruleset in checks, comparisons and charts."""

@@ -1,35 +1,34 @@
 """The `custom` system, whose dice and rules a ruleset file gives. docs/reference.md has its keys.
 
 `written.py` has the parts of the file, and `workings.py` the same with their formulas read. A roll
-is thrown by `throwing.py`, and every possible roll by `counting.py`. Both end in the counters, from
+is thrown by `throwing.py`, and every possible roll by `outcomes.py`. Both end in the counters, from
 which the same rules give a result.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import listed
-from mushbridge.dice.custom import counting, formula
+from mushbridge.dice.custom import formula
 from mushbridge.dice.custom.formula import Formula, Value
+from mushbridge.dice.custom.outcomes import Outcomes, outcomes_of
 from mushbridge.dice.custom.throwing import Hand
 from mushbridge.dice.custom.workings import (
     CONTEST,
-    Inputs,
     Workings,
-    only,
     read_formula,
     read_workings,
 )
 from mushbridge.dice.custom.written import Group, Names, Rule, Switch
-from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
+from mushbridge.dice.distribution import Budget, Distribution
 from mushbridge.dice.system import (
     EQUAL_RIVAL,
     MOST_DICE,
@@ -52,14 +51,6 @@ _TAKES = {
     "die": ("die", "die size"),
     "dice": ("pool", "pool"),
 }
-
-
-class _Outcomes(NamedTuple):
-    """How many dice there are, and what `counting.outcomes` gives for them."""
-
-    dice: int
-    columns: list[list[int]]
-    weights: list[int]
 
 
 class Custom(System, frozen=True, dict=True, kw_only=True):
@@ -314,7 +305,7 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         hand = Hand(self.workings, self.inputs(attempt), attempt.earlier, die)
         more = hand.reroll(attempt.again)
         columns = [[total] for total in hand.totals(more)]
-        (score,), held = self._judge(attempt, _Outcomes(len(hand.dice), columns, [1]))
+        (score,), held = self._judge(attempt, Outcomes(len(hand.dice), columns, [1]))
         category, tags = self.workings.verdict([holds for (holds,) in held])
         faces, groups = list[int](), []
         for place, dice in groupby(hand.dice, key=attrgetter("group")):
@@ -335,7 +326,7 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         hand = Hand(self.workings, self.inputs(attempt), attempt.earlier)
         return min(len(hand.may_reroll()), self.most_rerolled)
 
-    def _judge(self, attempt: Attempt, outcomes: _Outcomes) -> tuple[list[int], list[list[int]]]:
+    def _judge(self, attempt: Attempt, outcomes: Outcomes) -> tuple[list[int], list[list[int]]]:
         workings, rolls = self.workings, len(outcomes.weights)
         values: dict[str, Value] = dict.fromkeys(CONTEST, 0)
         values.update(self.inputs(attempt), dice=outcomes.dice)
@@ -353,19 +344,10 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         values.update(each for each in contest.items() if each[0] not in own)
         return workings.judge(values, rolls, auto)
 
-    def _outcomes(self, attempt: Attempt, budget: Budget) -> _Outcomes:
-        workings, inputs = self.workings, self.inputs(attempt)
-        budget.spend(workings.faces_effort + workings.throw_effort)
-        if attempt.earlier:
-            return _after(Hand(workings, inputs, attempt.earlier), attempt.again, inputs, budget)
-        if cheap := _cheap_outcomes(workings, only(workings.names_in_dice, inputs)):
-            budget.pay(cheap[1])
-            return cheap[0]
-        return _every_outcome(workings, inputs, budget)
-
     def rulings(self, attempt: Attempt, budget: Budget) -> Mapping[tuple[int, ...], int]:
         """The ways to each final score, followed by whether each rule held."""
-        outcomes, passes = self._outcomes(attempt, budget), 1 if attempt.rival is None else 2
+        outcomes = outcomes_of(self.workings, self.inputs(attempt), attempt, budget)
+        passes = 1 if attempt.rival is None else 2
         budget.spend(passes * len(outcomes.weights) * (self.workings.steps + 6) // 3)
         scores, held = self._judge(attempt, outcomes)
         ways: dict[tuple[int, ...], int] = defaultdict(int)
@@ -411,36 +393,3 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
 def _given(attempt: Attempt) -> dict[str, int]:
     """Each switch of the attempt, with its number or else 1."""
     return {name: int(n or 1) for name, _, n in (o.partition("=") for o in attempt.options)}
-
-
-def _every_outcome(workings: Workings, inputs: Inputs, budget: Budget) -> _Outcomes:
-    picked = workings.picked_up(inputs, budget)
-    ways = counting.outcomes(picked, budget, workings.tested, workings.dropped(inputs))
-    return _Outcomes(sum(dice.number for dice in picked), *ways)
-
-
-@lru_cache(maxsize=16)
-def _cheap_outcomes(
-    workings: Workings, inputs: tuple[tuple[str, int], ...]
-) -> tuple[_Outcomes, int] | None:
-    """The same dice are often judged against many skills or targets, so they are remembered.
-
-    Their cost comes too, to be charged each time: a query must not pass because of an earlier one.
-    """
-    budget = Budget(ONE_QUERY / 20)
-    try:
-        return _every_outcome(workings, dict(inputs), budget), budget.spent
-    except Refusal:
-        return None
-
-
-def _after(hand: Hand, again: int, inputs: Inputs, budget: Budget) -> _Outcomes:
-    """What can follow from the dice in this hand, when some are rolled again."""
-    # The other side of a contest may have rolled its dice again already.
-    more = hand.reroll(again) if hand.unused else []
-    dice = [counting.Dice(1, {hand.totals(more): 1})]
-    chosen = [] if more else [each.group for each in hand.may_reroll()[:again]]
-    for place in set(chosen):
-        _, later = hand.workings.groups[place].first_and_later(inputs)
-        dice.append(counting.Dice(chosen.count(place), counting.one_die(later, later, budget)))
-    return _Outcomes(len(hand.dice), *counting.outcomes(dice, budget))

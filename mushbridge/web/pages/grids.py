@@ -6,6 +6,7 @@ from fractions import Fraction
 from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.system import DIFFICULTIES
+from mushbridge.rulebook import contests
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, sizes
 from mushbridge.web.charts import HeatMap
@@ -137,7 +138,7 @@ def _opposed(query: Query) -> Report:
         size: (sizes.attempt(query, ruleset, size, difficulty), each) for size, each in odds.items()
     }
     outcomes = {
-        (ours, theirs): ruleset.opposed(sides[ours], sides[theirs], query.budget)
+        (ours, theirs): contests.chances(ruleset, sides[ours], sides[theirs], query.budget)
         for ours in sides
         for theirs in sides
     }
