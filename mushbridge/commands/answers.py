@@ -120,7 +120,7 @@ def decline(context: Context, typed: Typed) -> Reply:
     waited_on = (each.invited.id for each in meant if invitations.is_live(context, each))
     told = (meant[0].asker.id, *waited_on)[: cast.MOST_CHARACTERS + 1]
     message = Message((Span(said),), told)
-    if declining and meant[0].is_for_team and (rolled := team.go_if_ready(context, meant[0])):
+    if meant[0].is_for_team and (rolled := team.go_if_ready(context, meant[0])):
         return structs.replace(rolled, closing=message)
     return Reply(message, closing=ended)
 

@@ -9,15 +9,22 @@ from mushbridge.basics.recorded import Player, Roll, Span, join, plain
 from mushbridge.basics.words import listed
 from mushbridge.commands import cast, gm, hooks, invitations, speech
 from mushbridge.commands.context import Context, command
-from mushbridge.commands.drawing import Circumstances, as_spoken, check_reason, circumstances_of
+from mushbridge.commands.drawing import (
+    Circumstances,
+    Roller,
+    as_spoken,
+    check_reason,
+    circumstances_of,
+    make_roll,
+)
 from mushbridge.commands.roll import carry_out, own
 from mushbridge.grammar import names
-from mushbridge.grammar.orders import Challenge, Order
+from mushbridge.grammar.orders import Challenge, Opposed, Order, Side
 from mushbridge.grammar.typed import AUDIENCES, Typed, spelled_out, split_reason, tidy
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL
-from mushbridge.ledger.invitations import AskedRoll, Invitation
+from mushbridge.ledger.invitations import AskedRoll, ChallengerSide, Invitation
 from mushbridge.protocol.messages import Message, Reply
 
 # How many asks a bare /ask reports on.
@@ -45,7 +52,7 @@ def ask(context: Context, typed: Typed) -> Reply:
     who, roll = cast.split(typed.body)
     if not who or not roll:
         raise Malformed("Name the players, or write here; then = and the roll.")
-    order = gm.reader(replace(context, keeper=context.player)).outline(replace(typed, body=roll))
+    order = gm.reader(context).outline(replace(typed, body=roll))
     if order.character or gm.kept_npc(context, roll.partition("/")[0]):
         raise Refusal("Each player makes their own roll. An NPC's needs no /ask.")
     if isinstance(order, Challenge):
@@ -53,8 +60,23 @@ def ask(context: Context, typed: Typed) -> Reply:
     players, left_out = invitees(context, who, blind=order.audience == "blind")
     switches = {name: value for name, value in typed.switches.items() if name not in AUDIENCES}
     text = tidy(split_reason(roll, context.game.limits.reason)[0])
-    asked, notes = AskedRoll(spelled_out(switches), text), left_out + _likely_slips(context, order)
-    return invite(context, players, circumstances_of(context, order), asked, notes)
+    circumstances = circumstances_of(context, order)
+    asked = AskedRoll(spelled_out(switches), text, opposing=_npc(context, order, circumstances))
+    return invite(context, players, circumstances, asked, left_out + _likely_slips(context, order))
+
+
+def _npc(context: Context, order: Order, circumstances: Circumstances) -> ChallengerSide | None:
+    """The side that opposes the roll, if any. Its sheet and words are the asker's, as of now."""
+    if not isinstance(order, Opposed):
+        return None
+    if order.opposing.stats and not gm.kept_npc(context, order.opponent):
+        raise Refusal(
+            "An asked roll can be against only the sheets of NPCs that you keep with /npc. For any "
+            "other, give a number, as in Guard/4."
+        )
+    npc = gm.roller(context, order.opponent, order.opposing)
+    _, (npc,) = as_spoken(context, replace(circumstances, reason=""), [npc], told=[])
+    return structs.replace(npc.side.kept(), npc=npc.name)
 
 
 def invite(
@@ -147,11 +169,10 @@ def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Rep
     """`typed` is what the player adds to the roll, which may be nothing."""
     asker = invitation.asker
     check_unchanged(context, invitation)
-    context = replace(context, keeper=asker)
-    reader = gm.reader(context)
+    reader, npc = context.reader(), invitation.asked and invitation.asked.opposing
     try:
         asked = reader.typed(invitations.what_was_asked(invitation, context.game))
-        order = reader.read_adding(asked, typed)
+        order = reader.read_adding(asked, typed, opposing=Side.of(npc) if npc else None)
     except Forbidden:
         raise
     except Refusal as refusal:
@@ -160,7 +181,12 @@ def roll_as_asked(context: Context, invitation: Invitation, typed: Typed) -> Rep
     side = structs.replace(order.side, switches=(*order.side.switches, *_how(invitation)))
     circumstances = invitations.circumstances_of(context, invitation, order.ruleset, order.reason)
     circumstances = replace(circumstances, asked_by=asker, gm=asker)
-    reply = carry_out(context, order, replace(own(context, order), side=side), circumstances)
+    roller = replace(own(context, order), side=side)
+    if npc and isinstance(order, Opposed):
+        rollers = [roller, Roller(npc.npc, None, order.opposing, npc=True)]
+        reply = make_roll(context, circumstances, order.kind, rollers)
+    else:
+        reply = carry_out(context, order, roller, circumstances)
     rolled = _with_result(context, invitation, reply.roll)
     return structs.replace(reply, closing=invitations.close(context, [rolled], "rolled"))
 

@@ -21,7 +21,7 @@ from mushbridge.grammar.orders import Challenge, Order, Side, check_matched
 from mushbridge.grammar.size import check_size
 from mushbridge.grammar.typed import Typed
 from mushbridge.kinds import wording
-from mushbridge.ledger.invitations import ChallengerSide, Invitation
+from mushbridge.ledger.invitations import Invitation
 from mushbridge.protocol.messages import Message, Reply
 
 
@@ -37,8 +37,7 @@ def send(context: Context, order: Challenge, roller: Roller, circumstances: Circ
         gm.check_near(context, opponent)
     hooks.check_destination(context, circumstances.destination, context.player)
     circumstances, (roller,) = as_spoken(context, circumstances, [roller], [opponent])
-    ruleset, side, attempt = order.ruleset, order.side, order.side.attempt
-    kept = ChallengerSide(attempt, side.terms, switches=side.switches, stats=side.stats)
+    ruleset, attempt, kept = order.ruleset, order.side.attempt, roller.side.kept()
     name, command = roller.name, context.game.command
     if roller.npc:
         kept = structs.replace(kept, npc=name, thing=roller.player, sees=bool(circumstances.gm))
@@ -63,9 +62,7 @@ def send(context: Context, order: Challenge, roller: Roller, circumstances: Circ
 def accept(context: Context, challenge: Invitation, typed: Typed) -> Reply:
     kept, asker = challenge.side, challenge.asker
     assert kept
-    # A stored challenge may lack `switches`. Its options are those that change the dice.
-    switches = kept.switches or kept.attempt.options
-    theirs = Side(kept.attempt, kept.added_up(), switches, kept.stats)
+    theirs = Side.of(kept)
     order = _own_side(context, challenge, theirs, typed)
     circumstances = invitations.circumstances_of(context, challenge, order.ruleset, order.reason)
     challenger = Roller(asker.name, asker, theirs)

@@ -99,10 +99,7 @@ def together(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 @dataclass(frozen=True)
 class Context:
-    """`live` is the rules that this request runs under, and `rules` is what changes them.
-
-    A roll that someone else asked for has their NPCs in it, so they are then its `keeper`.
-    """
+    """`live` is the rules that this request runs under, and `rules` is what changes them."""
 
     request: CommandRequest
     game: Game
@@ -111,7 +108,6 @@ class Context:
     records: Records
     now: int
     status: tuple[str, ...] = ()
-    keeper: Player | None = None
     # What `speech` has left out of the asker's words, for them to be told.
     left_out: list[str] = field(default_factory=list)
 

@@ -65,7 +65,7 @@ def is_self(context: Context, name: str) -> bool:
 def kept_npc(context: Context, name: str) -> Character | None:
     """The NPC of this name that the asker keeps with /npc."""
     wanted = unquoted(name).casefold()
-    for called, stats in context.records.npcs((context.keeper or context.player).id).items():
+    for called, stats in context.records.npcs(context.player.id).items():
         if called.casefold() == wanted:
             return Character(called, None, SheetText(stats), is_npc=True)
     return None
@@ -75,11 +75,6 @@ def character(context: Context, name: str) -> Character | None:
     """Whoever has this name, or None if nobody has."""
     if kept := kept_npc(context, name):
         return kept
-    if context.keeper:
-        raise Refusal(
-            f"A roll that is asked for can read only the sheets of NPCs that {context.keeper.name} "
-            f"keeps with /npc, and there is no {excerpt(name)}. Give a number, as in Guard/4."
-        )
     if is_self(context, name):
         return Character(context.player.name, context.player, context.request.sheet)
     if not is_gm(context):
@@ -109,7 +104,7 @@ def required(context: Context, name: str) -> Character:
 def sheet_of(context: Context, name: str) -> Sheet:
     def who() -> Who:
         """An NPC with no sheet has had rolls all the same."""
-        may_look = not context.keeper and (is_self(context, name) or is_gm(context))
+        may_look = is_self(context, name) or is_gm(context)
         found = character(context, name) if may_look and not kept_npc(context, name) else None
         return (found and found.player) or unquoted(name)
 

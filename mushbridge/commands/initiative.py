@@ -7,14 +7,15 @@ GM's. The roll itself never changes. Who is in the fight now, and whose turn it 
 import re
 import textwrap
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from msgspec import structs
 
 from mushbridge import kinds
 from mushbridge.basics.errors import Forbidden, Malformed, Refusal, suggestion
 from mushbridge.basics.recorded import NPC_MARK, Roll, Span, Text, join
-from mushbridge.basics.words import excerpt, when
-from mushbridge.commands import cast, gm, scene
+from mushbridge.basics.words import excerpt, listed, when
+from mushbridge.commands import cast, gm, scene, speech
 from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import make_roll
 from mushbridge.commands.roll import on_behalf
@@ -57,15 +58,24 @@ def initiative(context: Context, typed: Typed) -> Reply:
     if not typed.body:
         return _shown(context)
     if not (verb := _VERB.fullmatch(typed.body)):
+        if not re.search("[=/]", typed.body):
+            raise Malformed(
+                "Name who rolls, then = and the roll. To change an order, use next, add NAME or "
+                "drop NAME; and for a new fight, roll a new one."
+            )
         return _roll_order(context, typed)
     fight = _own_fight(context, is_stepping=bool(verb[1]))
     if verb[4]:
         return _add(context, fight, replace(typed, body=verb[5]))
     if typed.switches:
         raise Refusal("That rolls nothing, and is shown to the room, so it takes no switch.")
-    turns, said = (fight.turns.stepped(), "") if verb[1] else _dropped(fight.turns, verb[3])
+    dropped = [] if verb[1] else _named_fighters(context, fight.turns, verb[3])
+    turns = reduce(Turns.without, dropped, fight.turns) if dropped else fight.turns.stepped()
     context.records.keep_initiative(context.request.room, fight.by_gm, fight.roll.id, turns)
-    said = f"{context.player.name} {said or 'ends the turn.'} {_standing(turns)}"
+    said = f"{context.player.name} {'changes the order' if dropped else 'ends the turn'}."
+    if _may_name(context, fight.turns):
+        out = f" Out: {listed(each.name for each in dropped)}." if dropped else ""
+        said += f"{out} {_standing(turns)}"
     return Reply(Message((Span(_wrapped(said)),), (context.player.id,), context.request.room))
 
 
@@ -158,24 +168,33 @@ def _add(context: Context, fight: _Fight, typed: Typed) -> Reply:
     assert roll
     turns = turns.joined_by(*_fighters(context, roll))
     context.records.keep_initiative(context.request.room, fight.by_gm, first.id, turns)
+    if not _may_name(context, turns):
+        return reply
     text = join([reply.message.text, _wrapped(_standing(turns))], "\n  ")
     return structs.replace(reply, message=structs.replace(reply.message, text=text))
 
 
-def _dropped(turns: Turns, typed: str) -> tuple[Turns, str]:
+def _named_fighters(context: Context, turns: Turns, typed: str) -> list[Fighter]:
     """A player's name comes before that of an NPC who has the same."""
-    dropped = []
-    for name in map(unquoted, names.by_commas(typed)):
-        by_name = {each.name.casefold(): each for each in turns.fighters}
+    by_name = {each.name.casefold(): each for each in turns.fighters}
+    if own := [each for each in turns.fighters if each.player == context.player.id]:
+        by_name["me"] = own[0]
+    found = {}
+    for name in (unquoted(each) for part in names.by_commas(typed) for each in names.by_and(part)):
         fighter = by_name.get(name.casefold()) or by_name.get((name + NPC_MARK).casefold())
         if not fighter:
             known = (each.name.removesuffix(NPC_MARK) for each in turns.fighters)
             raise Refusal(f"'{excerpt(name)}' is not in the order.{suggestion(name, known)}")
-        if not turns.fighters[1:]:
-            raise Refusal("That would leave nobody. For a new fight, roll a new order.")
-        turns = turns.without(fighter)
-        dropped.append(fighter.name)
-    return turns, f"drops {', '.join(dropped) or 'nobody'}."
+        found[fighter] = name
+    if not 0 < len(found) < len(turns.fighters):
+        raise Refusal("Name some to drop, but not all. For a new fight, roll a new order.")
+    return list(found)
+
+
+def _may_name(context: Context, turns: Turns) -> bool:
+    """The names of NPCs are a player's own words, each time that they are shown."""
+    has_npc = any(each.name.endswith(NPC_MARK) for each in turns.fighters)
+    return not has_npc or speech.may_say(context, "the order", context.request.room, ())
 
 
 def _standing(turns: Turns) -> str:

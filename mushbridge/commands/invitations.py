@@ -107,7 +107,9 @@ def close(context: Context, invitations: Sequence[Invitation], state: State) -> 
 
 
 def is_live(context: Context, invitation: Invitation) -> bool:
-    return invitation.expires > context.now
+    """A helper who has agreed is bound for as long again, while the leader may still go ahead."""
+    grace = context.game.limits.challenge_seconds if invitation.state == "agreed" else 0
+    return invitation.expires + grace > context.now
 
 
 def other(context: Context, invitation: Invitation) -> Player:
@@ -118,6 +120,9 @@ def other(context: Context, invitation: Invitation) -> Player:
 def pick(context: Context, invitations: Sequence[Invitation], form: str) -> list[Invitation]:
     """The live ones among these, which must all be from one command. `form` says which."""
     live = [each for each in invitations if is_live(context, each)]
+    if len({other(context, each).id for each in live}) == 1:
+        # Beside a team that they have agreed to, a name cannot tell one from another.
+        return live[-1:]
     if len({(each.asker.id, each.sending) for each in live}) > 1:
         what = "rolls waiting" if any(each.asked for each in live) else "challenges"
         raise Refusal(

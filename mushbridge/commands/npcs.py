@@ -54,7 +54,10 @@ def npc(context: Context, typed: Typed) -> Reply:
         raise Refusal(f"That would give {name} {len(stats)} stats. An NPC has 1 to {MOST_STATS}.")
     text = "|".join(f"{stat.name}:{stat.written}" for stat in stats.values())
     context.records.keep_npc(context.player.id, name, text)
-    return context.say(_described(name, stats))
+    said, own = _described(name, stats), context.sheet()
+    if not own.cut and own.starting(name):
+        said += f'\n  That name starts like one of your stats, so put it in quotes: "{name}"/POOL'
+    return context.say(said)
 
 
 def _new_name(context: Context, name: str, kept: int) -> str:

@@ -29,7 +29,7 @@ from mushbridge.grammar import names
 from mushbridge.grammar.orders import Order, Side
 from mushbridge.grammar.size import check_size
 from mushbridge.grammar.sums import SIGN
-from mushbridge.grammar.typed import Typed, split_reason, tidy, unquoted
+from mushbridge.grammar.typed import AUDIENCES, COUNTED, Typed, split_reason, tidy, unquoted
 from mushbridge.kinds import team as teamwork
 from mushbridge.kinds import wording
 from mushbridge.ledger.check import MOST_THROWS
@@ -73,12 +73,13 @@ def team(context: Context, typed: Typed) -> Reply:
         raise Refusal("A team sees its own roll, so it cannot be blind. Use /private or /staff.")
     players, left_out = asks.invitees(context, who, blind=False)
     _check_team(order, [order.side] * len(players))
-    side = order.side
-    leading = ChallengerSide(side.attempt, side.terms, switches=side.switches, stats=side.stats)
-    asked = AskedRoll((), _as_typed(context, roll), leading, order.most, order.target)
+    asked = AskedRoll((), _as_typed(context, roll), order.side.kept(), order.most, order.target)
     # A leader has one team at a time.
-    _settle(context, _waiting(context), roll=0)
-    return asks.invite(context, players, circumstances_of(context, order), asked, left_out)
+    _settle(context, earlier := _waiting(context), roll=0)
+    reply = asks.invite(context, players, circumstances_of(context, order), asked, left_out)
+    let_go = tuple(e.invited.id for e in earlier if e.is_waiting and e.invited not in players)
+    said = Message((Span(f"{context.player.name} no longer asks you to help."),), let_go)
+    return structs.replace(reply, closing=said) if let_go and not reply.closing else reply
 
 
 def _leaders_order(context: Context, typed: Typed) -> Order:
@@ -134,11 +135,12 @@ def join_in(context: Context, invitation: Invitation, typed: Typed) -> Reply:
         # The leader chose the terms, so the helper has not chosen to pass on a private result.
         circumstances = replace(circumstances, asked_by=invitation.asker)
     check_earlier(context, circumstances, members)
-    others = [_side(each.helping) for each in sent if each.helping]
-    check_size(order.ruleset, [_side(leading), order.side, *others], asked.most)
-    side = order.side
-    helping = ChallengerSide(side.attempt, side.terms, switches=side.switches, stats=side.stats)
-    kept.keep(structs.replace(invitation, state="agreed", helping=helping))
+    others = [Side.of(each.helping) for each in sent if each.helping]
+    check_size(order.ruleset, [Side.of(leading), order.side, *others], asked.most)
+    # BEFORE is told that the helper's roll is extended, or private, as the leader's is.
+    shared = (each for each in leading.switches if each.partition("=")[0] in (*COUNTED, *AUDIENCES))
+    side = structs.replace(order.side, switches=(*order.side.switches, *shared))
+    kept.keep(structs.replace(invitation, state="agreed", helping=side.kept()))
     if rolled := go_if_ready(context, invitation):
         return rolled
     awaited = [each.invited.name for each in kept.sent_with(invitation) if each.state == "open"]
@@ -193,22 +195,23 @@ def go_if_ready(context: Context, invitation: Invitation) -> Reply | None:
 
 def _go(context: Context, sent: Sequence[Invitation]) -> Reply:
     first, (asked, leading) = sent[0], _terms(sent[0])
-    circumstances = _circumstances(context, first)
     agreed = [
         (each.invited, each.helping) for each in sent if each.state == "agreed" and each.helping
     ]
     try:
+        circumstances = _circumstances(context, first)
         leader = _paid(context, circumstances, first.asker, leading)
         hooks.check_destination(context, first.destination, first.asker)
     except Refusal as why:
         return _called_off(context, sent, str(why))
 
+    refused: dict[Player, str] = {}
+
     def helper(member: tuple[Player, ChallengerSide]) -> Roller | None:
-        """One who cannot pay is left out. Why is their own business."""
         try:
             return _paid(context, circumstances, *member)
-        except Refusal:
-            context.left_out.append(f"The game would not allow {member[0].name}'s part.")
+        except Refusal as why:
+            refused[member[0]] = str(why).removesuffix(" Nothing was rolled.")
             return None
 
     helpers = list(filter(None, together(helper, agreed)))
@@ -216,14 +219,23 @@ def _go(context: Context, sent: Sequence[Invitation]) -> Reply:
     kind, rollers = kinds.TEAM if helpers else alone, [leader, *helpers]
     reply = make_roll(context, circumstances, kind, rollers, asked.most, asked.target)
     _settle(context, sent, reply.roll)
-    return reply
+    return _leaving_out(reply, first.asker, refused) if refused else reply
+
+
+def _leaving_out(reply: Reply, leader: Player, refused: dict[Player, str]) -> Reply:
+    """The reply, telling of helpers who could not pay. Why is each one's own business."""
+    said = Span(f"The game would not allow {listed(each.name for each in refused)} to help.")
+    everyone = Message((said,), (leader.id, *(each.id for each in refused)))
+    # A reply has room for only one more message.
+    player, why = next(iter(refused.items()))
+    return structs.replace(reply, aside=everyone, closing=Message((Span(why),), (player.id,)))
 
 
 def _paid(context: Context, where: Circumstances, player: Player, kept: ChallengerSide) -> Roller:
     # The rules may have changed since.
     where.ruleset.require_team()
     where.ruleset.settle(kept.attempt)
-    side = _side(kept)
+    side = Side.of(kept)
     roller = Roller(player.name, player, structs.replace(side, switches=(*side.switches, "team")))
     pay(context, where, roller)
     return roller
@@ -234,10 +246,6 @@ def _terms(invitation: Invitation) -> tuple[AskedRoll, ChallengerSide]:
     assert invitation.asked
     assert invitation.asked.leading
     return invitation.asked, invitation.asked.leading
-
-
-def _side(kept: ChallengerSide) -> Side:
-    return Side(kept.attempt, kept.terms, kept.switches, kept.stats)
 
 
 def _circumstances(context: Context, invitation: Invitation) -> Circumstances:
@@ -285,6 +293,8 @@ def odds(context: Context, typed: Typed) -> SlowWork:
         return f"{unquoted(tidy(name))}: {wording.in_short(ruleset, side.attempt)}{guess}", side
 
     pieces = [piece for part in names.by_commas(who) for piece in names.by_and(part)]
+    if not pieces or cast.HERE in map(str.lower, pieces):
+        raise Malformed("Name each helper with their pool, then = and the roll.")
     _check_team(order, [order.side] * len(pieces))
     helpers = together(helper, pieces)
     rolled = wording.working(ruleset, leader, order.side.terms)

@@ -58,14 +58,14 @@ class Modifier:
 
 
 def _net_of(keys: Collection[str], terms: Sum) -> int:
-    """What these stats add to a roll, less all that the roll subtracts."""
+    """What these stats add to a roll, less all that it subtracts. A scaled one adds nothing."""
     net = 0
     for term in terms:
         worth = term.value or (term.handful.count * term.handful.sides if term.handful else 0)
         if term.minus or worth < 0:
             net -= abs(worth)
         elif term.inner:
-            net += min(_net_of(keys, term.inner), worth)
+            net += 0 if term.scale else _net_of(keys, term.inner)
         elif key(term.stat) in keys:
             net += worth
     return net

@@ -1,11 +1,13 @@
 """What a player can order. An order has been checked against its ruleset, and is not yet drawn."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from msgspec import Struct
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Audience, KindName, Sum
+from mushbridge.ledger.invitations import ChallengerSide
 from mushbridge.rulebook.ruleset import Ruleset
 
 
@@ -19,6 +21,15 @@ class Side(Struct, frozen=True):
     terms: Sum
     switches: tuple[str, ...] = ()
     stats: tuple[str, ...] = ()
+
+    def kept(self) -> ChallengerSide:
+        """The same, as an invitation keeps it until it is rolled."""
+        return ChallengerSide(self.attempt, self.terms, switches=self.switches, stats=self.stats)
+
+    @classmethod
+    def of(cls, kept: ChallengerSide) -> Self:
+        # One that release 1 kept has no `switches`. Its options are those that change the dice.
+        return cls(kept.attempt, kept.added_up(), kept.switches or kept.attempt.options, kept.stats)
 
 
 @dataclass(frozen=True)

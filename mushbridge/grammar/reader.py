@@ -93,8 +93,17 @@ class OrderReader:
         text = with_sides(self.ruleset(typed.ruleset), typed.body)
         return self._order(typed, parse_for(character, text, self.others), "", difficulty)
 
-    def read_adding(self, asked: Typed, typed: Typed, difficulty: int | None = None) -> Order:
-        """A roll that someone else asked for, with whatever its roller has added."""
+    def read_adding(
+        self,
+        asked: Typed,
+        typed: Typed,
+        difficulty: int | None = None,
+        opposing: Side | None = None,
+    ) -> Order:
+        """A roll that someone else asked for, with whatever its roller has added.
+
+        An `opposing` side was worked out by whoever asked, so its text is only read past.
+        """
         text, reason = split_reason(typed.body, self.limits.reason)
         ruleset = self.ruleset(asked.ruleset)
         with self._minding_switches(typed, text):
@@ -105,7 +114,8 @@ class OrderReader:
         if changed or typed.ruleset or added != Parsed(added.terms, adds_dice=added.adds_dice):
             raise Refusal("Whoever asked set the terms and the audience. You can only add to it.")
         merged = Typed(asked.switches | typed.switches, asked.ruleset, asked.body)
-        base = parse(with_sides(ruleset, asked.body), self.sheet, self.others)
+        others = (lambda name: _made_up(3)) if opposing else None
+        base = parse(with_sides(ruleset, asked.body), self.sheet, others)
         is_own = not attempt_of(ruleset, pooled(ruleset, base.terms, base.difficulty)).handfuls
         if (
             is_own
@@ -116,7 +126,7 @@ class OrderReader:
                 f"This roll takes only numbers and stats. Roll the {dice[0]} by itself first, and "
                 "then answer with what it shows, as in /answer +3."
             )
-        return self._order(merged, added.over(base), reason, difficulty)
+        return self._order(merged, added.over(base), reason, difficulty, opposing)
 
     def outline(self, typed: Typed) -> Order:
         """A roll whose sheet is not to hand, with made-up stats. All but its sums is right."""
@@ -126,14 +136,20 @@ class OrderReader:
         typed = dataclasses.replace(typed, switches=known)
         # No one value suits every ruleset's limits.
         for value in (3, 12, 1):
-            anyone = Sheet(ask=partial("{1}:{0}".format, value), earlier=any_roll)
             try:
-                return dataclasses.replace(self, sheet=anyone, saved=dict).read(typed)
+                return dataclasses.replace(self, sheet=_made_up(value), saved=dict).read(typed)
             except Refusal as refusal:
                 refusals.append(refusal)
         raise refusals[0]
 
-    def _order(self, typed: Typed, parsed: Parsed, reason: str, difficulty: int | None) -> Order:
+    def _order(
+        self,
+        typed: Typed,
+        parsed: Parsed,
+        reason: str,
+        difficulty: int | None,
+        opposing: Side | None = None,
+    ) -> Order:
         switches, ruleset = typed.switches, self.ruleset(typed.ruleset)
         if parsed.difficulty is not None:
             difficulty = parsed.difficulty
@@ -147,7 +163,11 @@ class OrderReader:
         if parsed.opponent and parsed.opposing:
             theirs = difficulty if parsed.their_difficulty is None else parsed.their_difficulty
             answering = dict.fromkeys(ruleset.system.opposite(side.attempt))
-            opposing = self._side(ruleset, parsed.opponent, parsed.opposing, theirs, answering)
+            if opposing:
+                attempt = ruleset.settle(replace(opposing.attempt, difficulty=theirs))
+                opposing = replace(opposing, attempt=attempt)
+            else:
+                opposing = self._side(ruleset, parsed.opponent, parsed.opposing, theirs, answering)
             check_matched(side, opposing)
             return Opposed(kinds.OPPOSED, *basics, parsed.opponent, opposing)
         if parsed.opponent:
@@ -276,6 +296,11 @@ class OrderReader:
         if throws and throws > self.limits.repeats:
             raise Refusal(f"That is {throws} rolls at once; the limit is {self.limits.repeats}.")
         return throws or 1
+
+
+def _made_up(value: int) -> Sheet:
+    """A sheet on which every stat has this value."""
+    return Sheet(ask=partial("{1}:{0}".format, value), earlier=any_roll)
 
 
 def check_length(text: str, limits: Limits) -> None:

@@ -78,6 +78,7 @@ _DROP = pattern(r"(?:l|h|low(?:est)?|high(?:est)?)\d*(?![\w'’])")
 _NUMBER = pattern(r"\d+")
 _LAST = pattern(r"last(?![\w'’])")
 _RESULT = pattern(r"result ?0*([1-9]\d*)")
+_ROLL_NUMBER = pattern(r"roll ?(\d{1,9})\b(?! ?d)")
 _TWO_MINUSES = pattern(r"- ?-")
 _SCALE = pattern(r"[*×](?!\*)|[/÷] ?(?=[\d(])")
 _SIDES_FOLLOW = pattern(r"d(?:\d|%|f)")
@@ -243,6 +244,11 @@ class _SumReader:
                 return (Term(number(digits[0])),)
             if result := self._at.take(_RESULT):
                 return (self._sheet.earlier(number(result[1])),)
+            if self._terms_read and (slip := _ROLL_NUMBER.match(self._at.rest)):
+                raise Refusal(
+                    f"'{slip[0]}' could be that many dice, or an earlier roll. For the dice, leave "
+                    f"out the word. For the roll, write result {slip[1]}."
+                )
             start = self._at.place
             if stat := self._stat():
                 first, *more = stat.terms

@@ -30,7 +30,7 @@ _WORDED_TERM = re.compile(r"([+-]) (?:(\d+d\S+)|(?:(.+?) )??(-?\d+))(?= [+-] |$)
 
 
 class ChallengerSide(Struct, frozen=True, omit_defaults=True):
-    """What a challenger, or a member of a team, will roll.
+    """What a challenger, an NPC or a member of a team will roll.
 
     With no `terms`, they are read from `working`.
     Where the challenge is an NPC's, `npc` is its name, and `thing` is whose sheet it has, if any.
@@ -65,6 +65,7 @@ class AskedRoll(Struct, frozen=True, omit_defaults=True):
     """What /ask wants rolled, as it was typed: it is read from each sheet on being answered.
 
     For /team, `leading` is the asker's own side, with the `most` rounds and any `target`.
+    An NPC who is `opposing` the roll is fixed when it is asked for.
     """
 
     switches: tuple[str, ...]
@@ -72,6 +73,7 @@ class AskedRoll(Struct, frozen=True, omit_defaults=True):
     leading: ChallengerSide | None = None
     most: int = 1
     target: int | None = None
+    opposing: ChallengerSide | None = None
 
 
 class Invitation(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -90,7 +90,7 @@ def test_any_roll_of_one_player_can_be_asked_for(asked):
         ("/ask Bob=wits+", "Expected"),
         ("/ask/wp Bob=6", "has no /wp"),
         ("/ask Bob=6 vs Carol", "cannot be a challenge"),
-        ("/ask Bob=6 vs Carol/wits", "only the sheets of NPCs"),
+        ("/ask Bob=6 vs Carol/wits", "only your own sheet"),
         ("/ask Bob=6 # psst=Carol", "The reason ends in"),
         ("/ask/blind Bob=6", "Only staff and GMs"),
         ("/ask", "asked nobody"),

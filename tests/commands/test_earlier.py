@@ -54,6 +54,7 @@ def test_a_botch_carries_what_it_counts_for_and_an_old_roll_nothing():
     room.say("1")
     assert "5 + 0 from roll 1 = 5 dice" in room.say("str+last")
     assert "but not in a difficulty" in room.refused("str@last")
+    assert "write result 1." in room.refused("str + roll 1")
     room.now += 3601
     assert all("over an hour old" in room.refused(f"1+{term}") for term in ("last", "result 1"))
 
@@ -177,7 +178,7 @@ def test_each_side_has_its_own_difficulty_and_damage_is_met_by_a_soak():
     ("typed", "modifiers"),
     [
         *((typed, ["Wounds"]) for typed in ("dex", "dex+sta-sta", "dex+sta-3", "dex+sta*0")),
-        *((typed, ["Wounds"]) for typed in ("9+dex-sta", "dex+(sta)/9", "(dex+sta-sta)*1")),
+        *((typed, ["Wounds"]) for typed in ("9+dex-sta", "(dex+sta)*4/7", "(dex+sta-sta)*1")),
         *((typed, []) for typed in ("sta", "sta-1", "sta+dex", "sta+dex-1", "9-sta")),
         *(("sta+aim", ["Scope"]), ("sta+aim-2", []), ("sta+run-1", ["Limp"])),
     ],

@@ -79,9 +79,16 @@ def test_its_keeper_answers_a_challenge_as_it_and_sees_what_follows():
 def test_an_ask_can_be_against_the_askers_npc_and_no_other_sheet():
     room = with_ghoul()
     room.say("/npc Ghoul=dex 1")
-    room.say("/ask Ann=wits vs Ghoul/dex", "Bob")
-    assert "vs Ghoul (NPC) with Dex 3 = 3 dice" in room.say("/answer")
-    assert "only the sheets of NPCs that Carol" in room.refused("/ask Ann=2 vs Bob/dex", "Carol")
+    room.force(1, 999, 1, 1)
+    score = room.say("Ghoul/1", "Bob").split(": ")[1].split()[0]
+    room.say("Ghoul/1")
+    room.say("/ask Ann=wits@7 vs Ghoul/dex+last@5", "Bob")
+    room.say("/npc Ghoul=dex 30", "Bob")
+    line = room.say("/answer")
+    assert (
+        f"7 vs Ghoul (NPC) with Dex 3 + {score} from roll 1 = {3 + int(score)} dice at diff" in line
+    )
+    assert "only the sheets of NPCs that you keep" in room.refused("/ask Ann=2 vs Bob/dex", "Carol")
     assert "their own roll" in room.refused("/ask Ann=Ghoul/dex", "Bob")
     assert (
         "only your own sheet"
@@ -97,6 +104,11 @@ def test_a_gagged_player_cannot_speak_through_an_npcs_stats():
         line = plain(room.reply(typed, gagged=True).message.text)
         assert "Roller" in line
         assert not any(word in line + str(room.last()) for word in ("Rude", "Smell"))
+    room.reply("/ask Bob=2 vs Rude/you smell", silenced=True)
+    assert "vs Roller 1 (NPC) with 3 dice" in room.say("/answer", "Bob")
+    room.say("/init me, Rude/1=2")
+    for typed in ("next", "add Rat/1", "drop Rude"):
+        assert "Rude" not in plain(room.reply(f"/init {typed}", gagged=True).message.text)
 
 
 def fight(runner="Carol"):
@@ -144,8 +156,8 @@ def test_joining_and_leaving_keep_the_turn_where_it_was():
         room.refused(f"/init {typed}".replace(" /", "/"), "Carol")
     assert "Did you mean Wolf?" in room.refused("/init drop Ann, wulf", "Carol")
     assert "Round 1: Bob acts, then Rat" in said(room, "/init drop Ann, wolf", "Carol")
-    assert "Round 2: Cat (NPC) acts." in said(room, "/init drop Rat, Bob", "Carol")
-    assert "leave nobody" in room.refused("/init drop Cat", "Carol")
+    assert "Round 2: Cat (NPC) acts." in said(room, "/init drop Rat and Bob", "Carol")
+    assert "but not all" in room.refused("/init drop Cat", "Carol")
 
 
 def test_a_players_own_order_leaves_the_gms_turns_alone():

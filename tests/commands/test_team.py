@@ -142,13 +142,35 @@ def test_declining():
     room.refused("/answer", "Carol")
 
 
+def test_a_helper_can_withdraw_for_as_long_as_they_could_be_rolled():
+    room = scene()
+    helped(room, "/team Bob, Carol=3", "/answer")
+    room.say("3 vs Bob")
+    assert "declines Ann's challenge" in room.say("/decline", "Bob")
+    room.now += 900
+    assert "declines to help" in room.say("/decline", "Bob")
+    assert room.say("/team go").startswith("Ann rolls 3 dice at")
+
+
+def test_a_leader_can_let_a_helper_go():
+    room = scene()
+    helped(room, "/team Bob, Carol=3", "/answer")
+    assert told(room, room.reply("/team Carol, Mary=3").closing) == {"Bob"}
+    room.say("/answer", "Mary")
+    assert "with 1 helper" in room.say("/decline Carol")
+
+
 def test_whoever_cannot_pay_is_left_out_or_as_leader_calls_it_off():
     room = scene(
         "BEFORE", hook=lambda call: "No Willpower" * ("wp" in call.arguments[0]), ruleset="v20"
     )
     reply = helped(room, "/team Bob, Carol=3", "/answer/wp", "/answer")
     assert "with 1 helper" in plain(reply.message.text)
-    assert plain(reply.aside.text) == "The game would not allow Bob's part."
+    assert (told(room, reply.aside), told(room, reply.closing)) == ({"Ann", "Bob"}, {"Bob"})
+    assert plain(reply.aside.text) == "The game would not allow Bob to help."
+    assert plain(reply.closing.text) == "No Willpower."
+    helped(room, "/team/extended=2/private Bob=3", "/answer")
+    assert room.asked[-1].arguments[0] == "v20 extended=2 private team"
     room.asked.clear()
     reply = helped(room, "/team/wp Bob=3", "/answer")
     assert (reply.roll, told(room, reply.message), told(room, reply.aside)) == (0, {"Ann"}, {"Bob"})
@@ -168,6 +190,7 @@ def test_whoever_cannot_pay_is_left_out_or_as_leader_calls_it_off():
         ("/team/extended=20 Bob, Carol=2", "60 throws in all"),
         ("/team me=2", "cannot ask yourself"),
         ("/team/for Bob=2", "cannot be used together"),
+        ("/odds/team here=2", "Name each helper"),
         ("/odds/team Bob/dex=2", "only your own sheet"),
     ],
 )
