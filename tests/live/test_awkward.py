@@ -31,6 +31,12 @@ async def test_every_feature_works(game):
     await bob.sees(await ann.ask("+roll 6=Bob # between us"))
     assert "Bob (rolled by Ann) rolls" in await ann.ask("+roll/for Bob=4")
     assert "Bob: " in await ann.ask("+roll/init here, Wolf/3=4")
+    assert "Round 1: " in await ann.ask("+roll/init next")
+    await ann.ask("+roll/npc Ghoul=bite 20")
+    assert "from roll 2 = " in await ann.ask("+roll Ghoul/bite vs Ann/wits+wits+last")
+    await ann.ask("+roll/team Bob=5")
+    await bob.sees("to help with 5")
+    assert "Ann rolls with 1 helper" in await bob.ask("+roll/answer")
     assert "Ann rolls Wits 3" in await game.wizard.ask("+roll/verify 1")
     forge.burst(12)
     assert await forge.audit() == {"ok": 12}
