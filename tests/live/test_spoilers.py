@@ -82,6 +82,8 @@ async def test_a_roll_cannot_be_looked_up_before_it_is_shown(game, proxy):
     await eve.run(["+roll/log"])
     # The daemon now has both look-ups before it can have the game's word that the roll was shown.
     await until(lambda: all(typed in proxy.game_end.passed for typed in (b"/verify 2", b"/log")))
+    # They are read on another thread, which that word could otherwise overtake on a busy machine.
+    await pause(1)
     proxy.thaw()
     await bob.sees("There is no roll 2 that you can see")
     await eve.sees("latest rolls")
