@@ -246,6 +246,29 @@ def test_a_random_system_against_brute_force(seed):
         assert judged(rules.roll(attempt, scripted(*draws))) == came_to
 
 
+@pytest.mark.parametrize(
+    ("score", "rule"),
+    [
+        ("total + skill", "score"),
+        ("total + skill", "max(score, 3)"),
+        ("total * skill + skill", "score"),
+        ("total - skill", "score"),
+        ("total", "score"),
+        ("total", "score + skill"),
+    ],
+)
+def test_odds_worked_out_for_one_skill_serve_another_only_where_that_is_right(score, rule):
+    dice = [{"number": 1, "sides": 4, "count": {"total": "face"}}]
+    rules = [] if rule == "score" else [{"score": rule}]
+    parameters = {"takes": "skill", "score": score, "dice": dice, "rules": rules}
+    data = {"system": "custom", "parameters": parameters, "categories": [{"word": "ANY"}]}
+    made = Ruleset("made", Definition.read(data))
+    for skill in (3, 1, 2):
+        scores = (python(score, {"total": face, "skill": skill}) for face in (1, 2, 3, 4))
+        expected = Counter(python(rule, {"score": each, "skill": skill}) for each in scores)
+        assert dict(made.odds(Attempt(skill)).items()) == expected
+
+
 # A ledger's export, with every custom ruleset and each newer form of dice. Never regenerate it.
 STORED = Path(__file__).with_name("draw-order.jsonl")
 

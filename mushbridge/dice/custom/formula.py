@@ -189,6 +189,13 @@ def names_in(formula: Formula) -> set[str]:
     return {formula} if isinstance(formula, str) else set()
 
 
+def only_adds(formula: Formula, name: str) -> bool:
+    """Whether it is something else, plus this name."""
+    if not (isinstance(formula, _Step) and formula.apply is operator.add):
+        return False
+    return formula.right == name and name not in names_in(formula.left)
+
+
 def amounts_in(formula: Formula) -> set[str]:
     """The names whose size matters. Of any other, the formula only asks whether it is 0."""
     if not isinstance(formula, _Step):

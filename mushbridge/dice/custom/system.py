@@ -6,13 +6,14 @@ which the same rules give a result.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import attrgetter
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt, Result
@@ -360,18 +361,34 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
             return self.workings.summed(self.inputs(attempt), budget).shifted(
                 self.automatic(attempt)
             )
-        is_bare = attempt == Attempt(attempt.size, attempt.difficulty)
-        if is_bare and self.workings.names.isdisjoint(self.input_names):
-            odds, cost = self._only_odds
-            budget.pay(cost)
-            return odds
-        return self._by_rules(attempt, budget)
+        if self._size_adds is None or attempt.earlier or attempt.rival is not None:
+            return self._by_rules(attempt, budget)
+        odds, cost = self._remembered(replace(attempt, size=0))
+        budget.pay(cost)
+        return odds.shifted(attempt.size) if self._size_adds else odds
 
     @cached_property
-    def _only_odds(self) -> tuple[Distribution, int]:
-        """Where the skill is only a target, as for a d100, every roll has the same results."""
-        budget = Budget()
-        return self._by_rules(Attempt(0), budget), budget.spent
+    def _size_adds(self) -> bool | None:
+        """True if the skill is only added on, as in 2d6+1, and False if it is only a target.
+
+        Either way, one working serves every skill. None if the skill does more than that.
+        """
+        workings, size = self.workings, self.size_name
+        if self.floor or size in workings.names_in_dice:
+            return None
+        if size not in workings.names:
+            return False
+        return True if formula.only_adds(workings.score, size) and not self.rules else None
+
+    @cached_property
+    def _remembered(self) -> Callable[[Attempt], tuple[Distribution, int]]:
+        """The odds of an attempt, and what they cost to work out."""
+
+        def worked_out(attempt: Attempt) -> tuple[Distribution, int]:
+            budget = Budget()
+            return self._by_rules(attempt, budget), budget.spent
+
+        return lru_cache(maxsize=4)(worked_out)
 
     def _by_rules(self, attempt: Attempt, budget: Budget) -> Distribution:
         rulings = self.rulings(attempt, budget)
