@@ -10,14 +10,18 @@ slowest queries that fit the budget take.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter, mul
-from typing import Self
+from typing import Self, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Result
+
+_T = TypeVar("_T")
+_Keys = TypeVarTuple("_Keys")
 
 ONE_QUERY = 45_000_000
 _PER_STEP = 130
@@ -44,6 +48,30 @@ class Budget:
         self.spent += amount
         if self.spent > self._amount:
             raise Refusal(self._too_much)
+
+
+def remembered(work: Callable[[Budget, *_Keys], _T]) -> Callable[[Budget, *_Keys], _T]:
+    """The same work, but where it is cheap, it is done only once for the same arguments.
+
+    Its cost is still charged each time: a query must not pass because of an earlier one.
+    """
+
+    @lru_cache(maxsize=16)
+    def if_cheap(*keys: *_Keys) -> tuple[_T, int] | None:
+        budget = Budget(ONE_QUERY / 20)
+        try:
+            return work(budget, *keys), budget.spent
+        except Refusal:
+            return None
+
+    def charged(budget: Budget, /, *keys: *_Keys) -> _T:
+        if not (cheap := if_cheap(*keys)):
+            return work(budget, *keys)
+        answer, cost = cheap
+        budget.pay(cost)
+        return answer
+
+    return charged
 
 
 class Distribution(Struct, frozen=True, gc=False):

@@ -1,14 +1,12 @@
 """Every way that one attempt can fill a system's counters, before any rule is applied."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
 from mushbridge.dice.custom import counting
 from mushbridge.dice.custom.throwing import Hand
 from mushbridge.dice.custom.workings import Inputs, Workings, only
-from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.dice.distribution import Budget, remembered
 
 
 class Outcomes(NamedTuple):
@@ -23,31 +21,18 @@ def outcomes_of(workings: Workings, inputs: Inputs, attempt: Attempt, budget: Bu
     budget.spend(workings.faces_effort + workings.throw_effort)
     if attempt.earlier:
         return _after(Hand(workings, inputs, attempt.earlier), attempt.again, inputs, budget)
-    if cheap := _cheap_outcomes(workings, only(workings.names_in_dice, inputs)):
-        budget.pay(cheap[1])
-        return cheap[0]
-    return _every_outcome(workings, inputs, budget)
+    return _every_outcome(budget, workings, only(workings.names_in_dice, inputs))
 
 
-def _every_outcome(workings: Workings, inputs: Inputs, budget: Budget) -> Outcomes:
+@remembered
+def _every_outcome(
+    budget: Budget, workings: Workings, in_dice: tuple[tuple[str, int], ...]
+) -> Outcomes:
+    """The same dice are often judged against many skills or targets."""
+    inputs = dict(in_dice)
     picked = workings.picked_up(inputs, budget)
     ways = counting.outcomes(picked, budget, workings.tested, workings.dropped(inputs))
     return Outcomes(sum(dice.number for dice in picked), *ways)
-
-
-@lru_cache(maxsize=16)
-def _cheap_outcomes(
-    workings: Workings, inputs: tuple[tuple[str, int], ...]
-) -> tuple[Outcomes, int] | None:
-    """The same dice are often judged against many skills or targets, so they are remembered.
-
-    Their cost comes too, to be charged each time: a query must not pass because of an earlier one.
-    """
-    budget = Budget(ONE_QUERY / 20)
-    try:
-        return _every_outcome(workings, dict(inputs), budget), budget.spent
-    except Refusal:
-        return None
 
 
 def _after(hand: Hand, again: int, inputs: Inputs, budget: Budget) -> Outcomes:

@@ -7,7 +7,7 @@ which the same rules give a result.
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Annotated, Literal
@@ -29,7 +29,7 @@ from mushbridge.dice.custom.workings import (
     read_workings,
 )
 from mushbridge.dice.custom.written import Group, Names, Rule, Switch
-from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.distribution import Budget, Distribution, remembered
 from mushbridge.dice.system import (
     EQUAL_RIVAL,
     MOST_DICE,
@@ -362,9 +362,8 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
                 self.automatic(attempt)
             )
         if self._size_adds is None or attempt.earlier or attempt.rival is not None:
-            return self._by_rules(attempt, budget)
-        odds, cost = self._remembered(replace(attempt, size=0))
-        budget.pay(cost)
+            return self._by_rules(budget, attempt)
+        odds = self._for_any_size(budget, replace(attempt, size=0))
         return odds.shifted(attempt.size) if self._size_adds else odds
 
     @cached_property
@@ -381,16 +380,10 @@ class Custom(System, frozen=True, dict=True, kw_only=True):
         return True if formula.only_adds(workings.score, size) and not self.rules else None
 
     @cached_property
-    def _remembered(self) -> Callable[[Attempt], tuple[Distribution, int]]:
-        """The odds of an attempt, and what they cost to work out."""
+    def _for_any_size(self) -> Callable[[Budget, Attempt], Distribution]:
+        return remembered(self._by_rules)
 
-        def worked_out(attempt: Attempt) -> tuple[Distribution, int]:
-            budget = Budget()
-            return self._by_rules(attempt, budget), budget.spent
-
-        return lru_cache(maxsize=4)(worked_out)
-
-    def _by_rules(self, attempt: Attempt, budget: Budget) -> Distribution:
+    def _by_rules(self, budget: Budget, attempt: Attempt) -> Distribution:
         rulings = self.rulings(attempt, budget)
         budget.spend(4 * len(rulings) + max(rulings)[0] - min(rulings)[0])
         if not any(rule.tag or rule.category for rule in self.rules):

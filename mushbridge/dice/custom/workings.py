@@ -16,7 +16,7 @@ from mushbridge.dice.custom import counting, formula
 from mushbridge.dice.custom.counting import Face
 from mushbridge.dice.custom.formula import Formula, Value
 from mushbridge.dice.custom.written import Group, Rule
-from mushbridge.dice.distribution import Budget, Distribution
+from mushbridge.dice.distribution import Budget, Distribution, remembered
 from mushbridge.dice.system import MOST_SIDES, mean_throws
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{1,19}")
@@ -104,12 +104,11 @@ def _first_and_later(
     return first, effects(first=False) if group.again or group.reroll else first
 
 
-@lru_cache(maxsize=16)
-def _one_die(group: ReadGroup, inputs: tuple[tuple[str, int], ...]) -> tuple[Distribution, int]:
-    """What one die adds to a system's only counter, and what that cost to work out."""
-    budget = Budget()
+@remembered
+def _one_die(budget: Budget, group: ReadGroup, inputs: tuple[tuple[str, int], ...]) -> Distribution:
+    """What one die adds to a system's only counter."""
     ways = counting.one_die(*_first_and_later(group, inputs), budget)
-    return Distribution.of({count: n for (count,), n in ways.items()}), budget.spent
+    return Distribution.of({count: n for (count,), n in ways.items()})
 
 
 @dataclass(frozen=True)
@@ -155,8 +154,7 @@ class Workings:
         budget.spend(self.faces_effort + self.throw_effort)
         each = []
         for group in self.groups:
-            one, cost = _one_die(group, only(group.names_in_faces, inputs))
-            budget.pay(cost)
+            one = _one_die(budget, group, only(group.names_in_faces, inputs))
             each.append(one.times(group.size(inputs), budget))
         return reduce(lambda total, more: total.plus(more, budget), each)
 
