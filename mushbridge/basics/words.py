@@ -1,6 +1,7 @@
 """Numbers and lists as people say them, and the templates that staff write."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -14,6 +15,11 @@ TEMPLATE_FIELD = re.compile(r"\{([^{}]*)\{(\w+)\}([^{}]*)\}|\{(\w+)\}")
 
 def count(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if abs(number) == 1 else many or one + 's'}"
+
+
+def wrapped(said: str) -> str:
+    """In lines that fit a screen, with room for the game's prefix before the first."""
+    return textwrap.fill(said, 70, subsequent_indent="  ")
 
 
 def dice(number: int) -> str:

@@ -15,7 +15,7 @@ from mushbridge.config import Game
 from mushbridge.grammar.orders import Challenge, Side
 from mushbridge.grammar.reader import OrderReader
 from mushbridge.grammar.typed import ROLL_SWITCHES, clean_reason, read_switches
-from mushbridge.ledger.check import rules_for
+from mushbridge.ledger.check import kept_rules
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import Hook
 from mushbridge.protocol.messages import Message, OfflineRoll, Reply
@@ -73,6 +73,5 @@ def _rules_of(drawn: OfflineRoll, rules: LiveRules, records: Records) -> Ruleset
     """The rules that the game's copy was made from, if they are known and give this result."""
     ruleset = rules.current.get(drawn.ruleset)
     if not (ruleset and ruleset.digest.startswith(drawn.rules)):
-        kept = records.snapshots(drawn.rules)
-        ruleset = next((rules_for(digest, kept) for digest in kept), None)
+        ruleset = kept_rules(records, drawn.rules)
     return ruleset if ruleset and ruleset.gives(drawn.attempt, drawn.result) else None

@@ -118,7 +118,7 @@ def read(context: Context, typed: Typed) -> Cast:
 
 
 def _named_in(context: Context, text: str, has_roll: bool) -> list[_Named]:
-    pieces = [piece for part in names.by_commas(text) for piece in names.by_and(part)]
+    pieces = names.in_list(text)
     check_size(len(pieces))
     if not pieces or not (has_roll or all("/" in piece for piece in pieces)):
         raise Malformed("Name who rolls, then = and the roll.")

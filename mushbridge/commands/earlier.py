@@ -8,7 +8,7 @@ so a result that was not public goes no further unless its own roller sends it.
 from collections.abc import Collection, Iterator
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import tee
 
 from mushbridge.basics.errors import Forbidden
@@ -17,7 +17,7 @@ from mushbridge.grammar.sheet import any_roll
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
 from mushbridge.ledger.chain import SEES_ALL, Viewer
-from mushbridge.ledger.check import rules_for
+from mushbridge.ledger.check import kept_rules
 from mushbridge.ledger.records import Records
 
 # By then the scene has moved on.
@@ -56,7 +56,7 @@ class Earlier:
         self._latest = cache(
             lambda player: _remembered(records.rolled_by(player, _SEARCHED, SEES_ALL))
         )
-        self._rules = cache(lambda digest: rules_for(digest, records.snapshots(digest)))
+        self._rules = cache(partial(kept_rules, records))
 
     @cached_property
     def _viewer(self) -> Viewer:
@@ -76,7 +76,7 @@ class Earlier:
         if self.now - roll.time > LATEST_SECONDS:
             raise Forbidden(f"Roll {roll.id} is over an hour old, so it cannot be used.")
         place = self._place(roll, who)
-        ruleset = self._rules(roll.rules) if roll.rules else None
+        ruleset = self._rules(roll.rules)
         if not (ruleset and roll.outcome and wording.is_count(ruleset, roll.throws[0].attempt)):
             raise Forbidden(f"Roll {roll.id} is not a count of successes, so it cannot be used.")
         value = kind_of(roll, ruleset).carried(place)

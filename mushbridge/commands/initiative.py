@@ -5,7 +5,6 @@ GM's. The roll itself never changes. Who is in the fight now, and whose turn it 
 """
 
 import re
-import textwrap
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -14,7 +13,7 @@ from msgspec import structs
 from mushbridge import kinds
 from mushbridge.basics.errors import Forbidden, Malformed, Refusal, suggestion
 from mushbridge.basics.recorded import NPC_MARK, Roll, Span, Text, join
-from mushbridge.basics.words import excerpt, listed, when
+from mushbridge.basics.words import excerpt, listed, when, wrapped
 from mushbridge.commands import cast, gm, scene, speech
 from mushbridge.commands.context import Context, command
 from mushbridge.commands.drawing import make_roll
@@ -23,7 +22,7 @@ from mushbridge.grammar import names
 from mushbridge.grammar.typed import AUDIENCES, Typed, spelled_out, split_reason, unquoted
 from mushbridge.kinds.initiative import rank
 from mushbridge.ledger.chain import SEES_ALL
-from mushbridge.ledger.check import rules_for
+from mushbridge.ledger.check import kept_rules
 from mushbridge.ledger.turns import Fighter, Turns
 from mushbridge.protocol.messages import Message, Reply
 
@@ -76,7 +75,7 @@ def initiative(context: Context, typed: Typed) -> Reply:
     if _may_name(context, fight.turns):
         out = f" Out: {listed(each.name for each in dropped)}." if dropped else ""
         said += f"{out} {_standing(turns)}"
-    return Reply(Message((Span(_wrapped(said)),), (context.player.id,), context.request.room))
+    return Reply(Message((Span(wrapped(said)),), (context.player.id,), context.request.room))
 
 
 def _roll_order(context: Context, typed: Typed) -> Reply:
@@ -104,7 +103,7 @@ def _cast(context: Context, typed: Typed) -> cast.Cast:
 
 def _fighters(context: Context, roll: Roll) -> tuple[Fighter, ...]:
     """Those whom a roll has placed, first to act first."""
-    ruleset = rules_for(roll.rules, context.records.snapshots(roll.rules))
+    ruleset = kept_rules(context.records, roll.rules)
     if not (ruleset and roll.outcome):
         return ()
     throws = (roll.throws[place] for place in roll.outcome.order or [0])
@@ -170,7 +169,7 @@ def _add(context: Context, fight: _Fight, typed: Typed) -> Reply:
     context.records.keep_initiative(context.request.room, fight.by_gm, first.id, turns)
     if not _may_name(context, turns):
         return reply
-    text = join([reply.message.text, _wrapped(_standing(turns))], "\n  ")
+    text = join([reply.message.text, wrapped(_standing(turns))], "\n  ")
     return structs.replace(reply, message=structs.replace(reply.message, text=text))
 
 
@@ -180,7 +179,7 @@ def _named_fighters(context: Context, turns: Turns, typed: str) -> list[Fighter]
     if own := [each for each in turns.fighters if each.player == context.player.id]:
         by_name["me"] = own[0]
     found = {}
-    for name in (unquoted(each) for part in names.by_commas(typed) for each in names.by_and(part)):
+    for name in map(unquoted, names.in_list(typed)):
         fighter = by_name.get(name.casefold()) or by_name.get((name + NPC_MARK).casefold())
         if not fighter:
             known = (each.name.removesuffix(NPC_MARK) for each in turns.fighters)
@@ -205,15 +204,10 @@ def _standing(turns: Turns) -> str:
     return f"{said} Next round: {', '.join(everyone)}." if turns.acting else said
 
 
-def _wrapped(said: str) -> str:
-    # The game puts its prefix before the first line.
-    return textwrap.fill(said, 70, subsequent_indent="  ")
-
-
 def _shown(context: Context) -> Reply:
     pieces: list[str | Text] = []
     for fight in _fights(context):
         lead = "\nRolled since, but not by a GM" if pieces else "The last order here"
         pieces += [f"{lead}, at {when(fight.roll.time)}:\n", fight.roll.line]
-        pieces += [f"\n{_wrapped(_standing(fight.turns))}"] if fight.turns.fighters else []
+        pieces += [f"\n{wrapped(_standing(fight.turns))}"] if fight.turns.fighters else []
     return context.say(join(pieces))

@@ -1,10 +1,9 @@
 """`/npc`: small sheets that anyone can keep for NPCs, with no object in the game."""
 
 import re
-import textwrap
 
 from mushbridge.basics.errors import Malformed, Refusal, suggestion
-from mushbridge.basics.words import excerpt, listed
+from mushbridge.basics.words import excerpt, listed, wrapped
 from mushbridge.commands import gm
 from mushbridge.commands.context import Context, command
 from mushbridge.grammar.listing import Stat, key, read_stat, shown
@@ -38,7 +37,7 @@ def npc(context: Context, typed: Typed) -> Reply:
     if not typed.body:
         if not kept:
             raise Malformed("You keep no NPCs.")
-        return context.say(_wrapped(f"Your NPCs: {listed(kept)}."))
+        return context.say(wrapped(f"Your NPCs: {listed(kept)}."))
     called, equals, changes = (part.strip() for part in tidy(typed.body).partition("="))
     known = gm.kept_npc(context, called)
     if not equals or changes.lower() == _NONE:
@@ -97,9 +96,4 @@ def _changed(stats: dict[str, Stat], changes: str) -> dict[str, Stat]:
 
 
 def _described(name: str, stats: dict[str, Stat]) -> str:
-    return _wrapped(f"{name}: {', '.join(f'{s.name} {s.written}' for s in stats.values())}")
-
-
-def _wrapped(text: str) -> str:
-    # The game puts its prefix before the first line.
-    return textwrap.fill(text, 70, subsequent_indent="  ")
+    return wrapped(f"{name}: {', '.join(f'{s.name} {s.written}' for s in stats.values())}")

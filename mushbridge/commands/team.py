@@ -292,7 +292,7 @@ def odds(context: Context, typed: Typed) -> SlowWork:
         guess = "" if slash else ", if the same as yours"
         return f"{unquoted(tidy(name))}: {wording.in_short(ruleset, side.attempt)}{guess}", side
 
-    pieces = [piece for part in names.by_commas(who) for piece in names.by_and(part)]
+    pieces = names.in_list(who)
     if not pieces or cast.HERE in map(str.lower, pieces):
         raise Malformed("Name each helper with their pool, then = and the roll.")
     _check_team(order, [order.side] * len(pieces))

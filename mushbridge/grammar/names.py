@@ -47,8 +47,9 @@ def by_commas(text: str) -> list[str]:
     return _split(text, 0)
 
 
-def by_and(text: str) -> list[str]:
-    return _split(text, 1)
+def in_list(text: str) -> list[str]:
+    """Each piece of `Ann, Bob and Carol`."""
+    return [piece for part in by_commas(text) for piece in _split(part, 1)]
 
 
 def candidates(text: str) -> list[str]:
@@ -84,7 +85,7 @@ def _candidates(text: str, level: int) -> Iterator[str]:
 
 
 def _players(text: str, known: Mapping[str, Player | None], level: int) -> list[Player]:
-    listed = [player(name, known) for part in by_commas(text) for name in by_and(part)]
+    listed = [player(name, known) for name in in_list(text)]
     if len(listed) > 1 and all(listed):
         return list(filter(None, listed))
     if whole := player(text, known):

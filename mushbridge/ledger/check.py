@@ -91,6 +91,12 @@ def rules_for(digest: str, snapshots: Mapping[str, str]) -> Ruleset | None:
     return read_rules(snapshot) if sha256(snapshot.encode()).hexdigest() == digest else None
 
 
+def kept_rules(chain: Chain, start: str) -> Ruleset | None:
+    """The rules whose digest starts so, unless they are lost or damaged."""
+    kept = chain.snapshots(start) if start else {}
+    return next((rules_for(digest, kept) for digest in kept), None)
+
+
 def examine(
     number: int,
     kind: str,

@@ -16,7 +16,7 @@ from mushbridge.basics.recorded import Attempt, Result
 from mushbridge.basics.words import count, dice, listed, percent
 from mushbridge.dice.systems.newdice import D1000
 from mushbridge.ledger.chain import Chain, Viewer
-from mushbridge.ledger.stats import kept_rules
+from mushbridge.ledger.check import kept_rules
 from mushbridge.ledger.throws import CameTo, Fall, Scope
 from mushbridge.rulebook.library import as_ruleset
 from mushbridge.rulebook.ruleset import Ruleset, attempt_name

@@ -21,7 +21,7 @@ from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import count, excerpt, listed, percent, when
 from mushbridge.dice.distribution import ONE_QUERY, Budget
 from mushbridge.ledger.chain import Chain, Viewer
-from mushbridge.ledger.check import rules_for
+from mushbridge.ledger.check import kept_rules
 from mushbridge.ledger.fairness import ENOUGH
 from mushbridge.ledger.throws import Fall, Scope
 from mushbridge.rulebook.ruleset import Ruleset
@@ -246,9 +246,3 @@ def _beside_odds(
     return seen, chances | {
         f"{tag} (tag)": float(p) for tag, p in verdicts.tag_chances(odds).items()
     }
-
-
-def kept_rules(chain: Chain, start: str) -> Ruleset | None:
-    """The rules whose digest starts so, unless they are lost or damaged."""
-    kept = chain.snapshots(start) if start else {}
-    return next((rules_for(digest, kept) for digest in kept), None)
