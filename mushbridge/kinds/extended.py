@@ -11,6 +11,21 @@ from mushbridge.kinds.kind import Kind, Thrower
 from mushbridge.rulebook.ruleset import Ruleset
 
 
+def why_stop(asked: Outcome, rounds: Sequence[int], is_botch: bool, has_dice: bool) -> Stop | None:
+    """Why nothing follows rounds of these successes, or None if another does."""
+    if is_botch:
+        return "botch"
+    if asked.target and sum(rounds) >= asked.target:
+        return "target"
+    return None if has_dice and len(rounds) < asked.most else "limit"
+
+
+def how_long(asked: Outcome) -> str:
+    """', up to 5 times for 10'."""
+    goal = f" for {asked.target}" if asked.target else ""
+    return f", up to {count(asked.most, 'time')}{goal}"
+
+
 def ending(ruleset: Ruleset, attempt: Attempt, outcome: Outcome, rolls: int) -> str:
     """'7 successes in 3 rolls: target reached'."""
     if outcome.stopped == "botch":
@@ -34,33 +49,20 @@ class ExtendedRoll(Kind):
         counted = self.counted(throws)
         return replace(asked, counted=counted, total=sum(counted), stopped=self._stop(throws))
 
-    def carried(self, place: int | None) -> int:
-        if self.outcome.stopped == "botch":
-            raise self.unusable("ended in a botch")
-        return self.outcome.total or 0
-
     def _stop(self, throws: Sequence[Throw]) -> Stop | None:
-        """Why no more is thrown after these, or None if more is."""
-        last, target = throws[-1], self.outcome.target
-        if self.ruleset.verdicts(last.attempt).is_botch(last.result):
-            return "botch"
-        if target and sum(self.counted(throws)) >= target:
-            return "target"
-        lost = self._lost(throws)
+        last, lost = throws[-1], self._lost(throws)
+        is_botch = self.ruleset.verdicts(last.attempt).is_botch(last.result)
         has_dice = not lost or throws[0].attempt.size + lost >= max(self.ruleset.sizes[0], 1)
-        return None if has_dice and len(throws) < self.outcome.most else "limit"
+        return why_stop(self.outcome, self.counted(throws), is_botch, has_dice)
 
     def _lost(self, throws: Sequence[Throw]) -> int:
         """How the next throw's pool differs from the first's. Some systems lose a die a round."""
         return self.ruleset.system_for(throws[0].attempt).later_round(len(throws))
 
     def asked(self, conditions: str) -> str:
-        goal = f" for {self.outcome.target}" if self.outcome.target else ""
-        fewer = (
-            f" and {-lost} fewer each time" if (lost := self._lost(self.roll.throws[:1])) else ""
-        )
-        times = count(self.outcome.most, "time")
-        return f"{self.working(0)}{fewer}{conditions}, up to {times}{goal}"
+        lost = self._lost(self.roll.throws[:1])
+        fewer = f" and {-lost} fewer each time" if lost else ""
+        return f"{self.working(0)}{fewer}{conditions}{how_long(self.outcome)}"
 
     def result(self) -> Text:
         each = []

@@ -64,6 +64,10 @@ class Kind(ABC):
 
     def carried(self, place: int | None) -> int:
         """What a later roll can take from this one, for the roller of that throw or for anyone."""
+        if self.outcome.stopped == "botch":
+            raise self.unusable("ended in a botch")
+        if self.outcome.total is not None:
+            return self.outcome.total
         if place is None and len(self.roll.throws) > 1:
             raise self.unusable("has several results, and none of them is this roller's")
         return self.counted(self.roll.throws)[place or 0]

@@ -26,7 +26,7 @@ from mushbridge.basics.recorded import (
 from mushbridge.basics.words import count
 from mushbridge.dice.distribution import Budget, Distribution
 from mushbridge.kinds import wording
-from mushbridge.kinds.extended import ending
+from mushbridge.kinds.extended import ending, how_long, why_stop
 from mushbridge.kinds.group import GroupRoll
 from mushbridge.kinds.kind import Thrower
 from mushbridge.rulebook.ruleset import Ruleset
@@ -109,13 +109,10 @@ class TeamRoll(GroupRoll):
 
     def _stop(self, throws: Sequence[Throw]) -> Stop | None:
         rounds, outcome = self._rounds(throws), self.outcome
-        if rounds[-1].is_botch:
-            return "botch"
-        if outcome.target and sum(each.successes for each in rounds) >= outcome.target:
-            return "target"
         lost = self.ruleset.system.later_round(len(rounds))
         has_dice = not lost or total(outcome.terms[0]) + lost >= 1
-        return None if has_dice and len(rounds) < outcome.most else "limit"
+        successes = [each.successes for each in rounds]
+        return why_stop(outcome, successes, rounds[-1].is_botch, has_dice)
 
     @property
     def _is_extended(self) -> bool:
@@ -132,17 +129,9 @@ class TeamRoll(GroupRoll):
             tags=() if self._is_extended else (rounds[0].word,),
         )
 
-    def carried(self, place: int | None) -> int:
-        if self.outcome.stopped == "botch":
-            raise self.unusable("ended in a botch")
-        return self.outcome.total or 0
-
     def asked(self, conditions: str) -> str:
         said = f"with {count(self._members - 1, 'helper')}{conditions}"
-        goal = f" for {self.outcome.target}" if self.outcome.target else ""
-        return (
-            f"{said}, up to {count(self.outcome.most, 'time')}{goal}" if self._is_extended else said
-        )
+        return said + how_long(self.outcome) if self._is_extended else said
 
     def working(self, side: int) -> str:
         """The leader's sum shows the dice that were gained or lost."""
