@@ -105,7 +105,7 @@ def sheet_of(context: Context, name: str) -> Sheet:
     def who() -> Who:
         """An NPC with no sheet has had rolls all the same."""
         may_look = is_self(context, name) or is_gm(context)
-        found = character(context, name) if may_look and not kept_npc(context, name) else None
+        found = character(context, name) if may_look else None
         return (found and found.player) or unquoted(name)
 
     return context.sheet_of(who, lambda: required(context, name).sheet)

@@ -29,10 +29,10 @@ class InitiativeRoll(GroupRoll):
 
     def judge(self, asked: Outcome, throws: Sequence[Throw]) -> Outcome:
         """Of two with the same rank, the lower lot goes first."""
-        standings = [contests.standing(self.ruleset, t.attempt, t.result.score) for t in throws]
         ranks = [(*rank(self.ruleset, t), lot) for t, lot in zip(throws, asked.lots, strict=True)]
         order = tuple(sorted(range(len(throws)), key=ranks.__getitem__))
-        tags = (TIE_BROKEN,) if len(set(standings)) < len(standings) else ()
+        standings = {each[:2] for each in ranks}
+        tags = (TIE_BROKEN,) if len(standings) < len(throws) else ()
         return replace(asked, counted=self.counted(throws), order=order, tags=tags)
 
     def asked(self, conditions: str) -> str:

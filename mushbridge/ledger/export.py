@@ -48,9 +48,10 @@ def export(chain: Chain, staff: bool) -> Iterator[str]:
 
 
 def _version(chain: Chain, staff: bool) -> int:
+    snapshots = chain.snapshots()
     for version, (keys, texts, in_rules) in _MARKS.items():
         marks = [*texts, *(f'"{key}":' for key in keys)]
-        for digest, kept in chain.snapshots().items():
+        for digest, kept in snapshots.items():
             marks += [digest] if any(mark in kept for mark in in_rules) else []
         found = chain.database.execute(
             "SELECT 1 FROM entries WHERE game = ? AND (kind = 'roll' OR ?) AND EXISTS "
