@@ -163,22 +163,30 @@ def test_lots_favour_no_place_in_the_list_and_the_line_says_when_they_counted():
     assert "lot" not in room.say("/init A/1d2, B/1d2")
 
 
+def _less_turns(shown):
+    """Without its last line, which says whose turn it is."""
+    order, _, turns = shown.rpartition("\n")
+    assert turns.startswith("Round 1: ")
+    return order
+
+
 def test_a_rooms_last_order_is_its_own_and_a_player_cannot_bury_the_gms():
     room = scene()
     assert "no initiative order" in room.refused("/init")
     first = room.say("/init Ann, Bob=wits # first", "Carol")
     room.say("/init/private Ann, Bob=wits # hush", "Carol")
-    assert f":\n{first}" in room.say("/init")
+    assert _less_turns(room.say("/init")).endswith(f":\n{first}")
     assert "no initiative order" in room.refused("/init", "Mary")
     for _ in range(3):
         spoiler = room.say("/init me, Rat/1=9", "Bob")
     assert first in room.say("/init")
-    assert f"not by a GM, at 2027-01-15 08:00:00 UTC:\n{spoiler}" in room.say("/init")
+    shown = _less_turns(room.say("/init"))
+    assert shown.endswith(f"not by a GM, at 2027-01-15 08:00:00 UTC:\n{spoiler}")
     reply = room.reply("/init Ann, Bob=wits # second", "Carol")
     room.records.keep_unshown("ticket", 0, reply)
     assert "second" not in room.say("/init")
     room.records.mark_shown(["ticket"])
-    assert f"UTC:\n{plain(reply.message.text)}" in room.say("/init")
+    assert _less_turns(room.say("/init")).endswith(f"UTC:\n{plain(reply.message.text)}")
     assert "Rat" not in room.say("/init")
 
 

@@ -157,7 +157,7 @@ def test_an_item_that_the_game_can_never_finish_is_given_up_and_says_so(world):
         assert said in asked.said[0]
 
 
-@pytest.mark.parametrize("report", ["/sheet", "/log", "/repeat=20 100d10", "0"])
+@pytest.mark.parametrize("report", ["/sheet", "/log", "/storyteller/repeat=20 100", "0"])
 def test_a_bystander_waits_two_seconds_at_most_however_others_load_the_link(world, report):
     for _ in range(10):
         world.game.ask("Eve", "6 # " + "x" * 200)

@@ -204,7 +204,11 @@ def test_an_opposed_grid_names_no_difficulty_that_it_ignores(site, name):
 
 def test_a_difficulty_that_a_ruleset_cannot_take_is_pointed_out(site):
     page = site.get("/botch?ruleset=cofd&ruleset=v20&difficulty=4&upto=2")
-    assert page.notices[0] == "cofd has no difficulty to choose, so 4 makes no difference to it."
+    assert page.notices == [
+        "cofd has no difficulty to choose, so 4 makes no difference to it.",
+        "These cofd rolls use no switch. Under Switches, try /wp.",
+        "These v20 rolls use no switch. Under Switches, try /spec.",
+    ]
 
 
 def test_the_heat_maps(site):
