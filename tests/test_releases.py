@@ -261,7 +261,9 @@ def test_its_rolls_are_worded_again_exactly_as_they_were_stored(release, room):
         roll = replace(room.records.roll(old["id"], SEES_ALL), line=())
         ruleset = rules[roll.rules] if roll.rules else Ruleset(roll.ruleset, ANY_POOL)
         line = kind_of(roll, ruleset).line(room.game)
-        assert [[span.text, span.colour] for span in line] == old["line"]
+        # A line no longer says that it reached a destination.
+        stored = [[text.replace("(to job", "(for job"), colour] for text, colour in old["line"]]
+        assert [[span.text, span.colour] for span in line] == stored
 
 
 def test_each_game_keeps_the_last_change_of_rules_that_each_player_was_told_of(room):

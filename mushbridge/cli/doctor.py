@@ -10,10 +10,11 @@ from mushbridge.basics.errors import Refusal
 from mushbridge.basics.words import count, excerpt, listed
 from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.reactor import react
+from mushbridge.commands import reading
 from mushbridge.config import Config, beside
-from mushbridge.doctor import sheet
 from mushbridge.doctor.files import check_files
 from mushbridge.doctor.game import check_game
+from mushbridge.doctor.trials import fetch_sheet
 from mushbridge.doctor.visit import Check, visiting
 from mushbridge.ledger import lock
 from mushbridge.rulebook.library import DEFAULT_RULESET, Library, shipped_table
@@ -78,11 +79,10 @@ def _examine(config_path: Path | None, game: str | None) -> None:
 def _show_sheet(config: Config, game: str | None, player: str) -> None:
     async def show(reactor: Any) -> None:
         async with visiting(reactor, config, config.pick(game)) as visit:
-            found = await sheet.fetch(visit, player)
+            found = await fetch_sheet(visit, player)
         if not found:
             raise Refusal(f"There is no player called '{excerpt(player)}'. Give a full name.")
-        name, text = found
-        click.echo("\n".join([f"{name}'s sheet, as the dice read it.", *sheet.describe(text)]))
+        click.echo("\n".join(reading.describe(*found)))
 
     react(show)
 

@@ -183,7 +183,7 @@ def check_earlier(context: Context, circumstances: Circumstances, told: Sequence
 
 
 def pay(context: Context, circumstances: Circumstances, roller: Roller) -> None:
-    if roller.player and not roller.stands and Hook.BEFORE in context.request.hooks:
+    if roller.player and not roller.stands:
         for_them = bool(circumstances.by) and roller.player.id != context.player.id
         with about(roller.name if for_them else ""):
             hooks.pay(context, roller.player, roller.side, circumstances.ruleset.name, for_them)

@@ -5,6 +5,7 @@ import re
 from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Destination, Player, Roll, plain
 from mushbridge.basics.words import excerpt
+from mushbridge.commands import costs
 from mushbridge.commands.context import Context
 from mushbridge.grammar.orders import Side
 from mushbridge.kinds import wording
@@ -47,26 +48,33 @@ def check_destination(context: Context, to: Destination | None, player: Player) 
 
 
 def pay(context: Context, player: Player, side: Side, ruleset: str, for_them: bool = False) -> None:
-    """Have BEFORE allow one side of a roll. The game refunds it unless the roll is then drawn."""
+    """Have BEFORE allow one side of a roll, or else take its declared costs. The game refunds
+    either unless the roll is then drawn. A roll that costs nothing needs no trip to the game."""
     request = context.request
-    switches = [ruleset, *side.switches]
+    switches = list(side.switches)
     if context.caller:
         switches.append("call")
     elif for_them:
         switches.append("for")
     difficulty = side.attempt.difficulty
-    arguments = (
-        " ".join(switches),
+    arguments = [
+        " ".join([ruleset, *switches]),
         "|".join(side.stats),
         str(side.attempt.size),
         "" if difficulty is None else str(difficulty),
-    )
-    call = HookCall(Hook.BEFORE, player.id, arguments)
+    ]
+    declared = [] if Hook.BEFORE in request.hooks else costs.of(request.hooks, switches, side)
+    arguments += [" ".join(declared)] if declared else []
+    call = HookCall(Hook.BEFORE, player.id, tuple(arguments))
     # The command has run again since, and a saved roll may have been changed in that moment.
     earlier = [asked for asked in request.hook_calls if asked.hook == Hook.BEFORE]
     if any(asked.player == player.id and asked != call for asked in earlier):
         raise Forbidden("That roll changed while the game was allowing it. Nothing was rolled.")
+    if not declared and Hook.BEFORE not in request.hooks:
+        return
     why = context.hook(call)
+    if declared and why:
+        raise costs.unpaid(why, for_them)
     if why == "1" or (why or "").startswith(("@", "&", "think ")):
         raise Forbidden(
             "The game's BEFORE hook must be a function that gives nothing to allow a roll. Nothing "

@@ -31,7 +31,7 @@ def not_listening(
 ) -> list[Player]:
     """Those who take no page from the asker. For any `in_earshot`, it will do if they hear them."""
     request = context.request
-    if _is_trusted(context) or not request.checks_pages:
+    if _is_trusted(context) or not request.is_current:
         return []
 
     def listens(player: Player) -> bool:

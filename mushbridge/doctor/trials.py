@@ -1,4 +1,4 @@
-"""Trying a game's features for real: a sheet, its hooks, and a call with its callback.
+"""Trying a game's features for real: a sheet, its declarations and hooks, and a call.
 
 Each goes the way that it would for a roll. But the request is the bot's own, so no player is shown
 anything, and no roll is drawn from the ledger's seeds or recorded.
@@ -6,15 +6,17 @@ anything, and no roll is drawn from the ledger's seeds or recorded.
 
 import secrets
 from collections.abc import AsyncIterator
+from functools import cache
 
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Player
-from mushbridge.basics.words import count, excerpt
+from mushbridge.basics.words import count, excerpt, listed
+from mushbridge.commands.context import Unanswered
 from mushbridge.commands.dispatch import reply_to
 from mushbridge.commands.help import samples
-from mushbridge.doctor import sheet
+from mushbridge.commands.wiring import Wiring
 from mushbridge.doctor.visit import ANSWER_SECONDS, Check, Visit
 from mushbridge.game import batch
 from mushbridge.grammar.modifiers import read_modifiers
@@ -22,10 +24,21 @@ from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
 from mushbridge.protocol.hooks import SERVER_ERROR, Hook
-from mushbridge.protocol.messages import NOBODY, HookCall, Reply, Said, TypedRequest
+from mushbridge.protocol.layouts import NO_TICKET
+from mushbridge.protocol.messages import (
+    NOBODY,
+    GameAnswer,
+    HookCall,
+    HookSaid,
+    LookedUp,
+    Reply,
+    Said,
+    SheetText,
+    TypedRequest,
+)
 from mushbridge.rulebook.live import LiveRules
 
-_MEND = "Have staff correct it. docs/hooks.md and docs/sheets.md have examples that work."
+_MEND = "Have staff correct it. docs/sheets.md, docs/hooks.md and docs/coders.md have examples."
 
 
 async def try_call_and_hooks(
@@ -35,6 +48,8 @@ async def try_call_and_hooks(
     # No real request has a ticket of epoch 0.
     ticket = f"0.{secrets.randbelow(10**6)}"
     yield await _call(visit, ticket)
+    for check in await _declarations(visit, ticket, bot):
+        yield check
     for name in hooks:
         hook = Hook.kept_as(name)
         if hook and hook.has_effects:
@@ -48,18 +63,31 @@ async def try_call_and_hooks(
         await visit.send(batch.show(ticket, Reply(NOBODY), "", visit.session.dialect))
 
 
+async def fetch_sheet(visit: Visit, player: str) -> tuple[str, SheetText] | None:
+    """A player's full name and their sheet, as a roll would bring it. None if there is none."""
+    if not await visit.send(batch.sheet(player[:60], visit.secret, visit.session.dialect)):
+        raise Refusal("The bridge object does not answer.")
+    found = await visit.hear(LookedUp, lambda line: line.ticket == NO_TICKET, seconds=0)
+    if not found:
+        raise Refusal(
+            "The game sent no sheet. SHEET or MODIFIER may have run out of function calls, or the "
+            "softcode may be out of date."
+        )
+    return (found.players[0].name, found.sheet) if found.players[0] else None
+
+
 async def try_sheet(visit: Visit, last_roller: str | None) -> Check:
     """This runs SHEET and MODIFIER. The bot's own sheet will do, if nobody has rolled yet."""
     try:
-        found = await sheet.fetch(visit, last_roller) if last_roller else None
-        if not (found := found or await sheet.fetch(visit, visit.game.bot)):
+        found = await fetch_sheet(visit, last_roller) if last_roller else None
+        if not (found := found or await fetch_sheet(visit, visit.game.bot)):
             return Check("sheet", "The object cannot look up a player by name.", visit.reinstall)
         name, text = found
         if error := SERVER_ERROR.search(whole := f"{text.stats}|{text.modifiers}"):
             raise Refusal(f"{name}'s holds '{excerpt(whole[error.start() :], 80)}'.")
         stats, _ = Sheet(text).layout.stats, read_modifiers(text.modifiers)
     except Refusal as refusal:
-        return Check("sheet", f"SHEET or MODIFIER fails. {refusal}", _MEND)
+        return Check("sheet", f"The sheet or its modifiers cannot be read. {refusal}", _MEND)
     if not stats:
         why = f"{name}'s was read, but has none. To try another's: mushbridge doctor --sheet NAME"
         return Check("a sheet with stats", why, tried=False)
@@ -86,6 +114,39 @@ async def _said(
     return await visit.hear(Said, lambda s: (s.ticket, s.question) == (ticket, question), seconds)
 
 
+async def _declarations(visit: Visit, ticket: str, bot: Player) -> list[Check]:
+    """The checks of `+roll/setup`, with its questions put to the game one at a time."""
+    answers: dict[HookCall, HookSaid] = {}
+
+    def ask(question: HookCall) -> GameAnswer:
+        if question not in answers:
+            raise Unanswered(question)
+        return answers[question]
+
+    rules = cache(lambda: LiveRules(visit.config.library(visit.name)).now)
+    while True:
+        try:
+            findings = (wiring := Wiring(ask, rules().rulesets, bot.id)).findings()
+            break
+        except Refusal as refusal:
+            return [Check("the declarations", str(refusal), tried=False)]
+        except Unanswered as unanswered:
+            for question in unanswered.questions:
+                assert isinstance(question, HookCall)
+                answers[question] = await _answer(visit, ticket, f"q{len(answers)}", question)
+    mend = f"Have staff correct it. {visit.game.command}/setup shows the same in the game."
+    checks = [Check(f.declaration, f.text, mend if f.is_sure else "", f.is_sure) for f in findings]
+    if wiring.declared and not checks:
+        return [Check("declarations", f"No mistake was found in {listed(wiring.declared)}.")]
+    return checks
+
+
+async def _answer(visit: Visit, ticket: str, name: str, call: HookCall) -> HookSaid:
+    await visit.send(batch.hook_call(ticket, name, call, visit.session.dialect))
+    said = await _said(visit, ticket, name)
+    return said.answer if said else HookSaid("failed")
+
+
 def _sample_call(hook: Hook, name: str, bot: Player) -> HookCall:
     if hook is Hook.OK:
         return HookCall(hook, bot.id, (name.split(".")[1], "1"))
@@ -93,9 +154,7 @@ def _sample_call(hook: Hook, name: str, bot: Player) -> HookCall:
 
 
 async def _question(visit: Visit, ticket: str, name: str, call: HookCall) -> Check:
-    await visit.send(batch.hook_call(ticket, name, call, visit.session.dialect))
-    said = await _said(visit, ticket, name)
-    if fault := said.answer.fault if said else "it did not finish":
+    if fault := (await _answer(visit, ticket, name, call)).fault:
         return Check(f"{name} hook", f"It failed: {fault}.", _MEND)
     return Check(f"{name} hook", "It ran.")
 
@@ -121,7 +180,7 @@ async def _format(visit: Visit, ticket: str, bot: Player) -> Check:
     last = Reply.to(bot, ticket).message
     item = batch.show(ticket, replace(reply, closing=last), "", visit.session.dialect)
     await visit.send(item)
-    await visit.until(lambda line: line == ticket)
-    if any("FORMAT hook failed" in line for line in visit.told) or ticket not in visit.told:
+    finished = await visit.until(lambda line: line.endswith(ticket))
+    if not finished or any("FORMAT hook failed" in line for line in visit.told):
         return Check("FORMAT hook", "It failed on a plain roll.", _MEND)
     return Check("FORMAT hook", "It ran.")

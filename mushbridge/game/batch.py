@@ -18,6 +18,8 @@ COMMAND = "mushbridge-reply"
 _HEADER_BYTES = 80
 _PUT_OFF_CALLS = 40
 _LEAST_FOR_HOOKS = 200
+# A job system queues several commands for each comment, and a game halts whatever queues too many.
+_MOST_JOBS = 4
 _CODES = str.maketrans(CODES)
 _SQUEEZED_SPACE = re.compile(r"^ | $|(?<= ) ")
 _CONTROLS = re.compile(r"[\0-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -39,6 +41,7 @@ class Item:
     text: str
     calls: int
     queued: bool = False
+    to_job: bool = False
 
     @property
     def size(self) -> int:
@@ -111,13 +114,15 @@ class Load:
         self.items: list[Item] = []
         self._bytes, self._calls = dialect.line_bytes - _HEADER_BYTES, calls
         self._places, self._queue = dialect.batch_items, dialect.batch_hooks
+        self._jobs = _MOST_JOBS
 
     def add(self, item: Item) -> bool:
         """False if it must wait for the next batch. The first always goes."""
         size = item.size
         full = size > self._bytes or item.calls > self._calls or len(self.items) == self._places
-        if self.items and (full or item.queued > self._queue):
+        if self.items and (full or item.queued > self._queue or item.to_job > self._jobs):
             return False
+        self._jobs -= item.to_job
         self._queue -= item.queued
         self._bytes -= size
         self._calls -= item.calls
@@ -215,7 +220,8 @@ def show(ticket: str, reply: Reply, prefix: str, dialect: Dialect) -> Item:
             # A reply with no hook but AFTER is counted in full, so that any softcode can show it.
             put_off = reply.more.to or reply.more.facts or reply.charges
             calls = _PUT_OFF_CALLS if put_off else calls_to_show(reply)
-            return Item(text, calls, bool(reply.hook or reply.charges))
+            to_job = bool(reply.more.to and reply.more.to[0] == "JOB")
+            return Item(text, calls, bool(reply.hook or reply.charges), to_job)
         delivers = reply.more.to or reply.answer
         if reply.hook and not delivers and (for_hooks or len(text)) > _LEAST_FOR_HOOKS:
             for_hooks = (for_hooks or len(text)) * 9 // 10

@@ -8,6 +8,10 @@ from mushbridge.game.steps import Need, Step
 # What players type, and the attributes that answer each.
 Commands = dict[str, list[str]]
 
+# The dbrefs of the two that have a wizard's powers. See calls.mush and clerk.mush.
+RELAY = "[get({bridge}/RELAY)]"
+CLERK = "[get({bridge}/CLERK)]"
+
 _EVALUATED = re.compile(r"[\\%\[\]{}()$]|#(?=[#@])")
 
 
@@ -33,6 +37,9 @@ class Dialect:
     keeper_mark: ClassVar[Step]
     # The flags and powers that the object, its keeper and the bot need.
     privileges: ClassVar[tuple[Step, ...]]
+    # What holds the clerk's code, and the attribute flags that let the object evaluate that.
+    clerk: ClassVar[str] = RELAY
+    clerk_flags: ClassVar[tuple[str, ...]] = ()
     # What lets the keeper own things on a game with building quotas.
     quota: ClassVar[Step]
     # Commands that rid a new {it} of every flag and the like that the game gave it.
@@ -133,18 +140,22 @@ QUEUE_LIMIT = Step(
     "gte(get({keeper}/queuemax),100000000)",
     ("@queuemax {keeper}=100000000",),
 )
-# For servers where the relay is an object of its own: its dbref, and whether that is still it.
-RELAY = "[get({bridge}/RELAY)]"
-HAS_RELAY = (
-    f"cand(isdbref({RELAY}),strmatch(loc({RELAY}),num({{keeper}})),not(hasflag({RELAY},going)))"
-)
 
-# For servers with reality levels. A player can use only an object that perceives them.
+
+def carried(it: str) -> str:
+    """Softcode for whether a dbref is still that of a thing of ours, which the keeper carries."""
+    return f"cand(isdbref({it}),strmatch(loc({it}),num({{keeper}})),not(hasflag({it},going)))"
+
+
+# For servers where the relay is an object of its own.
+HAS_RELAY = carried(RELAY)
+
 _ALL_LEVELS = "ifelse(strmatch([listrlevels()],#-1*),,[listrlevels()])"
-_WAYS = [(way, it) for it in ("{bridge}", "{bot}") for way in ("rxlevel", "txlevel")]
-_MISSED = "".join(f"[setdiff({_ALL_LEVELS},[{way}({it})])]" for way, it in _WAYS)
-LEVELS = Step(
-    "the reality levels of the object and the bot",
-    f"not(words({_MISSED}))",
-    tuple(f"@{way} {it}=[listrlevels()]" for way, it in _WAYS),
-)
+
+
+def levels(*objects: str) -> Step:
+    """For servers with reality levels, where an object can deal only with what it perceives."""
+    ways = [(way, it) for it in objects for way in ("rxlevel", "txlevel")]
+    missed = "".join(f"[setdiff({_ALL_LEVELS},[{way}({it})])]" for way, it in ways)
+    commands = tuple(f"@{way} {it}=[listrlevels()]" for way, it in ways)
+    return Step("the reality levels of the dice's objects", f"not(words({missed}))", commands)

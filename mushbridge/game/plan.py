@@ -250,6 +250,7 @@ class Plan:
             ),
             *self._booth(),
             *self.dialect.privileges,
+            *self._clerk(),
             flag("{bridge}", "!halt !no_command", "the object's HALT and NO_COMMAND flags"),
             Step("the tags on the shelves", None, (f"think [u({{bridge}}/RETAG,{tag})]",)),
             self._attribute("TAG", tag),
@@ -266,6 +267,16 @@ class Plan:
             ),
             Step("the commands' hooks", None, self.dialect.hook(self.commands)),
         ]
+
+    def _clerk(self) -> list[Step]:
+        dialect, clerk = self.dialect, self.dialect.clerk
+        knowing = Step(
+            "the clerk's note of the bridge object",
+            f"strmatch(get({clerk}/MUSHBRIDGE.BRIDGE),{{bridge}})",
+            (dialect.stored(clerk, "MUSHBRIDGE.BRIDGE", "{bridge}"),),
+        )
+        code = softcode.clerks_attributes(dialect).items()
+        return [knowing, *(_setting(clerk, *each, dialect.clerk_flags) for each in code)]
 
     def _booth(self) -> list[Step]:
         """Anything near the bot can catch its commands, and so read and swallow private rolls."""
@@ -320,15 +331,10 @@ class Plan:
         return softcode.attributes(self.dialect, self.command, prove=False, also=self.also)
 
     def _attribute(self, name: str, text: str) -> Step:
-        commands = [f"&{name} {{bridge}}={text}"]
-        check = f"strmatch(digest(sha1,get({{bridge}}/{name})),{softcode.digest(text)[:12]}*)"
-        names = self.dialect.public_flags if name in softcode.PUBLIC else ()
+        flags = self.dialect.public_flags if name in softcode.PUBLIC else ()
         if name.startswith(softcode.TYPED):
-            names = self.dialect.command_flags
-        if flags := [flag(f"{{bridge}}/{name}", each, "") for each in names]:
-            commands += [command for step in flags for command in step.commands]
-            check = f"cand({','.join([check, *(str(step.check) for step in flags)])})"
-        return Step(f"the {name} attribute", check, tuple(commands))
+            flags = self.dialect.command_flags
+        return _setting("{bridge}", name, text, flags)
 
     def script(self) -> str:
         """The whole set-up, for a wizard to paste."""
@@ -350,3 +356,13 @@ class Plan:
                 "",
             ]
         )
+
+
+def _setting(target: str, name: str, text: str, flags: tuple[str, ...]) -> Step:
+    """The step that gives one of our objects an attribute, with some attribute flags."""
+    commands = [f"&{name} {target}={text}"]
+    check = f"strmatch(digest(sha1,get({target}/{name})),{softcode.digest(text)[:12]}*)"
+    if steps := [flag(f"{target}/{name}", each, "") for each in flags]:
+        commands += [command for step in steps for command in step.commands]
+        check = f"cand({','.join([check, *(str(step.check) for step in steps)])})"
+    return Step(f"the {name} attribute", check, tuple(commands))

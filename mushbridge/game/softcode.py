@@ -6,14 +6,18 @@ from functools import cache
 from hashlib import sha1
 from importlib.resources import files
 
-from mushbridge.game.dialect import RELAY, Dialect
+from mushbridge.dice.system import COLOURS
+from mushbridge.game.dialect import CLERK, RELAY, Dialect
 from mushbridge.protocol import layouts
 from mushbridge.protocol.hooks import ANNOUNCED, Hook
 from mushbridge.protocol.layouts import Layout
 
 PROVE = "+prove"
 # The files that every server shares.
-PARTS = "bridge people hearing notices sheets gmccg hooks costs table shelves calls offline doctor"
+PARTS = """
+bridge people hearing notices sheets gmccg hooks declared costs destinations style table shelves
+calls offline setup doctor
+"""
 # The attributes that any code in the game may evaluate.
 PUBLIC = ("SUCCESSES", "CATEGORY", "CALL")
 
@@ -29,7 +33,9 @@ _LAYOUTS = {name.lower(): each for name, each in vars(layouts).items() if isinst
 _FROM_THE_PROTOCOL = {
     "version": str(layouts.VERSION),
     "more after a cut": str(layouts.MORE_AFTER_A_CUT),
-    "hook digits": "".join(f"[gt(strlen(v({hook})),0)]" for hook in ANNOUNCED),
+    "hook digits": "".join("[{{has " + hook.lower() + "}}]" for hook in ANNOUNCED),
+    **{f"has {hook.lower()}": f"gt(strlen(v({hook})),0)" for hook in ANNOUNCED},
+    "colours": " ".join(name for name in COLOURS if name != "none"),
     "hook names": " ".join(hook for hook in Hook if hook not in (Hook.TO, Hook.OK)),
     **{f"kind {name}": layout.kind for name, layout in _LAYOUTS.items() if layout.kind},
     **{f"sign {name}": sign for name, sign in layouts.SIGNS.items()},
@@ -41,9 +47,9 @@ def attributes(dialect: Dialect, command: str, prove: bool, also: str = "") -> d
 
     `prove` is False where the game has its own +prove, and `also` is a second name for the command.
     """
-    parts = (*PARTS.split(), dialect.key)
-    source = {name: text for part in parts for name, text in _read(part).items()}
-    source |= {**_FROM_THE_PROTOCOL, **_from_the_dialect(dialect)}
+    source = _FROM_THE_PROTOCOL | _from_the_dialect(dialect)
+    for part in (*PARTS.split(), dialect.key):
+        source |= _read(part)
     for name, typed in (("command", command), ("prove", PROVE), ("also", also or command)):
         source[name] = typed
         # A character class needs no backslash, which some servers would evaluate.
@@ -58,6 +64,12 @@ def attributes(dialect: Dialect, command: str, prove: bool, also: str = "") -> d
     }
 
 
+def clerks_attributes(dialect: Dialect) -> dict[str, str]:
+    source = _read("clerk")
+    snippets = source | _read(dialect.key)
+    return {name[1:]: expand(text, snippets) for name, text in source.items() if name[0] == "&"}
+
+
 def _from_the_dialect(dialect: Dialect) -> dict[str, str]:
     places = {
         "{bridge}": "bridge:[u(STRAYS,num(me),{})]",
@@ -65,6 +77,7 @@ def _from_the_dialect(dialect: Dialect) -> dict[str, str]:
         "{bot}": "bot:[u(STRAYS,first(v(BOT),:),{})]",
         "{room}": "booth:[u(STRAYS,v(BOOTH),{})]",
         RELAY: "relay:[u(STRAYS,v(RELAY),{})]",
+        CLERK: "clerk:[u(STRAYS,v(CLERK),{})]",
     }
     return {
         "side effects": dialect.side_effects,

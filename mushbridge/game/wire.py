@@ -100,11 +100,7 @@ def _message(words: list[str], implied: _Fields, pieces: _Pieces) -> messages.Li
 
 def _named(layout: Layout, words: list[str]) -> _Fields:
     """A record's fields, as far as its words go. The last field takes all that are left."""
-    values = " ".join(words).split(maxsplit=len(layout.fields) - 1)
-    said: _Fields = dict(zip(layout.fields, values, strict=False))
-    said.pop("kind", None)
-    said |= {name: int(said[name]) for name in layout.numbers & said.keys()}
-    return said | {name: said[name] == "1" for name in layout.flags & said.keys()}
+    return layout.read(" ".join(words).split(maxsplit=len(layout.fields) - 1))
 
 
 def _for_command(said: _Fields, name: str, pieces: _Pieces, nonce_prefix: str = "") -> _Fields:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from mushbridge.grammar.declared import as_sheet
 from mushbridge.grammar.listing import (
     Section,
     Stat,
@@ -41,7 +42,7 @@ class Layout:
         self.aliases: dict[str, str] = {}
         self.skipped: list[tuple[str, str]] = []
         self._set_at: dict[str, int] = {}
-        rank, found = 0, list(sections(text, HEADINGS, "SHEET"))
+        rank, found = 0, list(sections(as_sheet(text), HEADINGS, "SHEET"))
         self.has_specialties = any(section.heading == "SPECIALTIES" for section in found)
         for section in found:
             # With defaults in play, a part that failed would count as 0.
@@ -85,8 +86,11 @@ class Layout:
         for entry in section.entries:
             owner, *specialty = SPECIALTY_MARK.split(entry.partition(":")[0], 1)
             if not specialty:
-                for stat in self._stats_in([entry]):
+                stat = read_stat(entry)
+                if stat and (stat.is_rollable or key(stat.name) not in self.stats):
                     self._add(stat, rank)
+                elif entry != ":":
+                    self.skipped.append((entry, "a specialty is written like Melee/Swords"))
                 continue
             listed = f"{specialty[0]}:0" if switch else entry[len(owner) + 1 :]
             for stat in self._stats_in([listed]):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.recorded import Sum, Term, total
 from mushbridge.basics.words import excerpt, listed
+from mushbridge.grammar.declared import as_modifiers, is_always
 from mushbridge.grammar.listing import Stat, faulty, key, read_stat, sections, shown
 from mushbridge.grammar.sums import stats_of
 
@@ -74,7 +75,7 @@ def _net_of(keys: Collection[str], terms: Sum) -> int:
 def read_modifiers(text: str) -> list[Modifier]:
     """A bare number is a modifier with no name of its own."""
     found = []
-    for section in sections(text, HEADINGS, "MODIFIER"):
+    for section in sections(as_modifiers(text), HEADINGS, "MODIFIER"):
         names = tuple(filter(None, map(shown, section.detail.split(","))))
         if section.heading in ("ONLY", "EXCEPT") and not names:
             raise faulty("MODIFIER", f"<{section.heading}>", "names no stat")
@@ -94,7 +95,7 @@ def read_modifiers(text: str) -> list[Modifier]:
 def modified(terms: Sum, text: str, without: Collection[str], is_plain_dice: bool) -> Sum:
     """The terms with the modifiers that apply. `without` is what followed each /no switch."""
     # A fault in the hook must not stop a roll of plain numbers that it could never change.
-    if not without and "<ALWAYS>" not in text.upper() and not stats_of(terms):
+    if not without and not is_always(text) and not stats_of(terms):
         return terms
     modifiers = read_modifiers(text)
     left_off = {name for typed in without for name in _meant(typed, modifiers)}

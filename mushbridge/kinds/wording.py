@@ -169,14 +169,15 @@ def audience_label(
     audience: Audience, named: Sequence[Player] = (), to: Destination | None = None
 ) -> str:
     """What starts a line that is not for the room, with its space: '(to Bob) '."""
-    names = [str(to)] if to else [player.name for player in named]
+    # The line is made before it is handed over, so it cannot say that it reached a destination.
+    way, names = ("for", [str(to)]) if to else ("to", [player.name for player in named])
     match audience:
         case "room":
             return ""
         case "named":
-            return f"(to {words.listed(names)}) "
+            return f"({way} {words.listed(names)}) "
         case "staff":
-            return f"(to {words.listed([*names, 'staff'])}) "
+            return f"({way} {words.listed([*names, 'staff'])}) "
         case "private" | "blind":
             return f"({audience}) "
         case "code":
@@ -195,8 +196,8 @@ def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = Fal
     if not roll.public:
         readers = [words.count(len(roll.readers), "player")] if roll.readers else []
         staff = ["staff"] if roll.sent_to_staff else []
-        hook = [str(roll.destination)] if roll.destination else []
-        return f"No room saw it. It was sent only to {words.listed(readers + hook + staff)}."
+        meant = f", and was meant for {roll.destination}" if roll.destination else ""
+        return f"No room saw it. It was sent only to {words.listed(readers + staff)}{meant}."
     place, here = roll.place, reader_room == roll.room
     where = "inside an object" if place and place.in_object else "in a room"
     if here:

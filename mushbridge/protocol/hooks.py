@@ -1,7 +1,8 @@
-"""The game's hooks: softcode of its own, kept on the bridge object, that the dice run.
+"""The game's hooks, which are softcode that the dice run; and its declarations, which stand in for
+hooks with plain words. Both are kept on the bridge object.
 
-This is the one table of them. A request's header and doctor's trials are made from it, and
-docs/reference.md shows it.
+These are the one table of each. A request's header, doctor's trials and `+roll/setup` are made from
+them, and docs/reference.md shows the hooks.
 """
 
 import re
@@ -56,3 +57,20 @@ class Hook(StrEnum):
 
 # The daemon must know whether the game has set these, so each request has a digit for each.
 ANNOUNCED = (Hook.AFTER, Hook.STAT, Hook.BEFORE, Hook.FORMAT, Hook.GM)
+
+# Followed by a switch, as in COST.WP.
+COST = "COST."
+# Each declaration: what it is for, the hook that wins over it, and an example of its words.
+DECLARATIONS = {
+    "USE.STATS": ("Stats", "SHEET", "_ATTR.* _SKILL.*"),
+    "USE.UNSET": ("Stats that start at 0", "SHEET", "Brawl, Occult"),
+    "USE.SPECIALTIES": ("Specialties", "SHEET", "_SPECIALTIES /spec"),
+    "USE.WOUNDS": ("Wounds", "MODIFIER", "_WOUNDS except Stamina"),
+    f"{COST}WP": ("A cost", "BEFORE", "_WILLPOWER"),
+    "USE.GMS": ("GMs", "GM", "Gail, Bob"),
+    "USE.JOBS": ("Jobs", "TO.JOB", "DBREF OF THE JOB GLOBAL OBJECT"),
+    "USE.CHANNELS": ("Channels", "TO.CHAN", "on"),
+    "USE.PREFIX": ("A prefix", "", "red [Dice]"),
+    "USE.HEADER": ("A header", "", "blue = Dice"),
+    "USE.FOOTER": ("A footer", "", "blue ="),
+}

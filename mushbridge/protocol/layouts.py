@@ -7,6 +7,9 @@ Each field stands under the wire version that brought it. Installed softcode mus
 a field is never moved or taken out: a new one goes at the end.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 # The version that today's softcode speaks. `version1` and `version2` adapt those before it.
 VERSION = 3
 
@@ -26,6 +29,13 @@ class Layout:
         self.fields = tuple(name.rstrip("#?") for name in marked)
         self.numbers = {name[:-1] for name in marked if name.endswith("#")}
         self.flags = {name[:-1] for name in marked if name.endswith("?")}
+
+    def read(self, values: Sequence[str]) -> dict[str, Any]:
+        """A record's fields by name, as far as its values go."""
+        said: dict[str, Any] = dict(zip(self.fields, values, strict=False))
+        said.pop("kind", None)
+        said |= {name: int(said[name]) for name in self.numbers & said.keys()}
+        return said | {name: said[name] == "1" for name in self.flags & said.keys()}
 
 
 # ---- What the object keeps ---------------------------------------------------------------------
@@ -59,6 +69,9 @@ DRAWN = Layout(" ", v2=f"nonce drawn_at# player room {PLACE.v2} {DICE.v2} rulese
 KEPT = Layout(" ", v2=f"{DRAWN.v2} colour category")
 CALL_BODY = Layout(" ", v2="object attribute caller roller")
 CHARGE = Layout(" ", v2="payer ticket")
+
+# What the clerk says of a job: two dbrefs, the number of its next comment, and who may add one.
+JOB = Layout(" ", v3="database job comments allowed")
 
 
 # ---- From the object to the bot ----------------------------------------------------------------
@@ -137,10 +150,21 @@ NOTICE = Layout("^", "n", v3="ticket name people text")
 FIND = Layout("^", "f", v1="ticket sheet names")
 FIND_HERE = Layout("^", "h", v2="ticket")
 
-# A question for a hook, and the `arguments` for BEFORE and for a destination's OK.
+# A question for a hook, and the `arguments` for BEFORE and for a destination's OK. Where `declared`
+# names some costs, as WP does COST.WP, those are taken in place of running BEFORE.
 ASK_HOOK = Layout("^", "q", v2="ticket question hook player arguments")
-COST = Layout("`", v2="switches stats pool difficulty")
+COST = Layout("`", v2="switches stats pool difficulty", v3="declared")
+# What the object then says of a cost that it did not take. `why` is open, or a word of the clerk's.
+UNPAID = Layout(" ", v3="cost why attribute")
 DESTINATION = Layout("`", v2="name detail")
+
+# Its answers to the question SETUP. WIRING has the object's dbref; whether the clerk, the server's
+# channels, the declared jobs and GMCCG's dictionary work; the hooks that are set, and those TO
+# hooks that are commands; and the systems in the master room, as in jobs=#20. Each declaration
+# follows it.
+WIRING = Layout("|", v3="bridge clerk? channels? jobs? dictionary? is_gm? hooks commands systems")
+# Of an attribute that a declaration names.
+NAMED = Layout(" ", v3="can_set? has? anyone_has?")
 
 # How fast a player may ask: the seconds that a request costs, and how far ahead they may run.
 PACE = Layout("^", "p", v2="ticket seconds")

@@ -20,6 +20,8 @@ EVERYONE = "everyone"
 # Asked like a hook, since it runs a player's own lock: would they take a page from the asker? It
 # gives nothing if so, "hears" if they would only hear the asker speak in the room, or "deaf".
 PAGE: Final = "PAGE"
+# Also asked like a hook: what `+roll/setup` needs to know. See conf/softcode/setup.mush.
+SETUP: Final = "SETUP"
 
 
 class SheetText(Struct, frozen=True):
@@ -58,14 +60,15 @@ class Found(Struct, frozen=True):
 class HookCall(Struct, frozen=True):
     """Asks one of the game's hooks about a player. OK is that of the destination named first."""
 
-    hook: Hook | Literal["PAGE"]
+    hook: Hook | Literal["PAGE", "SETUP"]
     player: str
     arguments: tuple[str, ...]
 
     @property
     def attribute(self) -> str:
         """The hook as staff know it, such as STAT or TO.JOB.OK."""
-        return PAGE if self.hook == PAGE else self.hook.attribute(*self.arguments[:1])
+        is_hook = isinstance(self.hook, Hook)
+        return Hook(self.hook).attribute(*self.arguments[:1]) if is_hook else self.hook
 
 
 class HookSaid(Struct, frozen=True):
@@ -113,9 +116,9 @@ class _ForCommand(_Ticketed, frozen=True, kw_only=True):
     """What a typed request and a call share: text for a command, and what the game knows.
 
     `text` is what followed the command's name, or None if the server cut it short. `hooks` names
-    those that the game has set, such as AFTER and TO.JOB. `sees_rooms` is whether the softcode can
-    say who is in a room and who is connected, and `checks_pages` whether it can answer a `PAGE`.
-    `answers` are the game's, to the command's questions.
+    those that the game has set, such as AFTER, TO.JOB and COST.WP. `sees_rooms` is whether the
+    softcode can say who is in a room and who is connected, and `is_current` whether it can answer a
+    `PAGE` and a `SETUP`. `answers` are the game's, to the command's questions.
     """
 
     nonce: str
@@ -128,7 +131,7 @@ class _ForCommand(_Ticketed, frozen=True, kw_only=True):
     gagged: bool = False
     silenced: bool = False
     sees_rooms: bool = True
-    checks_pages: bool = True
+    is_current: bool = True
     answers: tuple[tuple[Question, GameAnswer], ...] = ()
 
     @property

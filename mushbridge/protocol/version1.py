@@ -14,7 +14,7 @@ ABILITIES = Abilities(("mushbridge 1 ",), keeps_pace=False, puts_off_sheets=Fals
 
 # What goes without saying in each kind of line.
 _IMPLIED: dict[str, dict[str, Any]] = {
-    "roll": {"sees_rooms": False, "checks_pages": False},
+    "roll": {"sees_rooms": False, "is_current": False},
     # It acknowledges a batch only if it got through every item.
     "ack": {"done": sys.maxsize, "abilities": ABILITIES},
 }

@@ -9,7 +9,7 @@ from mushbridge.protocol.messages import Abilities
 
 # What goes without saying in each kind of line.
 _IMPLIED: dict[str, dict[str, Any]] = {
-    "roll": {"checks_pages": False},
+    "roll": {"is_current": False},
     "ack": {"abilities": Abilities(outdated=True)},
 }
 

@@ -129,15 +129,15 @@ def test_a_roll_to_a_destination_reaches_nobody_else(typed):
     room.say("/save spot=6=job 5")
     reply = room.reply(f"{typed} # hush")
     assert (reply.message.people, reply.message.room) == (("#10:1",), "")
-    assert (reply.more.to, reply.hook[6][:11]) == (("JOB", "5"), "(to job 5) ")
+    assert (reply.more.to, reply.hook[6][:11]) == (("JOB", "5"), "(for job 5)")
     assert "hush" not in room.say("/verify 1", "Bob") + room.say("/log Ann", "Bob")
-    assert "sent only to 1 player and job 5" in room.say("/verify 1")
+    assert "sent only to 1 player, and was meant for job 5" in room.say("/verify 1")
 
 
 def test_what_a_destination_refuses():
     room = room_with("TO.BOB", "TO.BOB.OK", hook=lambda call: call.arguments[1])
     assert room.say('6="Bob"').startswith("(to Bob) ")
-    assert room.say("6=bob 1").startswith("(to bob 1) ")
+    assert room.say("6=bob 1").startswith("(for bob 1) ")
     assert room.refused("6=bob 0") == "You cannot roll to bob 0. Nothing was rolled."
     assert "up to 40 letters" in room.refused("6=bob 1) Ann rolls 9: BONUS (")
     assert "The reason ends in '=bob 1'" in room.refused("6 # sneaking=bob 1")
@@ -146,7 +146,7 @@ def test_what_a_destination_refuses():
 
 def test_a_challenge_keeps_its_destination():
     room = room_with("TO.JOB")
-    assert room.say("6 vs Bob=job 5").startswith("(to job 5) Ann challenges Bob")
+    assert room.say("6 vs Bob=job 5").startswith("(for job 5) Ann challenges Bob")
     assert room.reply("/answer 4", "Bob").more.to == ("JOB", "5")
 
 
@@ -172,3 +172,31 @@ def test_format_gets_the_label_and_a_bounded_number_of_faces():
     more = room_with("FORMAT").reply("/for/repeat=20/blind Ann=100d6", "Wiz").more
     assert more.label == "(blind) (rolled by Wiz)"
     assert [len(throw.split()) for throw in more.facts[-1].split("|")] == [7] * 20
+
+
+@pytest.mark.parametrize(
+    ("typed", "costs"),
+    [
+        ("/v20 wits", None),
+        ("/odds/v20/wp 5", None),
+        ("/v20/willp 5", "WILLPOWER"),
+        ("/cofd/9-again/priv 5", "9AGAIN PRIVATE"),
+        ("/nomods wits", "NOWOUNDS"),
+        ("/nowou wits", "NOWOUNDS"),
+        ("/nowounds 5", None),
+        ("/private/repeat=2 5", "PRIVATE"),
+    ],
+)
+def test_only_a_roll_that_has_a_declared_cost_makes_a_trip_for_it(typed, costs):
+    room = room_with("COST.WILLPOWER", "COST.9AGAIN", "COST.PRIVATE", "COST.NOWOUNDS", "COST.V20")
+    room.say(typed)
+    assert [call.arguments[4] for call in room.asked] == ([costs] if costs else [])
+
+
+def test_staff_can_see_how_a_sheet_is_read_but_their_own_stats_come_first():
+    room = room_with()
+    room.sheets["Wiz"] = SheetText("Bobsleigh:2")
+    assert room.say("/sheet Ann", "Wiz").startswith("Ann's sheet, as the dice read it.\nSkipped:")
+    assert room.say("/sheet bob", "Wiz").endswith("your sheet:\n  Bobsleigh 2")
+    assert room.say('/sheet "Bob"', "Wiz").startswith("Bob's sheet")
+    assert "no stats on your sheet that begin with 'Bob'" in room.say("/sheet Bob")

@@ -7,8 +7,10 @@ from pytest_twisted import ensureDeferred
 from mushbridge.game import batch
 from mushbridge.protocol.messages import Find, HookCall
 from tests.live.harness import BRIDGE, everyone_heard
-from tests.support import blocks, combat, page, roll_number
+from tests.live.test_hooks import COSTS
+from tests.support import combat, roll_number
 
+GM_HOOK = "&GM #14=t(member(v(GMS),%0))\n@force me=&GMS #14=[num(*Gail)]"
 WITS = {"Ann": 2, "Bob": 3, "Cat": 4, "Dan": 5, "Eve": 6}
 # What a client shows on one line, unless it is told otherwise.
 WIDTH = 78
@@ -22,7 +24,7 @@ async def open_scene(game):
     cast["Far"] = await game.player("Far", **{"_STAT.WITS": 9})
     room = await game.elsewhere()
     await game.wizard.run([f"@teleport *{name}={room}" for name in (*WITS, "Gail")])
-    await game.example(blocks("gm", "mush")[0])
+    await game.example(GM_HOOK)
     for client in cast.values():
         await client.news()
     return cast, room
@@ -116,7 +118,7 @@ async def test_a_scene(game):
 async def test_a_scene_with_derived_stats_costs_and_a_house_style(game):
     cast, _ = await open_scene(game)
     gail, bridge = cast["Gail"], await game.bridge()
-    await game.example(blocks("hooks", "mush")[0])
+    await game.example(COSTS)
     await game.wizard.run(
         [
             f"&STAT {bridge}=ifelse(strmatch(%1,speed),Speed:[mul(get(%0/_STAT.WITS),2)],#-1)",
@@ -145,7 +147,7 @@ async def test_a_scene_with_derived_stats_costs_and_a_house_style(game):
     await cast["Bob"].ask("+roll/answer")
     await gail.sees("Answers to /v20 speed")
 
-    await game.example(re.search("`(&BEFORE .*reroll.*)`", page("hooks"))[1])
+    await game.example("&BEFORE #14=ifelse(member(%1,reroll),No rerolls here.,)")
     assert "No rerolls here" in await cast["Bob"].ask("+roll/reroll")
 
     await game.wizard.run([f"&SHEET {bridge}=[ifelse(strmatch(name(%0),Ann),{ENDLESS},Wits:1)]"])
@@ -166,7 +168,7 @@ async def test_the_object_gives_the_bot_no_sheet_that_the_asker_may_not_use(game
     for name in ("Gail", "Eve", "Ann", "Far"):
         await game.player(name, **{"_STAT.SECRET": f"{name} unseen"})
     await game.wizard.run([f"@teleport *Far={await game.elsewhere()}"])
-    await game.example(blocks("gm", "mush")[0])
+    await game.example(GM_HOOK)
     bot = await game.log_in("DiceBot", game.setting("password"))
 
     async def sheet_sent(asker, name):
@@ -195,7 +197,7 @@ async def test_the_guides_round_of_combat_and_a_team_outlast_a_restart(game):
     sheet = {f"_STAT.{name}": value for name, value in stats.items()}
     cast = {name: await game.player(name, **sheet) for name in ("Ann", "Bob", "Gail")}
     ann, bob, gail = cast.values()
-    await game.example(blocks("gm", "mush")[0])
+    await game.example(GM_HOOK)
     for who, typed, _ in combat():
         await everyone_heard(cast.values())
         shown = await cast[who].ask(typed)

@@ -1,4 +1,4 @@
-"""docs/hooks.md, pasted into a game; and what becomes of a roll when a hook or the link fails."""
+"""The coder's hooks, pasted into a game; and what becomes of a roll when a hook or a link fails."""
 
 import re
 import signal
@@ -9,7 +9,17 @@ from tests.live.harness import BRIDGE, until
 from tests.live.hostile import hostile_texts
 from tests.support import blocks
 
-COSTS, JOBS, CHANNEL, FRAME, STYLE, AFTER = blocks("hooks", "mush")
+COSTS, JOBS, STYLE, AFTER = blocks("coders", "hook")
+# As release 2's guide gave them.
+CHANNEL = """@create Dice Crier
+@set Dice Crier=inherit
+&IS.ON Dice Crier=ifelse(strmatch(%@,#14),member(cwho(%0),%1),0)
+&CRY Dice Crier=ifelse(strmatch(%@,#14),cemit(%0,%1),#-1)
+@force me=&CRIER #14=[num(Dice Crier)]
+&TO.CHAN.OK #14=ifelse(u([v(CRIER)]/IS.ON,%0,%1),,You are not on that channel.)
+&TO.CHAN #14=u([v(CRIER)]/CRY,%0,%7)
+"""
+FRAME = "&FORMAT #14=[center(%bDice%b,60,=)]%r%9%r[repeat(=,60)]"
 # Uses up any server's function calls, in little time.
 RUNAWAY = "[null(iter(lnum(400),iter(lnum(400),null(x))))]"
 
@@ -141,7 +151,7 @@ async def test_a_job_a_channel_and_after(game):
     assert "You are not on job 5. Nothing was rolled." in await bob.ask("+roll 6=job 5")
     assert "Give the job's number." in await ann.ask("+roll 6=job")
     line = await ann.ask("+roll 6=JOB 5 # 100% [add(1,2)] hush")
-    assert re.fullmatch(r"<Dice> \(to job 5\) Ann rolls 6 .* - 100% \[add\(1,2\)\] hush", line)
+    assert re.fullmatch(r"<Dice> \(for job 5\) Ann rolls 6 .* - 100% \[add\(1,2\)\] hush", line)
     await ann.ask("+roll 3 # ouch")
     assert " by Ann: " in await bob.sees("(ouch)")
     posted = await game.wizard.think(f"[edit(get({board}/JOB.5),%r,)]")
@@ -190,7 +200,7 @@ async def test_house_style(game):
     shown = await everything(ann, "+roll/storyteller dex + 2 @7 # a leap", "- roll ")
     (throw,) = (await game.ledger())[-1]["throws"]
     dice = " ".join(f"{face}{'*' * (face >= 7)}" for face in throw["faces"])
-    expected = blocks("hooks", "")[-1].splitlines()[1:-1]
+    expected = blocks("coders", "style")[0].splitlines()[1:-1]
     expected[2] = f"{dice} => {throw['score']} {throw['category']}"
     assert [x.strip("-") for x in shown[:-1]] == [x.strip("-") for x in expected]
     assert (

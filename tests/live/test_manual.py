@@ -16,7 +16,9 @@ from tests.support import PATIENCE, blocks, program
 @ensureDeferred
 async def test_the_admins_commands(own_server, stock):
     stock.spawn, ran = processes.fresh, []
-    for line in "".join(blocks("admin", "sh") + blocks("fairness", "sh")).splitlines():
+    for line in "".join(
+        blocks("start", "sh") + blocks("admin", "sh") + blocks("fairness", "sh")
+    ).splitlines():
         command, _, output = line.replace("localhost:2860", f"127.0.0.1:{stock.port}").partition(
             " > "
         )

@@ -1,16 +1,16 @@
-"""docs/sheets.md, pasted into a game."""
+"""The manual's sheets, pasted into a game."""
 
 import re
 
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE
-from tests.support import blocks, page
+from tests.support import page
 
 
-def examples():
+def examples(guide, language):
     """Each block of softcode, with what the table below it says that Ann then rolls."""
-    for block, after in re.findall(r"```mush\n(.*?)```(.*?)(?=```|\Z)", page("sheets"), re.DOTALL):
+    for block, after in re.findall(rf"(?s)```{language}\n(.*?)```(.*?)(?=```|\Z)", page(guide)):
         rows = re.findall(r"^\| `(\+roll[^`]*)` \| (.*) \|$", after, re.MULTILINE)
         yield block.replace("#14", BRIDGE).splitlines(), rows
 
@@ -20,29 +20,66 @@ async def test_every_example_rolls_what_the_guide_says(game):
     await game.start(limits={"burst": 99})
     ann = await game.player("Ann")
     tabled = 0
-    for lines, rows in examples():
+    # The hooks come second, and win over the declarations.
+    for lines, rows in (*examples("sheets", "mush"), *examples("coders", "sheet")):
         await game.wizard.run(lines)
         tabled += len(rows)
-        for typed, rolled in rows or [("+roll str", "Strength 2 = 2 dice")]:
-            assert re.search(f"Ann rolls {re.escape(rolled)}( at |:)", await ann.first(typed)), (
-                lines
-            )
+        for typed, rolled in rows:
+            line = await ann.first(typed)
+            assert re.search(f"Ann rolls {re.escape(rolled)}( at |:)", line), lines
     assert tabled > 8
 
 
 @ensureDeferred
-async def test_doctor_shows_how_a_sheet_is_read(game):
+async def test_gmccgs_sheet_is_the_same_declared_or_by_its_preset(game):
+    await game.start()
+    stats = {"_ATTRIBUTE.STRENGTH": 3, "_ATTRIBUTE.INTELLIGENCE": "3.1", "_SKILL.WEAPONRY": 2}
+    ann = await game.player("Ann", **stats, **{"_SKILL.WEAPONRY.FIRE_AXE": 1})
+    advice = await game.wizard.ask("+roll/setup Ann")
+    assert re.findall("USE.STATS #.*=(.*)", advice) == ["GMCCG", "_ATTRIBUTE.* _SKILL.* offsets"]
+    for wiring in (f"&USE.STATS {BRIDGE}=GMCCG", f"&SHEET {BRIDGE}=u(SHEET.GMCCG,%0)"):
+        await game.wizard.run([f"&USE.STATS {BRIDGE}=", wiring])
+        assert "Weaponry 2 + Fire Axe 1 = 6 dice" in await ann.ask("+roll str + weaponry.fire axe")
+        assert "Intelligence 4 + Occult (untrained) -3 = 1" in await ann.ask("+roll int + occult")
+
+
+@ensureDeferred
+async def test_setup_reads_a_character_with_many_long_attributes(game):
+    await game.start()
+    await game.player("Ann")
+    filling = f"[set(*Ann,DIARY[itext(0)]:{'long ' * 40})][set(*Ann,_ZZ.S[itext(0)]X:3)]"
+    await game.example(
+        f"@create Filler\n@set Filler=inherit\n&GO Filler=think iter(lnum(80),{filling})"
+    )
+    await game.wizard.run(["@trigger Filler/GO"])
+    await game.drain()
+    assert "=_ZZ.*\n  That reads 80 stats" in await game.wizard.ask("+roll/setup Ann")
+
+
+@ensureDeferred
+async def test_doctor_and_the_game_show_how_a_sheet_is_read(game):
     ann = await game.player("Ann", **{"_STAT.STRENGTH": "3.-1", "_STAT.CONCEPT": "a baker"})
     await game.wizard.run([f"&SHEET {BRIDGE}=u(SHEET.OFFSET,%0,_STAT.)"])
-    assert await game.shell("doctor", "--sheet", "ann") == blocks("sheets", "")[0]
+    await game.start()
+    described = await game.shell("doctor", "--sheet", "ann")
+    assert described.splitlines() == [
+        "Ann's sheet, as the dice read it.",
+        "Skipped:",
+        "  Concept: 'a baker' is not a whole number",
+        "Stats:",
+        "  Strength 2 (from 3+-1)",
+    ]
+    assert f"{await game.wizard.ask('+roll/sheet ann')}\n" == f"<Dice> {described}"
     assert "no player called 'An'" in await game.shell("doctor", "--sheet", "An", fails=True)
 
-    sheet = "Wits:2|Luck:1|Luck:2|odd|<SPECIALTIES>|Wits/Puns:1|Art/Ink:1|<BONUSES>|Wits:1|Speed:1"
+    sheet = "Wits:2|Luck:1|Luck:2|odd|<SPECIALTIES>|Wits/Puns:1|Wits:Quick|Art/Ink:1"
+    sheet += "|<BONUSES>|Wits:1|Speed:1"
     modifier = "<EXCEPT Soak>|Wounds:2"
     await game.wizard.run([f"&SHEET {BRIDGE}={sheet}", f"&MODIFIER {BRIDGE}={modifier}"])
-    shown = await game.shell("doctor", "--sheet", ann.name)
+    shown = " ".join((await game.shell("doctor", "--sheet", ann.name)).split())
     for finding in (
-        "Wits: 3, from 2 and a bonus of 1\n    with Puns: adds 1",
+        "Wits 3 (from 2 and a bonus of 1) Specialties: Wits/Puns adds 1",
+        "Wits:Quick: a specialty is written like Melee/Swords",
         "This ADDS dice: a penalty must be negative. Soak is not on this sheet.",
         "Luck: it is there twice",
         "odd: it is not NAME:VALUE",

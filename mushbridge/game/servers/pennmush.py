@@ -81,6 +81,7 @@ class PennMUSH(Dialect):
     )
     command_flags = ("regexp",)
     public_flags = ("visual", "public")
+    clerk_flags = ("public",)
     teleport_lock = "teleport"
     start_room = "player_start"
     # Penn keeps an attribute that is set to nothing.
@@ -90,9 +91,9 @@ class PennMUSH(Dialect):
     cautions = (
         Need(
             "sheets",
-            "hasattr({bridge},SHEET)",
+            "cor(hasattr({bridge},SHEET),hasattr({bridge},USE.STATS))",
             "On PennMUSH a player can give themselves a new _STAT. attribute, and roll it.",
-            "docs/servers.md shows a SHEET that only wizards can change.",
+            "docs/servers.md shows how to keep stats where only wizards can change them.",
         ),
     )
     # The first marks an object for destruction, and the second destroys it at once.

@@ -2,7 +2,7 @@
 
 import re
 
-from mushbridge.game.dialect import HAS_RELAY, LEVELS, QUEUE_LIMIT, RELAY, USER_LOCK, Dialect
+from mushbridge.game.dialect import HAS_RELAY, QUEUE_LIMIT, RELAY, USER_LOCK, Dialect, levels
 from mushbridge.game.steps import Need, Step, at_least, flag, not_set
 
 _CHARACTER = re.compile(r"%<u([0-9a-fA-F]{4,6})>")
@@ -51,6 +51,15 @@ _MAKE_RELAY = Step(
 )
 
 
+def _side_effects(it: str, name: str) -> Step:
+    """With global_sideeffects on, the flag means the opposite."""
+    return Step(
+        f"the {name}'s SIDEFX flag",
+        f"neq(hasflag({it},sidefx),config(global_sideeffects))",
+        (f"@set {it}=sidefx", f"@switch/inline config(global_sideeffects)=1,@set {it}=!sidefx"),
+    )
+
+
 class RhostMUSH(Dialect):
     key = "rhostmush"
     name = "RhostMUSH"
@@ -72,20 +81,13 @@ class RhostMUSH(Dialect):
         # No power reads attributes that start with _, so the object inherits its owner's rank.
         flag("{keeper}", "!wanderer royalty no_connect", "the keeper's flags"),
         flag("{bridge}", "inherit !enter_ok", "the object's flags"),
-        # With global_sideeffects on, this flag means the opposite.
-        Step(
-            "the object's SIDEFX flag",
-            "neq(hasflag({bridge},sidefx),config(global_sideeffects))",
-            (
-                "@set {bridge}=sidefx",
-                "@switch/inline config(global_sideeffects)=1,@set {bridge}=!sidefx",
-            ),
-        ),
+        _side_effects("{bridge}", "object"),
         flag("{bot}", "no_command !enter_ok !nospoof", "the bot's flags"),
-        LEVELS,
         _WAKING,
         USER_LOCK,
         _MAKE_RELAY,
+        _side_effects(RELAY, "relay"),
+        levels("{bridge}", "{bot}", RELAY),
     )
     blank = _BLANK
     harmful_flags = (
@@ -102,7 +104,7 @@ class RhostMUSH(Dialect):
         RELAY: "inherit monitor",
     }
     # Under safer_ufun, any other attribute runs with no more rank than whoever evaluates it.
-    public_flags = ("visual", "unsafe")
+    public_flags = clerk_flags = ("visual", "unsafe")
     unzone = _UNZONE
     unpower = "@power/purge {it}"
     make_room = ("@wipe {bridge}/TABLE.?.*",)

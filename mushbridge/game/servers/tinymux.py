@@ -1,6 +1,14 @@
 """TinyMUX 2."""
 
-from mushbridge.game.dialect import LEVELS, QUEUE_LIMIT, USER_LOCK, Commands, Dialect
+from mushbridge.game.dialect import (
+    CLERK,
+    QUEUE_LIMIT,
+    USER_LOCK,
+    Commands,
+    Dialect,
+    carried,
+    levels,
+)
 from mushbridge.game.steps import Need, Step, at_least, flag, not_set, power
 
 # Only #1 may @addcommand, and a restart forgets it, so #1's own @startup runs this attribute.
@@ -14,6 +22,28 @@ _PASSES = "[ifelse(strmatch(%@,{bridge}),elock(%0,%1),)]"
 _TIDY_WIZARD = (
     "think [iter(get({bridge}/RELAY),"
     "iter(QUOTA TRIGGER PASSES,set(itext(1),MUSHBRIDGE.[itext(0)]:)))]"
+)
+# Any other flag that a game can give a new object is only a matter of looks.
+_HARMFUL_FLAGS = (
+    "wizard royalty staff immortal inherit visual parent_ok chown_ok destroy_ok jump_ok abode "
+    "link_ok open_ok audible auditorium monitor puppet verbose trace suspect slave gagged fixed"
+)
+_NO_CLERK = (f"@destroy/override/instant [ifelse({carried(CLERK)},{CLERK},#-1)]",)
+_CREATE, _CREATED = Dialect.build("create", "Dice Clerk")
+# It inherits the powers of the wizard who installs.
+_MAKE_CLERK = Step(
+    "the clerk, which acts on declarations",
+    f"cand({carried(CLERK)},strmatch(owner({CLERK}),%#),hasflag({CLERK},inherit))",
+    (
+        *_NO_CLERK,
+        *_CREATE,
+        f"think [set({{bridge}},CLERK:{_CREATED})]",
+        f"@chzone {CLERK}=none",
+        f"@parent {CLERK}=",
+        f"@set {CLERK}=!{' !'.join(_HARMFUL_FLAGS.split())} !enter_ok !halt",
+        f"@set {CLERK}=inherit no_command",
+        f"@teleport {CLERK}={{keeper}}",
+    ),
 )
 
 
@@ -34,7 +64,6 @@ class TinyMUX(Dialect):
         flag("{bridge}", "!enter_ok", "the object's ENTER_OK flag"),
         flag("{bot}", "unicode no_command !enter_ok", "the bot's flags"),
         flag("{bot}", "!nospoof !html !ascii !talkmode", "the flags that would garble the wire"),
-        LEVELS,
         USER_LOCK,
         Step(
             "the attributes that read the game's quota, run callbacks and try locks",
@@ -48,13 +77,12 @@ class TinyMUX(Dialect):
                 "think [set({bridge},RELAY:%#)]",
             ),
         ),
+        _MAKE_CLERK,
+        levels("{bridge}", "{bot}", CLERK),
     )
     quota = power("{keeper}", "free_quota", "free quota for the object's owner")
-    # Any other flag that a game can give a new object is only a matter of looks.
-    harmful_flags = (
-        "wizard royalty staff immortal inherit visual parent_ok chown_ok destroy_ok jump_ok abode "
-        "link_ok open_ok audible auditorium monitor puppet verbose trace suspect slave gagged fixed"
-    )
+    clerk = CLERK
+    harmful_flags = _HARMFUL_FLAGS
     blank = ("@set {it}=!wizard !royalty !immortal !inherit",)
     # A game may have given the object more for its hooks' sake.
     chosen = {
@@ -62,6 +90,7 @@ class TinyMUX(Dialect):
         "{keeper}": "powers",
         "{bot}": "",
         "{room}": "",
+        CLERK: "inherit",
     }
     unpower = "@power {it}=[iter(powers({it}),![itext(0)])]"
     settings = (
@@ -86,6 +115,7 @@ class TinyMUX(Dialect):
         ),
     )
     tidy = (
+        *_NO_CLERK,
         _TIDY_WIZARD,
         f"think [ifelse(hasattr(me,{_ADDER}),"
         f"[set(me,STARTUP:[edit(get(me/STARTUP),{_RUN_ADDER},)])][set(me,{_ADDER}:)],)]",
