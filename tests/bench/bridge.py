@@ -156,18 +156,28 @@ async def spent_quota(game, each=75, outstanding=200):
     await threads.deferToThread(measure)
 
 
+async def both_loads(game, wiring, **load):
+    wizard = await game.enter_as_wizard()
+    await wizard.run([f"&{name} {BRIDGE}={text}" for name, text in wiring.items()])
+    wizard.session.close()
+    print(f"With {', '.join(wiring)}:")
+    await crowd(game)
+    await spent_quota(game, **load)
+    wizard = await game.enter_as_wizard()
+    await wizard.run([f"&{name} {BRIDGE}=" for name in wiring])
+    wizard.session.close()
+
+
 async def hooked(game):
     """The same two loads, where each roll is paid for and then shown in a house style."""
     hooks = {"BEFORE": "null(set(me,SPENT:[inc(0[v(SPENT)])]))", "FORMAT": "[repeat(=,60)]%r%9"}
-    wizard = await game.enter_as_wizard()
-    await wizard.run([f"&{name} {BRIDGE}={code}" for name, code in hooks.items()])
-    wizard.session.close()
-    print("With BEFORE and FORMAT:")
-    await crowd(game)
-    await spent_quota(game, each=26, outstanding=0)
-    wizard = await game.enter_as_wizard()
-    await wizard.run([f"&{name} {BRIDGE}=" for name in hooks])
-    wizard.session.close()
+    await both_loads(game, hooks, each=26, outstanding=0)
+
+
+async def declared(game):
+    """The same, with a declared cost and all three parts of a style."""
+    style = {"USE.PREFIX": "red [Dice]", "USE.HEADER": "blue = Dice", "USE.FOOTER": "blue ="}
+    await both_loads(game, {"COST.WP": "_WILLPOWER", **style})
 
 
 async def memory(game):
@@ -237,7 +247,8 @@ async def large_ledger(game):
 
 
 PARTS = {
-    part.__name__: part for part in (round_trip, crowd, spent_quota, hooked, memory, large_ledger)
+    part.__name__: part
+    for part in (round_trip, crowd, spent_quota, hooked, declared, memory, large_ledger)
 }
 
 
