@@ -227,3 +227,8 @@ TAMPERING = {
     "rules": "UPDATE rules SET snapshot = replace(snapshot, 'BONUS', 'BONUZ')",
     "rules cut short": "UPDATE rules SET snapshot = substr(snapshot, 1, 50)",
 }
+
+
+def flat(text):
+    """A report as one line, wherever it was wrapped."""
+    return " ".join(text.split())

@@ -158,7 +158,7 @@ def test_9_an_altered_roll_is_never_called_verified(change):
     for _ in range(6):
         room.reply("6")
     room.records.rotate(room.now)
-    assert "Verified:" in room.say("/verify 5")
+    assert "Verified." in room.say("/verify 5")
     room.records.database.execute(TAMPERING[change])
     assert "NOT VERIFIED" in room.say("/verify 5")
     assert verify_ledger(room.records).faults

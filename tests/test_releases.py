@@ -24,7 +24,7 @@ from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.records import Records
 from mushbridge.rulebook.live import LiveRules
 from mushbridge.rulebook.ruleset import Ruleset
-from tests.support import RELEASES, Room, copy_release
+from tests.support import RELEASES, Room, copy_release, flat
 
 # The number of each release's last roll, whose reply was never shown.
 LAST = {1: 42, 2: 78}
@@ -190,6 +190,15 @@ def test_its_snapshots_are_written_back_byte_for_byte(release):
         assert Ruleset.from_snapshot(entry["snapshot"]).snapshot == entry["snapshot"]
 
 
+def reworded(text):
+    """The two ways in which today's lines differ on purpose."""
+    return re.sub(
+        r"-1 (success|die)\b",
+        lambda m: {"die": "-1 dice"}.get(m[1], "-1 successes"),
+        text.replace("(to job", "(for job"),
+    )
+
+
 @pytest.mark.parametrize(
     ("release", "template", "words", "own"),
     [
@@ -249,7 +258,7 @@ def test_its_rolls_read_as_they_were_shown(release, room):
     assert f"no roll {LAST[release]}" in room.say(f"/verify {LAST[release]}", "Wiz")
     room.records.mark_shown([ticket for ticket, _, _ in room.records.unshown()])
     for old in objects(release, "log.jsonl"):
-        assert old["line"] in room.say(f"/verify {old['id']}", "Wiz")
+        assert flat(old["line"]) in flat(room.say(f"/verify {old['id']}", "Wiz"))
 
 
 # Release 1's records lack the outcome that a line is made from.
@@ -261,8 +270,7 @@ def test_its_rolls_are_worded_again_exactly_as_they_were_stored(release, room):
         roll = replace(room.records.roll(old["id"], SEES_ALL), line=())
         ruleset = rules[roll.rules] if roll.rules else Ruleset(roll.ruleset, ANY_POOL)
         line = kind_of(roll, ruleset).line(room.game)
-        # A line no longer says that it reached a destination.
-        stored = [[text.replace("(to job", "(for job"), colour] for text, colour in old["line"]]
+        stored = [[reworded(text), colour] for text, colour in old["line"]]
         assert [[span.text, span.colour] for span in line] == stored
 
 

@@ -9,10 +9,22 @@ _MOST_LINES = 40
 
 
 class Refusal(Exception):
-    """Something that cannot be done as asked. The message names the cause and is safe to show."""
+    """Something that cannot be done as asked. The message names the cause and is safe to show.
+
+    Advice that holds only `in_game`, where there are sheets and real rolls, is kept apart from the
+    `cause`. So a page of odds can leave it out.
+    """
+
+    def __init__(self, *arguments: object, in_game: str = "") -> None:
+        super().__init__(*arguments)
+        self.in_game = in_game
+
+    @property
+    def cause(self) -> str:
+        return abridged(super().__str__())
 
     def __str__(self) -> str:
-        return abridged(super().__str__())
+        return f"{self.cause} {self.in_game}" if self.in_game else self.cause
 
 
 class Forbidden(Refusal):

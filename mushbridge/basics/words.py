@@ -14,7 +14,7 @@ TEMPLATE_FIELD = re.compile(r"\{([^{}]*)\{(\w+)\}([^{}]*)\}|\{(\w+)\}")
 
 
 def count(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if abs(number) == 1 else many or one + 's'}"
+    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def wrapped(said: str) -> str:

@@ -14,7 +14,7 @@ from mushbridge.cli.options import config_option, load_config
 from mushbridge.cli.selection import Selection
 from mushbridge.ledger import database
 from mushbridge.ledger import verify as proofs
-from mushbridge.ledger.check import NOT_PROVED
+from mushbridge.ledger.check import CANNOT_SHOW
 
 _FAULTS_SHOWN = 50
 
@@ -54,7 +54,7 @@ def verify(file: Path | None, link: str | None, game: str | None, config_path: P
         click.echo("\n".join(_report(name, verdict)))
     if any(verdict.faults for verdict in verdicts.values()):
         raise SystemExit(1)
-    click.echo(click.wrap_text(NOT_PROVED, 100))
+    click.echo(click.wrap_text(CANNOT_SHOW, 100))
 
 
 def _report(name: str, verdict: proofs.Verdict) -> list[str]:

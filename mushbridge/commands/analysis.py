@@ -1,18 +1,20 @@
 """Exact odds for a typed roll: the analysis that the game, the shell and the site all show."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from mushbridge import kinds
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
-from mushbridge.basics.words import excerpt
+from mushbridge.basics.words import excerpt, percent
 from mushbridge.config import Limits
 from mushbridge.dice.distribution import ONE_QUERY, Budget, Distribution
 from mushbridge.dice.system import Category
 from mushbridge.grammar.orders import Challenge, Opposed, Order
 from mushbridge.grammar.reader import OrderReader, check_length
 from mushbridge.grammar.sheet import Sheet
+from mushbridge.grammar.typed import Switches
 from mushbridge.kinds import wording
 from mushbridge.rulebook import contests
 from mushbridge.rulebook.ruleset import Ruleset
@@ -42,6 +44,36 @@ class Analysis:
             f"Range {odds.lowest} to {odds.highest}, mean {float(odds.mean):.3f}, "
             f"variance {float(odds.variance):.3f}."
         )
+
+    def answer(self) -> tuple[str, str]:
+        """The chance of a win, or else of succeeding at all, or with no target the average. Then
+        the rest of the odds, as sentences."""
+        odds = self.odds
+        if self.opposed:
+            win, tie, loss = map(percent, self.opposed)
+            return f"You win: {win}", f"Tie {tie}, loss {loss}."
+        chances = {category.word: p for category, p in self.categories.items()}
+        tags = f" Along with one of those: {_in_turn(self.tags)}." if self.tags else ""
+        if not chances:
+            return (
+                f"Average: {float(odds.mean):.1f}",
+                f"From {odds.lowest} to {odds.highest}.{tags}",
+            )
+        passing = list(chances)[: self._passing()]
+        words = f"{passing[-1]} or better" if len(passing) > 1 else passing[0]
+        in_all = percent(sum(chances[word] for word in passing))
+        return f"{words}: {in_all}", f"{_in_turn(chances)}.{tags}"
+
+    def _passing(self) -> int:
+        """How many of the categories, from the best, take a success or meet the target."""
+        ruleset = self.ruleset
+        least = int(ruleset.counts_successes(self.attempt) and not ruleset.system.needs_successes)
+        floors = enumerate((category.at_least for category in self.categories), 1)
+        return max((n for n, floor in floors if floor is not None and floor >= least), default=1)
+
+
+def _in_turn(chances: dict[str, Fraction]) -> str:
+    return ", ".join(f"{word} {percent(p)}" for word, p in chances.items())
 
 
 def analyse(order: Order, budget: Budget | None = None) -> Analysis:
@@ -81,15 +113,25 @@ class _NoSheet(Sheet):
         )
 
 
-def order_from(text: str, ruleset: Ruleset, others: dict[str, Ruleset] | None = None) -> Order:
-    """A roll typed away from any game, with or without its `+roll`."""
+def order_from(
+    text: str,
+    ruleset: Ruleset,
+    others: dict[str, Ruleset] | None = None,
+    also: Callable[[Ruleset], Switches] = lambda ruleset: {},
+) -> Order:
+    """A roll typed away from any game, with or without its `+roll`.
+
+    It `also` has some switches under each ruleset, unless it gives them itself.
+    """
     check_length(text, Limits())
     rulesets = {ruleset.name: ruleset} | (others or {}) | {ruleset.name: ruleset}
     reader = OrderReader(rulesets, Limits(), _NoSheet())
     text = text.strip()
     for habit in ("+roll", "/odds"):
         text = text[len(habit) :] if text.lower().startswith(habit) else text
-    return reader.read(reader.typed(text))
+    typed = reader.typed(text)
+    switches = also(reader.ruleset(typed.ruleset)) | typed.switches
+    return reader.read(replace(typed, switches=switches))
 
 
 def grouped(scores: range, most: int) -> list[tuple[str, range]]:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal, TypeVar
 
+from msgspec.structs import replace
+
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Span, Text
+from mushbridge.basics.recorded import Player, Span, Text, join
 from mushbridge.basics.words import listed
+from mushbridge.commands import screen
 from mushbridge.commands.earlier import Earlier, Who
 from mushbridge.config import Game
 from mushbridge.grammar import names
@@ -108,6 +111,8 @@ class Context:
     records: Records
     now: int
     status: tuple[str, ...] = ()
+    # Whether the asker has turned on plain replies.
+    plainly: bool = False
     # What `speech` has left out of the asker's words, for them to be told.
     left_out: list[str] = field(default_factory=list)
 
@@ -166,7 +171,11 @@ class Context:
         return ruleset.name != self.game.ruleset
 
     def say(self, text: str | Text) -> Reply:
-        return Reply.to(self.player, text)
+        """A reply for the asker alone, laid out as they like it."""
+        spans = join([text])
+        if self.plainly:
+            return replace(Reply.to(self.player, screen.spoken(spans)), plain=True)
+        return Reply.to(self.player, screen.fitted(spans, self.game.prefix))
 
     def say_later(self, work: Callable[[], str], word: str = "") -> Lengthy:
         return Lengthy(lambda: self.say(work()), word)

@@ -26,7 +26,7 @@ from mushbridge.commands import (
     team,
 )
 from mushbridge.commands.context import Command, Context, Lengthy, SlowWork, Unanswered
-from mushbridge.commands.help import Help, samples
+from mushbridge.commands.help import Help, plain, samples
 from mushbridge.commands.rules import VERBS, news
 from mushbridge.commands.rules import rules as rules_command
 from mushbridge.commands.speech import owning_up
@@ -70,19 +70,26 @@ COMMANDS = {
     "sheet": stats.sheet,
     "prove": stats.prove,
     "verify": history.verify,
+    "proof": history.proof,
     "log": history.log,
+    "history": history.log,
     "luck": history.luck,
     "stats": history.stats,
     "seeds": history.seeds,
+    "plain": plain,
     "for": scene.roll_for,
     "setup": setup.setup,
     "status": staff.status,
     "tables": staff.tables,
     "rules": rules_command,
 }
-# The commands that have odds of their own, as in /odds/team.
-_ODDS_OF = {"team": team.odds, "reroll": reroll.odds}
-HELP = Help([roll.roll, *COMMANDS.values()])
+# The commands that are typed as two switches, in either order.
+_PAIRS = {
+    ("odds", "team"): team.odds,
+    ("odds", "reroll"): reroll.odds,
+    ("verify", "proof"): history.proof,
+}
+HELP = Help([roll.roll, *(each for name, each in COMMANDS.items() if name != "history")])
 COMMANDS["help"] = Command(HELP.show, help={})
 _SWITCHES = (*COMMANDS, *ROLL_SWITCHES, odds.PROPOSAL)
 # By MUSH habit, /tables check is also typed /tables/check.
@@ -108,7 +115,8 @@ def reply_to(
     try:
         match request:
             case TypedRequest():
-                return _command(Context(request, game, rules, live, records, now, status))
+                plainly = records.wants_plain(request.player.id)
+                return _command(Context(request, game, rules, live, records, now, status, plainly))
             case Call():
                 return by_game.call(Context(request, game, rules, live, records, now, status))
             case OfflineRoll():
@@ -158,16 +166,15 @@ def _command(context: Context) -> Reply | SlowWork:
         # A game's own system may have had a switch before there was a command of that name.
         own = context.rulesets[ruleset or context.game.ruleset].system.option_names()
         names = [name for name in switches if name in COMMANDS and name not in own]
-        odds_of = next((name for name in names if name in _ODDS_OF and "odds" in names), None)
-        if odds_of:
-            del switches["odds"]
-            names.remove("odds")
+        if pair := next((pair for pair in _PAIRS if {*pair} <= {*names}), None):
+            del switches[pair[0]]
+            names.remove(pair[0])
         if len(names) > 1:
             raise Refusal(f"/{names[0]} and /{names[1]} cannot be used together.")
         if names:
             if COMMANDS[names[0]].staff and not context.request.staff:
                 return context.say(f"Only staff can use /{names[0]}.")
-            command = _ODDS_OF[odds_of] if odds_of else COMMANDS[names[0]]
+            command = _PAIRS[pair] if pair else COMMANDS[names[0]]
             if (number := switches.pop(names[0])) is not None:
                 body = f"{number} {body}".strip()
             if switches and not command.rolls:

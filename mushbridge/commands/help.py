@@ -1,14 +1,15 @@
-"""`+roll/help`, for this game's ruleset. Each page fits a screen of 24 lines by 78."""
+"""`+roll/help`, for this game's ruleset; and `/plain`. Each page fits a screen of 24 by 78."""
 
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import get_args
 
 from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.recorded import Attempt
 from mushbridge.basics.words import excerpt, listed
-from mushbridge.commands.context import Command, Context, HelpLine, Topic
+from mushbridge.commands.context import Command, Context, HelpLine, Topic, command
 from mushbridge.config import Game
 from mushbridge.dice.custom.system import Custom
 from mushbridge.dice.system import MOST_DICE
@@ -90,10 +91,10 @@ class Help:
                 f"There is no help on '{excerpt(topic)}'.{suggestion(topic, topics)} "
                 f"The topics are {listed(topics)}."
             )
-        command = game.command + (f"/{ruleset.name}" if ruleset.name != game.ruleset else "")
+        typed = game.command + (f"/{ruleset.name}" if ruleset.name != game.ruleset else "")
         also = f" (or just {game.also})" if game.also and not topic else ""
         title = f"Help on {topic or game.command}{also}:"
-        return "\n".join([title, *_laid_out(entries, command, ruleset)])
+        return "\n".join([title, *_laid_out(entries, typed, ruleset)])
 
     def _page_with(self, switch: str) -> list[HelpLine]:
         for page in (*self._pages.values(), self._front):
@@ -102,10 +103,19 @@ class Help:
         return []
 
 
-def _laid_out(entries: Sequence[HelpLine], command: str, ruleset: Ruleset) -> Iterator[str]:
-    examples = {
-        e: command + e[0].format(**samples(ruleset)) for e in entries if isinstance(e, tuple)
-    }
+@command({"front": [("/plain", "replies that suit a screen reader")]}, example="/plain on")
+def plain(context: Context, typed: Typed) -> Reply:
+    if (word := typed.body.lower()) not in ("", "on", "off"):
+        raise Refusal("This takes on or off.")
+    context.records.set_plain(context.player.id, word != "off")
+    if word == "off":
+        return context.say("Plain replies are off.")
+    said = f"Plain replies are on. To turn them off: {context.game.command}/plain off"
+    return replace(context, plainly=True).say(said)
+
+
+def _laid_out(entries: Sequence[HelpLine], typed: str, ruleset: Ruleset) -> Iterator[str]:
+    examples = {e: typed + e[0].format(**samples(ruleset)) for e in entries if isinstance(e, tuple)}
     width = min(max([26, *map(len, examples.values())]), 28)
     for entry in entries:
         if isinstance(entry, str):

@@ -1,21 +1,34 @@
 """Looking back: one roll, recent rolls, luck, stats and the seeds. Each obeys the audiences."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from mushbridge.basics.errors import Forbidden, Refusal
-from mushbridge.basics.recorded import Player, Roll, Span, Text, join
+from mushbridge.basics.recorded import (
+    NPC_MARK,
+    Player,
+    Roll,
+    Span,
+    Text,
+    Throw,
+    join,
+    plain,
+    written_out,
+)
 from mushbridge.basics.words import count, excerpt, left_out, when
+from mushbridge.commands import gm, screen
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.dice.distribution import ONE_QUERY, Budget
+from mushbridge.grammar import names
 from mushbridge.grammar.stats import read_stats
-from mushbridge.grammar.typed import Typed
+from mushbridge.grammar.typed import Typed, unquoted
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import KINDS, Kind
+from mushbridge.ledger.audit import commitments
 from mushbridge.ledger.chain import Chain, Viewer
-from mushbridge.ledger.check import NOT_PROVED, Evidence
+from mushbridge.ledger.check import CANNOT_SHOW, Evidence, Finding, follows
 from mushbridge.ledger.database import second_reader
 from mushbridge.ledger.fairness import assess
 from mushbridge.ledger.stats import gather
@@ -23,6 +36,7 @@ from mushbridge.protocol.messages import Reply
 
 _LOGGED = 10
 _SEARCHED = 500
+_VERIFY_LINES = 4
 
 
 def _looking_back(context: Context, look: Callable[[Chain, Viewer], str | Text]) -> SlowWork:
@@ -40,28 +54,64 @@ def _looking_back(context: Context, look: Callable[[Chain, Viewer], str | Text])
 @command(
     {
         "front": [("/verify 1041", "the real record of a roll")],
-        "fair": [("/verify 1041", "the real record of a roll: @emit can fake a line")],
+        "fair": [
+            ("/verify 1041", "the real record of a roll: @emit can fake a line"),
+            ("/verify last", "the same for your last roll"),
+        ],
     },
     example="/verify 1041",
 )
 def verify(context: Context, typed: Typed) -> SlowWork:
-    if not (typed_number := re.fullmatch(r"(?i)\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed.body)):
-        raise Refusal("Give the number from the end of a result line.")
-    number = int(typed_number[1])
+    return _about_a_roll(context, typed.body, _in_brief)
+
+
+@command(
+    {"fair": [("/verify/proof 1041", "with its hashes, and all that is known")]}, "/proof 1041"
+)
+def proof(context: Context, typed: Typed) -> SlowWork:
+    return _about_a_roll(context, typed.body, _in_full)
+
+
+def _about_a_roll(
+    context: Context, typed: str, worded: Callable[[Context, Evidence, Finding], Text]
+) -> SlowWork:
+    digits = re.fullmatch(r"(?i)last|\(?(?:roll )?#? ?([0-9]{1,15})[).]?", typed)
+    if not digits:
+        raise Refusal("Give the number from the end of a result line, or the word last.")
 
     def look(chain: Chain, viewer: Viewer) -> str | Text:
+        if digits[1]:
+            number = int(digits[1])
+        elif last := next(chain.rolled_by(context.player.id, _SEARCHED, viewer), None):
+            number = last.id
+        else:
+            return "You have no recent rolls that you can see."
         # One answer for both, so that it tells nothing about a private roll.
         if not (evidence := Evidence.gather(chain, number, viewer)):
             return f"There is no roll {number} that you can see."
-        return _verified(context, evidence)
+        finding = evidence.check()
+        if not evidence.roll:
+            return (Span(str(finding), "red"),)
+        if finding.fault or finding.in_doubt:
+            return join([(Span(str(finding), "red"),), "\n  It reads: ", evidence.roll.line])
+        return worded(context, evidence, finding)
 
     return _looking_back(context, look)
 
 
-def _verified(context: Context, evidence: Evidence) -> Text:
-    roll, finding = evidence.roll, evidence.check()
-    if not roll:
-        return (Span(str(finding), "red"),)
+def _in_brief(context: Context, evidence: Evidence, finding: Finding) -> Text:
+    """Four lines at most, unless the roll's own line takes more than three."""
+    roll = evidence.roll
+    assert roll
+    where = wording.in_brief(roll, context.request.room)
+    said = join([f"{finding.verdict}. {where}, {when(roll.time)[:16]} UTC:\n  ", roll.line])
+    lines = plain(screen.fitted(said, context.game.prefix)).count("\n") + 1
+    return join([said, f"\n  {finding.reason}"]) if lines < _VERIFY_LINES else said
+
+
+def _in_full(context: Context, evidence: Evidence, finding: Finding) -> Text:
+    roll = evidence.roll
+    assert roll
     table = f", table {roll.table[:12]}" if roll.table else ""
     may_know = context.request.staff or context.player.id in roll.readers
     seed = "" if roll.offline else f"Seed commitment {roll.commitment[:16]}, nonce {roll.nonce}, "
@@ -69,47 +119,78 @@ def _verified(context: Context, evidence: Evidence) -> Text:
     if roll.caller:
         dbref = f" ({roll.caller.dbref})" if context.request.staff else ""
         caller = f", for the code on {roll.caller.name}{dbref}"
-    return join(
-        [
-            f"Roll {roll.id}, recorded {when(roll.time)} under {roll.ruleset}{table}{caller}:\n  ",
-            roll.line,
-            f"\n  {wording.whereabouts(roll, context.request.room, may_know)}\n  ",
-            (Span(str(finding), "red" if finding.fault else "none"),),
-            f"\n  {seed}{'link' if seed else 'Link'} {evidence.entry.link[:16]}\n  {NOT_PROVED}",
-        ]
-    )
+    parts: list[str | Text] = [
+        str(finding),
+        roll.line,
+        f"Recorded {when(roll.time)} under {roll.ruleset}{table}{caller}.",
+        wording.whereabouts(roll, context.request.room, may_know),
+        f"{seed}{'link' if seed else 'Link'} {evidence.entry.link[:16]}",
+        CANNOT_SHOW,
+    ]
+    return join(parts, "\n  ")
 
 
 @command(
     {
-        "fair": [("/log", "your latest rolls; add a name for someone else's")],
+        "fair": [("/log", "your latest rolls; add a name for anyone else's")],
         "staff": [("/log Ann", "her latest rolls, private ones too")],
     },
     example="/log",
 )
 def log(context: Context, typed: Typed) -> SlowWork:
-    player = context.find(typed.body) if typed.body else context.player
+    """The name is a player's, or else that of a thing or an NPC."""
+    who: Player | None = context.player
+    if not gm.is_self(context, typed.body or "me"):
+        who = names.player(typed.body, context.look_up(names.spellings(typed.body)).players)
+    if not who and gm.is_gm(context) and (character := gm.character(context, typed.body)):
+        who = character.player
+    name = who.name if who else excerpt(unquoted(typed.body))
 
     def look(chain: Chain, viewer: Viewer) -> str:
-        recent = list(islice(chain.rolled_by(player.id, _SEARCHED, viewer), _LOGGED))
-        lines = [
-            f"  {roll.id} {when(roll.time)[5:16]} {excerpt(_logged(roll, player), 240)}"
-            for roll in reversed(recent)
-        ]
-        title = f"{player.name}'s latest rolls (times are UTC):"
+        npc = f"{name}{NPC_MARK}".casefold()
+        whose = who.id if who else chain.throws(viewer).called(npc) or context.player.id
+        rolls = chain.rolled_by(whose, _SEARCHED, viewer)
+        if who:
+            thrown = ((r, [t for t in r.throws if t.player == whose] or r.throws) for r in rolls)
+        else:
+            thrown = ((r, [t for t in r.throws if t.name.casefold() == npc]) for r in rolls)
+        recent = list(islice((each for each in thrown if each[1]), _LOGGED))
+        if not (recent or who):
+            raise names.nobody(typed.body)
+        lines = [_logged(context, chain, name, *each) for each in reversed(recent)]
+        title = f"{name}'s latest rolls, in UTC. For all of one: {context.game.command}/verify N"
         if not recent:
-            title = f"{player.name} has no recent rolls that you can see."
+            title = f"{name} has no recent rolls that you can see."
         # A damaged roll may have been private.
-        if chain.damaged and (viewer.staff or player.id == viewer.player):
+        if chain.damaged and (viewer.staff or whose == viewer.player):
             lines.append(left_out(chain.damaged))
         return "\n".join([title, *lines])
 
     return _looking_back(context, look)
 
 
-def _logged(roll: Roll, player: Player) -> str:
-    kind = KINDS[roll.outcome.kind] if roll.outcome else Kind
-    return kind.logged(roll, player)
+def _logged(context: Context, chain: Chain, name: str, roll: Roll, own: Sequence[Throw]) -> str:
+    """A line of `name`'s log. What was rolled is never cut, so that no roll passes for another."""
+    start, entry = f"  {roll.id} {when(roll.time)[5:16]}", chain.entry(roll.id)
+    if not (entry and follows(entry, chain.link_before(entry))):
+        return f"{start} NOT VERIFIED. Tell staff."
+    attempt, kind = own[0].attempt, KINDS[roll.outcome.kind] if roll.outcome else Kind
+    switches = [roll.ruleset] if roll.ruleset != context.game.ruleset else []
+    switches += [*attempt.options, *(["reroll"] if roll.outcome and roll.outcome.follows else [])]
+    rolled = written_out(attempt.handfuls, attempt.size).replace(" ", "").removeprefix("+")
+    rolled += "" if attempt.difficulty is None else f"@{attempt.difficulty}"
+    words = [
+        start,
+        "" if roll.public else "(not shown)" if roll.audience == "code" else "(private)",
+        own[0].name if {throw.name for throw in own} == {own[0].name} - {name} else "",
+        "".join(f"/{each}" for each in switches),
+        f"{rolled}: {kind.logged(roll, own)}",
+        f"(by {roll.by.name})" if roll.by else "",
+        f"- {roll.reason}" if roll.reason else "",
+    ]
+    line = " ".join(filter(None, words))
+    most = max(screen.COLUMNS, line.index(": ") + 20)
+    return line if context.plainly else excerpt(line, most)
 
 
 @command(
@@ -139,7 +220,9 @@ def luck(context: Context, typed: Typed) -> SlowWork:
             return f"{who} no rolls yet, so there are too few to tell."
         whose = "Your" if is_own else f"{player.name}'s"
         title = f"{whose} last {count(found.throws, 'roll')}, beside the exact odds:"
-        return "\n".join([title, *found.lines(), damage]).rstrip()
+        *rows, verdict = found.lines()
+        said = [verdict, title, *rows] if context.plainly else [title, *rows, verdict]
+        return "\n".join([*said, damage]).rstrip()
 
     return _looking_back(context, look)
 
@@ -164,7 +247,7 @@ def stats(context: Context, typed: Typed) -> SlowWork:
     def look(chain: Chain, viewer: Viewer) -> str:
         changed = context.live.library.last_change(ruleset.name)
         found = gather(chain, viewer, ruleset, asked, changed, context.now, player_id)
-        return "\n".join(found.lines())
+        return "\n".join(found.in_words() if context.plainly else found.lines())
 
     return _looking_back(context, look)
 
@@ -189,11 +272,13 @@ def seeds(context: Context, typed: Typed) -> Reply:
         context.records.rotate(context.now)
     lines = ["The dice come from a secret seed. Its SHA-256 is shown first, and the seed later."]
     for public in (True, False):
-        current, *retired = context.records.seeds(public, most=3)
-        lines += [f"{'Public' if public else 'Other'} rolls since {when(current.since)}:"]
-        lines += [f"  SHA-256 {current.commitment}"]
-        for seed in retired if public or context.request.staff else ():
-            lines += [f"  Revealed, from {when(seed.since)}:"]
-            lines += [f"    SHA-256 {seed.commitment}", f"    seed    {seed.secret.hex()}"]
+        known = commitments(context.records, public, 3 if public or context.request.staff else 1)
+        for place, each in enumerate(known):
+            which = (
+                "  Revealed, from" if place else f"{'Public' if public else 'Other'} rolls since"
+            )
+            lines += [f"{which} {when(each.since)}:", f"    SHA-256 {each.sha256}"]
+            lines += [f"    seed    {each.seed.hex()}"] if each.seed else []
+            lines += [f"    {each.fault}"] if each.fault else []
     last, link = context.records.head()
     return context.say("\n".join([*lines, f"After roll {last}, the record's link is {link[:16]}."]))

@@ -6,7 +6,7 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import Span, Text, join
 from mushbridge.basics.words import percent
 from mushbridge.commands import gm
-from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, grouped, share
+from mushbridge.commands.analysis import OPPOSED, analyse, grouped, share
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.commands.desk import waiting
 from mushbridge.grammar.orders import Order
@@ -32,7 +32,7 @@ def odds(context: Context, typed: Typed) -> SlowWork:
     if PROPOSAL in typed.switches and PROPOSAL not in own:
         return _with_proposal(context, typed)
     order = gm.reader(context).read(typed)
-    return lambda: context.say(chart(analyse(order)))
+    return lambda: context.say(chart(context, order))
 
 
 def _with_proposal(context: Context, typed: Typed) -> SlowWork:
@@ -63,13 +63,17 @@ def _with_proposal(context: Context, typed: Typed) -> SlowWork:
 
     def labelled(label: str, side: Order | Refusal) -> Text:
         return join(
-            [f"{label}: ", str(side) if isinstance(side, Refusal) else chart(analyse(side))]
+            [f"{label}: ", str(side) if isinstance(side, Refusal) else chart(context, side)]
         )
 
     return lambda: context.say(join((labelled(*each) for each in sides.items()), "\n"))
 
 
-def chart(analysis: Analysis) -> Text:
+def chart(context: Context, order: Order) -> Text:
+    analysis = analyse(order)
+    if context.plainly:
+        answer, rest = analysis.answer()
+        return join([f"{answer}, for {analysis.title}. {rest}"])
     rows = [(Span(c.word, c.colour), chance) for c, chance in analysis.categories.items()]
     if analysis.opposed:
         rows = list(zip(map(Span, OPPOSED), analysis.opposed, strict=True))

@@ -19,13 +19,6 @@ from mushbridge.protocol.messages import SheetText
 _PENALTY_WORDS = ("wound", "penalt", "injur", "damage", "fatigue")
 
 
-def lines(text: str, indent: int) -> list[str]:
-    """A sentence or two, in lines that fit a screen."""
-    return textwrap.wrap(
-        text, 78, initial_indent=" " * indent, subsequent_indent=" " * (indent + 2)
-    )
-
-
 def listing(entries: list[str], indent: int, most: int | None = None) -> list[str]:
     """A list in lines that fit a screen, with no entry cut in two."""
     joined = ", ".join(entry.replace(" ", "\0") for entry in entries)
@@ -55,7 +48,7 @@ def preview(text: SheetText) -> list[str]:
     try:
         layout = Sheet(text).layout
     except Refusal as refusal:
-        return lines(str(refusal), 4)
+        return [f"  {refusal}"]
     read = [f"{stat.name} {_working(stat)}" for stat in _usable(layout).values()]
     said = [f"  That reads {count(len(read), 'stat')}:", *listing(read, 4, most=4)]
     if skipped := [entry for entry, _ in _skipped(layout)]:
@@ -91,7 +84,7 @@ def describe(name: str, text: SheetText, most: int | None = None) -> Iterator[st
 
 
 def _titled(title: str, entries: list[str]) -> list[str]:
-    return [title, *(line for entry in entries for line in lines(entry, 2))] if entries else []
+    return [title, *(f"  {entry}" for entry in entries)] if entries else []
 
 
 def _trouble(same: list[Stat]) -> str:

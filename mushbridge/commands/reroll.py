@@ -11,7 +11,6 @@ from mushbridge.basics.errors import Forbidden, Refusal
 from mushbridge.basics.recorded import NPC_MARK, Attempt, Outcome, Player, Roll, Throw
 from mushbridge.basics.words import dice
 from mushbridge.commands import asks
-from mushbridge.commands.analysis import analyse
 from mushbridge.commands.context import Context, SlowWork, command
 from mushbridge.commands.drawing import (
     Circumstances,
@@ -75,7 +74,7 @@ def odds(context: Context, typed: Typed) -> SlowWork:
     own, *others = sorted(rollers, key=lambda roller: roller.stands)
     basics = (outcome.kind, ruleset, own.side, "", first.audience, None, None, outcome.most, None)
     order = Opposed(*basics, others[0].name, others[0].side) if others else Order(*basics)
-    return lambda: context.say(chart(analyse(order)))
+    return lambda: context.say(chart(context, order))
 
 
 def _rollers(

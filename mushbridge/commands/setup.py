@@ -52,14 +52,12 @@ def _wired(wiring: Wiring) -> Iterator[str]:
         about = [finding for finding in findings if finding.declaration == name]
         if about or name in DECLARATIONS or name.startswith(COST):
             yield f"  {wiring.line(name, words)}"
-            yield from (line for each in about for line in reading.lines(_worded(each), 4))
+            yield from (f"    {_worded(each)}" for each in about)
     if wiring.hooks:
-        yield from reading.lines(
-            f"Hooks: {listed(wiring.hooks)}. mushbridge doctor tries those.", 2
-        )
+        yield f"  Hooks: {listed(wiring.hooks)}. mushbridge doctor tries those."
     for finding in findings:
         if finding.declaration not in wiring.declared:
-            yield from reading.lines(f"{finding.declaration}: {finding.text}", 4)
+            yield f"    {finding.declaration}: {finding.text}"
     if unwired := list(_unwired(wiring)):
         yield from ("This is not, but would be by a line like these:", *unwired)
 
@@ -134,10 +132,10 @@ def _more_to_declare(context: Context, wiring: Wiring, name: str) -> Iterator[st
 def _as_it_stands(context: Context, wiring: Wiring, name: str) -> Iterator[str]:
     sheet = context.look_up(names.spellings(f'"{name}"')[:1], sheet=True).sheet
     for finding in wiring.findings():
-        yield from reading.lines(f"{finding.declaration}. {_worded(finding)}", 0)
+        yield f"{finding.declaration}. {_worded(finding)}"
     try:
         stats = count(reading.rollable(sheet), "stat")
     except Refusal as refusal:
         stats = f"nothing. {refusal}".removesuffix(".").removesuffix(". Tell staff")
     gm = f" {name} is a GM." if wiring.game["is_gm"] and not wiring.overruled_by("USE.GMS") else ""
-    yield from reading.lines(f"Nothing was changed. As things stand, the dice read {stats}.{gm}", 0)
+    yield f"Nothing was changed. As things stand, the dice read {stats}.{gm}"

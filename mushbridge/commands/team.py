@@ -304,9 +304,18 @@ def odds(context: Context, typed: Typed) -> SlowWork:
     def work() -> Reply:
         budget, attempts = Budget(8 * ONE_QUERY), [side.attempt for _, side in helpers]
         both = [teamwork.odds(ruleset, leader, each, budget) for each in ([], attempts)]
+        if context.plainly:
+            return context.say("\n".join([_in_words(both), *title]))
         return context.say(join([*title, _side_by_side(ruleset, both)], "\n"))
 
     return work
+
+
+def _in_words(both: list[tuple[dict[str, Fraction], Fraction]]) -> str:
+    (alone, alone_mean), (helped, mean) = both
+    each = (f"{word} {percent(p)}, alone {percent(alone[word])}." for word, p in helped.items())
+    average = f"{float(mean):.2f} successes on average, alone {float(alone_mean):.2f}."
+    return " ".join(["With help:", average, *each])
 
 
 def _side_by_side(ruleset: Ruleset, both: list[tuple[dict[str, Fraction], Fraction]]) -> Text:

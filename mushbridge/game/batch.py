@@ -245,6 +245,7 @@ def _reply(ticket: str, reply: Reply, prefix: str, keep: int | None, for_hooks: 
     fields["label"] = _encode(reply.more.label)
     fields["facts"] = layouts.FACTS.separator.join(map(cut, reply.more.facts))
     fields["answer"] = layouts.ANSWER.separator.join(map(cut, reply.answer))
+    fields["plain"] = "1" if reply.plain else ""
     room = reply.message.room
     return record(layouts.SHOW, ticket=ticket, room=room, charges=reply.charges, **fields)
 

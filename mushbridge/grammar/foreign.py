@@ -7,9 +7,12 @@ from mushbridge.basics.words import excerpt
 
 _DICE = r"d ?(?:\d+|%|f)\S*?"
 _HERE = "\0"
+# Both are also how other rollers ask for several rolls.
+_TIMES, _COUNT_FIRST = r"\0x ?\d|\0x ?d\d", r"^\d+ \0\d*d\d"
+REPEAT = "To roll several times, use /repeat=3."
 # Each is looked for in the whole text, with _HERE where the reading stopped. The first fit wins.
 _CAUSES = [
-    (r"\0\[\[", "Leave out the [[ and ]]: everything after the command is the roll."),
+    (r"\0\[\[", "Leave out the [[ and ]], and give just the roll."),
     (r"d ?\0[(\[{]", "A die's sides must be a plain number, as in 2d8; or dF for Fate dice."),
     (r"\0\{", "Dice cannot be grouped in braces. To roll twice and keep the better, use /adv."),
     (r"\0\[", "Parts of a roll cannot be labelled. Put one reason last, after a #."),
@@ -19,9 +22,9 @@ _CAUSES = [
         "There are no functions. / rounds down by itself.",
     ),
     (r"\d ?\0%(?! ?\d)", "Give a percentage as a plain number."),
-    (r"\0/[a-z]", "A switch goes straight after the command, before the roll."),
+    (r"\0/[a-z]", "A switch goes first, before the roll."),
     (r"\0(?:\*\*|\^|%|//)|[*/]\0[*/]", "Only +, -, * and / can join the parts of a roll."),
-    (r"\0(?:adv|advantage|dis|disadvantage)\b", "Put /adv or /dis straight after the command."),
+    (r"\0(?:adv|advantage|dis|disadvantage)\b", "Put /adv or /dis first, before the roll."),
     (
         rf"{_DICE}! *\0[<>≤≥\d]|{_DICE}!\0p",
         "Dice explode as 3d10! or 3d10!>=9, with no space. There is no other way.",
@@ -59,21 +62,31 @@ _CAUSES = [
         "That goes straight after dice, to count them: 8d6>=5. For a total at or over a target, "
         "use vs, in a ruleset where high rolls win.",
     ),
-    (
-        r"\0x ?\d|\0x ?d\d",
-        "To multiply, use *. To explode dice, use !. To roll several times, use /repeat=3.",
-    ),
-    (r"^\d+ \0\d*d\d", "To roll several times, use /repeat=3. To add a number, use +."),
-    (r"[,;] ?\0\d*d\d", "One command makes one roll. Join dice with +, or roll each by itself."),
+    (_TIMES, "To multiply, use *. To explode dice, use !."),
+    (_COUNT_FIRST, "To add a number, use +."),
+    (r"[,;] ?\0\d*d\d", "That is more than one roll. Join dice with +, or roll each by itself."),
     (r"\0[.,/]\d", "Use whole numbers, and @ before a difficulty."),
 ]
 _FORMS = [
-    (re.compile(pattern.replace(r"\0", _HERE), re.IGNORECASE), why) for pattern, why in _CAUSES
+    (re.compile(form.replace(r"\0", _HERE), re.IGNORECASE), why, form in (_TIMES, _COUNT_FIRST))
+    for form, why in _CAUSES
 ]
+
+
+class Unread(Refusal):
+    """Reading stopped. `rest` is the text from there on."""
+
+    def __init__(self, why: str, in_game: str = "", rest: str = "") -> None:
+        super().__init__(
+            f"I cannot read '{excerpt(rest)}'. {why}" if rest else why, in_game=in_game
+        )
+        self.rest = rest
 
 
 def foreign(text: str, place: int) -> Refusal | None:
     """The refusal, if what cannot be read at this place is such a form."""
     marked = f"{text[:place][-60:]}{_HERE}{text[place:]}"
-    why = next((why for form, why in _FORMS if form.search(marked)), None)
-    return Refusal(f"I cannot read '{excerpt(text[place:])}'. {why}") if why else None
+    for form, why, may_repeat in _FORMS:
+        if form.search(marked):
+            return Unread(why, REPEAT if may_repeat else "", text[place:])
+    return None

@@ -149,7 +149,7 @@ class _Reader:
                 "'!=' could mean \"is not\", or exploding dice against a target. The dice have no "
                 '"is not". For the other, write 2d6! vs 5.'
             )
-        pool = self._pool(self._sheet, "a number, a stat or dice")
+        pool = self._pool(self._sheet, "something to roll")
         parsed = Parsed(terms_of(pool), adds_dice=adds_dice(pool))
         # In `6@6 vs Guard/4@8`, the second difficulty is the opponent's.
         is_theirs_next = False

@@ -19,6 +19,7 @@ from mushbridge.basics.recorded import Attempt, Audience, Sum, Term
 from mushbridge.basics.words import excerpt
 from mushbridge.config import Limits
 from mushbridge.dice.system import AUTO, TWICE
+from mushbridge.grammar.foreign import REPEAT
 from mushbridge.grammar.modifiers import modified
 from mushbridge.grammar.orders import Challenge, Opposed, Order, Side, check_matched
 from mushbridge.grammar.own_dice import (
@@ -182,7 +183,7 @@ class OrderReader:
         if not text.strip():
             raise Malformed("Say what to roll. Text in quotes or after a # is only the reason.")
         if _CHAT_REPEAT.match(typed.body):
-            raise Refusal("Here a # starts the reason. To roll several times, use /repeat=3.")
+            raise Refusal("Here a # starts the reason.", in_game=REPEAT)
         is_ours = _LATER_LAST.search(text) and "last" in self.saved()
         if is_ours and not self.sheet.could_mean("last"):
             raise Refusal(

@@ -12,7 +12,7 @@ from mushbridge.basics.errors import Forbidden, Malformed, Refusal
 from mushbridge.basics.recorded import Handful, Scale, Sum, Term, total
 from mushbridge.basics.words import excerpt
 from mushbridge.dice.notation import scaled
-from mushbridge.grammar.foreign import foreign
+from mushbridge.grammar.foreign import Unread, foreign
 from mushbridge.grammar.layout import SPECIALTY_MARK
 from mushbridge.grammar.listing import Stat
 from mushbridge.grammar.sheet import Sheet
@@ -34,10 +34,8 @@ SIGN = pattern(r"[+-]|(?:plus|minus)\b")
 SEPARATOR = pattern(f"{VERSUS}|{AT}")
 
 
-class Leftover(Malformed):
-    """`rest` is text that follows a whole roll, and that nothing can read."""
-
-    rest = ""
+class Leftover(Unread, Malformed):
+    """Text follows a whole roll, and it is no form that anyone knows."""
 
 
 class Cursor:
@@ -65,12 +63,8 @@ class Cursor:
 
     def leftover(self) -> Refusal:
         """The refusal for text here that nothing can read."""
-        refusal = Leftover(
-            f"I cannot read '{excerpt(self.rest)}'. Join numbers and stats with + or -, "
-            "and put # before a reason."
-        )
-        refusal.rest = self.rest
-        return self.foreign() or refusal
+        why = "Join the parts of a roll with + or -, and put # before a reason."
+        return self.foreign() or Leftover(why, rest=self.rest)
 
 
 # Other rollers write 4d6-L to drop the lowest die.
@@ -199,7 +193,7 @@ class _SumReader:
 
     def _that_many_dice(self, terms: Sum) -> Term:
         if handfuls_of(terms):
-            raise Refusal("The number of dice can be a sum of numbers and stats, but not of dice.")
+            raise Refusal("The number of dice can be a sum, but not a sum of dice.")
         if not (handful := self._handful(total(terms))):
             raise self._at.leftover()
         return Term(handful=handful, inner=terms)
@@ -222,7 +216,8 @@ class _SumReader:
         if minus or len(drop[0]) == 1:
             raise Refusal(
                 f"'{drop[0]}' could mean the lowest or highest die, or a stat. To drop a die, keep "
-                "the rest, as in 4d6kh3 or 4d6kl3. For a stat, put it in brackets or type more."
+                "the rest, as in 4d6kh3 or 4d6kl3.",
+                in_game="For a stat, put it in brackets or type more.",
             )
 
     def _stat(self) -> Stat | None:
@@ -276,7 +271,7 @@ def _check_divisible(parts: list[Part]) -> None:
     if not (parts[0].bracketed or parts[0].term.handful or parts[0].term.scale):
         raise Refusal(
             "That / could divide, or give a difficulty. Use whole numbers, and @ before a "
-            "difficulty. To divide, use brackets, as in (dex+1)/2."
+            "difficulty. To divide, use brackets, as in (5+1)/2."
         )
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from mushbridge.basics.recorded import Outcome, Player, Roll, Text, Throw, join, plain
+from mushbridge.basics.recorded import Outcome, Text, Throw, join, plain
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
 
@@ -69,11 +69,3 @@ class GroupRoll(Kind):
         if throw.attempt.difficulty == self.roll.throws[0].attempt.difficulty:
             return ""
         return wording.conditions(self.ruleset, throw.attempt, named=False) or " with no target"
-
-    @staticmethod
-    def logged(roll: Roll, player: Player) -> str:
-        """The whole is too long for the log, so this is the first line and the player's row."""
-        first, *rows = plain(roll.line).splitlines()
-        names = tuple(f"{throw.name}: " for throw in roll.throws if throw.player == player.id)
-        own = [row for row in rows if row.lstrip(" .0123456789").startswith(names)]
-        return "; ".join(line.strip() for line in (first, *own))

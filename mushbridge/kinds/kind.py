@@ -7,8 +7,8 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from mushbridge.basics.errors import Forbidden
-from mushbridge.basics.recorded import KindName, Outcome, Player, Roll, Text, Throw, join, plain
-from mushbridge.basics.words import fields_in, fill, one_line
+from mushbridge.basics.recorded import KindName, Outcome, Roll, Text, Throw, join
+from mushbridge.basics.words import fields_in, fill
 from mushbridge.config import Game
 from mushbridge.dice.system import Die
 from mushbridge.kinds import wording
@@ -166,9 +166,15 @@ class Kind(ABC):
         return []
 
     @staticmethod
-    def logged(roll: Roll, player: Player) -> str:
-        """Its one line in a player's log."""
-        return one_line(plain(roll.line))
+    def logged(roll: Roll, own: Sequence[Throw]) -> str:
+        """What it came to, in a few words, in the log of whoever made its `own` throws."""
+        if roll.outcome and roll.outcome.total is not None:
+            return f"{roll.outcome.total} in all"
+        if len(own) > 1:
+            return " ".join(str(throw.result.score) for throw in own)
+        return ", ".join(
+            filter(None, [str(own[0].result.score), own[0].category, *own[0].result.tags])
+        )
 
 
 # Every kind, by name. They are registered in __init__.py.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mushbridge.basics.recorded import Outcome, Text, Throw, join
+from mushbridge.basics.recorded import Outcome, Roll, Text, Throw, join
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import Kind, Thrower
 from mushbridge.rulebook import contests
@@ -89,6 +89,14 @@ class OpposedRoll(Kind):
         if outcome.margin is None:
             return f"{winner} wins: {loser} rolled a {outcome.tags[0]}"
         return f"{winner} wins by {outcome.margin}"
+
+    @staticmethod
+    def logged(roll: Roll, own: Sequence[Throw]) -> str:
+        assert roll.outcome
+        ours = int(own[0] is not roll.throws[0])
+        went = _WENT[None if roll.outcome.winner is None else abs(roll.outcome.winner - ours)]
+        theirs = roll.throws[1 - ours]
+        return f"{own[0].result.score} vs {theirs.name} {theirs.result.score}, {went}"
 
     def tags(self) -> list[str]:
         """Only the first side's, since a hook could not tell whose a tag was."""

@@ -186,6 +186,19 @@ def audience_label(
             assert_never(audience)
 
 
+def in_brief(roll: Roll, reader_room: str) -> str:
+    """The same as `whereabouts`, in a few words."""
+    if not roll.public:
+        return "Made for code" if roll.audience == "code" else "Made in private"
+    where = "here" if reader_room == roll.room else "elsewhere"
+    if not roll.place or roll.place.others is None:
+        return f"Made {where}"
+    if not (others := roll.place.others):
+        return f"Made {where}, alone"
+    many = f"{others}+ others" if others >= MOST_COUNTED else words.count(others, "other")
+    return f"Made {where} with {many}"
+
+
 def whereabouts(roll: Roll, reader_room: str | None = None, may_know: bool = False) -> str:
     """Where a roll was made and who was there, so that one made alone cannot pass for a scene's.
 

@@ -223,6 +223,21 @@ class Chain:
         commits = "game = ? AND number IS NULL AND kind = 'commit'"
         return self._first(f"{commits} AND position < ? ORDER BY position DESC", entry.position)
 
+    def commits(self, most: int) -> list[Entry]:
+        """The newest first."""
+        query = (
+            f"SELECT {_ENTRY} FROM entries WHERE game = ? AND number IS NULL AND kind = 'commit' "
+            "ORDER BY position DESC LIMIT ?"
+        )
+        return [Entry(*row) for row in self.database.execute(query, (self.game, most))]
+
+    def entries_around(self, numbers: range) -> Iterator[Entry]:
+        """Every entry after the last roll before these numbers, up to the first roll after them."""
+        before = self._first("game = ? AND number < ? ORDER BY number DESC", numbers.start)
+        after = self._first("game = ? AND number >= ? ORDER BY number", numbers.stop)
+        start, end = before.position if before else 0, after.position if after else 2**62
+        return self._paged("position", "+game = ? AND position <= ?", end, after=start)
+
     # With +game these two walk from the entry itself. A served game has an entry every day, so they
     # cross a day of other games' entries at most.
     def link_before(self, entry: Entry) -> str:
@@ -304,14 +319,13 @@ class Chain:
         entries = self._paged("position", "+game = ? AND position <= ?", end)
         return entries, last or 0, link or proof.FIRST_LINK
 
-    def _paged(self, order: str, where: str, *values: int) -> Iterator[Entry]:
+    def _paged(self, order: str, where: str, *values: int, after: int = 0) -> Iterator[Entry]:
         """Entries, with no query left open between them.
 
         While one is open, SQLite can only add to its write-ahead log. And whoever takes these may
         wait for ever, as on a pager.
         """
         query = f"SELECT {_ENTRY} FROM entries WHERE {where} AND {order} > ? ORDER BY {order}"
-        after = 0
         while True:
             page, size = [], 0
             with closing(self.database.execute(query, (self.game, *values, after))) as rows:

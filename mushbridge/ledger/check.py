@@ -1,9 +1,10 @@
 """What "verified" means for one roll. The site, `+roll/verify` and the shell all decide it here.
 
 `verify` applies `examine` along a whole export. `Evidence` applies it to one roll of a ledger,
-after checking the links on either side of it and of its commitment.
+after checking the links on either side of it and of its commitment. `audit` does that for many.
 """
 
+import dataclasses
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,11 +22,10 @@ from mushbridge.ledger import proof
 from mushbridge.ledger.chain import Chain, Entry, Viewer, read_roll
 from mushbridge.rulebook.ruleset import Ruleset
 
-NOT_PROVED = (
-    "Not proved: that a sheet, a difficulty or what was taken from an earlier roll was right, or "
-    "that a roll was the player's only try. "
-    "Nor that whoever runs the dice has not rewritten the chain: only a link noted at the time "
-    "can show that."
+CANNOT_SHOW = (
+    "No check can show that a sheet, a difficulty or what was taken from an earlier roll was "
+    "right, or that a roll was the player's only try. Only a link noted at the time can show that "
+    "whoever runs the dice has not rewritten the whole chain."
 )
 # No config has ever allowed more, and a made-up roll with thousands would take minutes to check.
 MOST_THROWS = 50
@@ -43,29 +43,43 @@ DAMAGE = (
 
 @dataclass(frozen=True)
 class Finding:
-    """With no `fault`, a roll is `recomputed`, `offline`, or waiting for its seed."""
+    """With no `fault`, a roll is `recomputed`, `offline`, or waiting for its seed.
+
+    It is `in_doubt` if all is well with it, but the next entry does not follow from it. Either the
+    next was changed, or this was changed and sealed again, and the chain cannot say which.
+    """
 
     fault: str = ""
     recomputed: bool = False
     offline: bool = False
+    in_doubt: bool = False
+
+    @property
+    def verdict(self) -> str:
+        if self.fault or self.in_doubt:
+            return "NOT VERIFIED" if self.fault else "In doubt"
+        return (
+            "Not proved" if self.offline else "Verified" if self.recomputed else "Not yet verified"
+        )
+
+    @property
+    def reason(self) -> str:
+        if self.fault:
+            return f"{self.fault} Tell staff."
+        if self.in_doubt:
+            dice = " and its seed gives these dice" if self.recomputed else ""
+            return (
+                f"This record's own seal holds{dice}, but the chain breaks just after it. Tell "
+                "staff."
+            )
+        if self.offline:
+            return "The game drew it while the dice were offline, so it has no seed."
+        if self.recomputed:
+            return "The record is unchanged, and its revealed seed gives these dice."
+        return "The record is unchanged. Its seed is still secret, for a day at most."
 
     def __str__(self) -> str:
-        if self.fault:
-            return f"NOT VERIFIED: {self.fault}"
-        if self.offline:
-            return (
-                "Not proved: the game drew this roll itself while the dice were offline, so no "
-                "seed gives its dice. Its record has been sealed into the chain unchanged since."
-            )
-        if self.recomputed:
-            return (
-                "Verified: this record is sealed into the chain unchanged, and its revealed seed "
-                "gives these dice."
-            )
-        return (
-            "Not yet verified: this record is sealed into the chain unchanged, but its seed is "
-            "still secret. The dice can be recomputed once that is revealed, within a day."
-        )
+        return f"{self.verdict}: {self.reason}"
 
 
 def seal_of(salt: str, record: object) -> str:
@@ -185,20 +199,18 @@ def follows(entry: Entry, previous_link: str) -> bool:
 class Evidence:
     """All that is needed to check one roll, so that the slow part needs no ledger.
 
-    `roll` is None if its record cannot be read, and `seed` while that is secret or if it is lost.
+    `roll` is None if its record cannot be read. It `is_sealed` if it gives its own link, and
+    `is_followed` if the next entry gives its link from that. `seeds` is as from `kept_seeds`.
     """
 
     number: int
     entry: Entry
     roll: Roll | None
-    previous_link: str
-    following: Entry | None
-    last_link: str
-    commit: Entry | None
-    commit_previous_link: str
+    is_sealed: bool
+    is_followed: bool
+    committed: Mapping[str, Any]
     snapshots: Mapping[str, str]
-    seed: bytes | None
-    seed_in_use: bool
+    seeds: Mapping[str, bytes | None]
 
     @classmethod
     def gather(cls, chain: Chain, number: int, viewer: Viewer) -> Self | None:
@@ -210,42 +222,58 @@ class Evidence:
         audience, readers = (roll.audience, roll.readers) if roll else ("room", ())
         if not viewer.may_see(number, entry.kind, audience, readers):
             return None
-        seeds = chain.seeds(roll.public) if roll else []
-        seed = next((each for each in seeds if roll and each.commitment == roll.commitment), None)
         return cls(
             number=number,
             entry=entry,
             roll=roll,
-            previous_link=chain.link_before(entry),
-            following=chain.entry_after(entry),
-            last_link=chain.head()[1],
-            commit=commit,
-            commit_previous_link=chain.link_before(commit) if commit else "",
+            is_sealed=follows(entry, chain.link_before(entry)),
+            is_followed=is_followed(entry, chain.entry_after(entry), chain.head()[1]),
+            committed=promised(chain, commit),
             snapshots=chain.snapshots(roll.rules) if roll and roll.rules else {},
-            seed=seed.secret if seed and seed.retired else None,
-            seed_in_use=bool(seed and not seed.retired and seed is seeds[0]),
+            seeds=kept_seeds(chain, roll.public) if roll else {},
         )
 
     @property
     def ruleset(self) -> Ruleset | None:
         return rules_for(self.roll.rules, self.snapshots) if self.roll else None
 
-    def check(self) -> Finding:
-        number, entry, after = self.number, self.entry, self.following
-        if not follows(entry, self.previous_link):
+    @property
+    def seed(self) -> bytes | None:
+        """None while it is secret, or if it is lost."""
+        return self.seeds.get(self.roll.commitment) if self.roll else None
+
+    def check(self, recompute: bool = True) -> Finding:
+        """Only to `recompute` takes any time."""
+        number, entry, roll = self.number, self.entry, self.roll
+        if not self.is_sealed:
             return Finding(altered(number))
-        if not (follows(after, entry.link) if after else entry.link == self.last_link):
-            return Finding(f"Roll {number} or the entry after it was altered or removed.")
-        if not self.commit or not follows(self.commit, self.commit_previous_link):
+        if not self.committed:
             return Finding(f"The commitment to roll {number}'s seed was altered or removed.")
-        found = examine(
-            number,
-            entry.kind,
-            json.loads(entry.record),
-            json.loads(self.commit.record),
-            lambda digest: self.ruleset,
-            {proof.commitment(self.seed): self.seed} if self.seed else {},
-        )
-        if found == Finding() and not self.seed_in_use:
+        found = Finding() if roll else Finding(f"Roll {number} is damaged.")
+        if roll and recompute:
+            seeds = {roll.commitment: self.seed} if self.seed else {}
+            record = json.loads(entry.record)
+            found = examine(
+                number, entry.kind, record, self.committed, lambda _: self.ruleset, seeds
+            )
+        if roll and not (found.fault or roll.offline or roll.commitment in self.seeds):
             return Finding(f"Roll {number}'s seed was withheld or altered.")
-        return found
+        return dataclasses.replace(found, in_doubt=not (found.fault or self.is_followed))
+
+
+def is_followed(entry: Entry, after: Entry | None, last_link: str) -> bool:
+    return follows(after, entry.link) if after else entry.link == last_link
+
+
+def promised(chain: Chain, commit: Entry | None) -> dict[str, Any]:
+    """What a commit entry says, or nothing if it was altered or is missing."""
+    is_sound = commit and follows(commit, chain.link_before(commit))
+    said = json.loads(commit.record) if commit and is_sound else None
+    return said if isinstance(said, dict) else {}
+
+
+def kept_seeds(chain: Chain, public: bool) -> dict[str, bytes | None]:
+    """Each seed by its own SHA-256: those that are revealed, and None for the one in use."""
+    seeds = chain.seeds(public)
+    in_use = {seed.commitment: None for seed in seeds[:1] if not seed.retired}
+    return in_use | {seed.commitment: seed.secret for seed in seeds if seed.retired}

@@ -42,6 +42,16 @@ class Records(Chain):
             (self.game, player, name),
         )
 
+    def wants_plain(self, player: str) -> bool:
+        query = "SELECT 1 FROM plain WHERE game = ? AND player = ?"
+        return self.database.execute(query, (self.game, player)).fetchone() is not None
+
+    def set_plain(self, player: str, wanted: bool) -> None:
+        change = (
+            "REPLACE INTO plain VALUES" if wanted else "DELETE FROM plain WHERE (game, player) ="
+        )
+        self.database.execute(f"{change} (?, ?)", (self.game, player))
+
     @property
     def invitations(self) -> Invitations:
         return Invitations(self.database, self.game)

@@ -112,6 +112,9 @@ MIGRATIONS = (
         game TEXT, keeper TEXT, name TEXT, stats TEXT NOT NULL, PRIMARY KEY (game, keeper, name)
     ) WITHOUT ROWID;
 
+    -- The players who have turned on plain replies.
+    CREATE TABLE plain (game TEXT, player TEXT, PRIMARY KEY (game, player)) WITHOUT ROWID;
+
     -- Who is in the fight now, and whose turn it is.
     ALTER TABLE initiative ADD COLUMN turns BLOB;
 

@@ -126,6 +126,15 @@ class Stats:
             said.append(f"Left out: {rolls} whose exact odds cannot be worked out here.")
         return said
 
+    def in_words(self) -> list[str]:
+        """The same for a screen reader, with the conclusion first."""
+        counts = self.in_all
+        rows = (
+            f"{word} came up {count(counts.seen[word], 'time')}, and {due:.1f} were expected."
+            for word, due in counts.expected.items()
+        )
+        return [*self.conclusion(), self.title, *rows]
+
     def lines(self) -> list[str]:
         """The report, for a MUD's screen."""
         counts = self.in_all

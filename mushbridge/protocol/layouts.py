@@ -130,12 +130,14 @@ MORE_AFTER_A_CUT = 4
 # A reply. Its `text` is for `people` and the `room`. `others` are told `aside` instead, and
 # `closers` are told `closing` afterwards. A roll's own fields are there only if a hook needs them.
 # `charges` is ok or refund. `to` names a TO hook, and `detail` is what followed that name.
+# If it is `plain`, its text gets no header or footer.
 ROLL_FIELDS = Layout("^", v1="number player name scores categories reason line")
 SHOW = Layout(
     "^",
     "s",
     v1=f"ticket room people text others aside {ROLL_FIELDS.v1}",
     v2="answer charges to detail label facts closers closing",
+    v3="plain",
 )
 # A reply's `answer`, for a request from a shelf. If nothing was rolled, `line` says why.
 ANSWER = Layout("`", v2="status scores categories number line pool difficulty tags")

@@ -323,7 +323,7 @@ class Reply(Struct, frozen=True):
     hooks get, with `more` for some. `answer` is for a request that no player typed: `ok` or a
     `Setback`, then for a call the rest of its callback's fields. Where BEFORE was asked,
     `charges` says what becomes of whatever that charged. `closing` is shown last, to someone who
-    asked for rolls and now has every answer.
+    asked for rolls and now has every answer. A `plain` one gets no header or footer.
     """
 
     message: Message
@@ -334,6 +334,7 @@ class Reply(Struct, frozen=True):
     more: HookFields = HookFields()
     charges: Literal["", "ok", "refund"] = ""
     closing: Message | None = None
+    plain: bool = False
 
     @classmethod
     def to(cls, player: Player, text: str | Text) -> Self:

@@ -10,7 +10,10 @@ from mushbridge.web.report import Hyperlink
 
 @dataclass(frozen=True)
 class Field:
-    """`choices` are pairs of a value and its label. `about` explains it, and `fault` marks it."""
+    """`choices` are pairs of a value and its label. `about` explains it, and `fault` marks it.
+
+    A menu may end with `others`: further choices, under headings.
+    """
 
     kind: Literal["roll", "short", "number", "date", "select", "ticks", "hidden"]
     name: str
@@ -20,6 +23,7 @@ class Field:
     hint: str = ""
     about: str = ""
     fault: str = ""
+    others: Sequence[tuple[str, Sequence[str]]] = ()
 
 
 @dataclass(frozen=True)

@@ -136,18 +136,13 @@ def _grow(figure: Figure, inches: float) -> None:
     figure.set_figheight(figure.get_figheight() + max(inches, 0))
 
 
-def _shortened(label: str) -> str:
-    """The middle goes, because a roll's ruleset comes last and may be all that sets it apart."""
-    half = _LEGEND_LETTERS // 2 - 3
-    return label if len(label) <= _LEGEND_LETTERS else f"{label[:half]} ... {label[-half:]}"
-
-
 def _legend(
     figure: Figure, handles: list[Artist], series: tuple[Series, ...], title: str = ""
 ) -> None:
     if len(series) < 2:
         return
-    labels = [_shortened(each.label) for each in series]
+    # Any part of a label may be all that sets it apart, so a long one is wrapped and never cut.
+    labels = [textwrap.fill(each.label, _LEGEND_LETTERS) for each in series]
     if sum(len(label) + 6 for label in labels) <= _LEGEND_LETTERS:
         columns = len(labels)
     else:
@@ -161,7 +156,8 @@ def _legend(
         ncols=columns,
         title=title or None,
     )
-    _grow(figure, 0.25 * (-(-len(labels) // columns) + bool(title)))
+    lines = -(-len(labels) // columns) + sum(label.count("\n") for label in labels) + bool(title)
+    _grow(figure, 0.25 * lines)
 
 
 def _lines(axes: Axes, chart: Lines) -> list[Artist]:

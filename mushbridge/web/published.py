@@ -1,12 +1,12 @@
 """The only way from the ledger to a page. Private and unshown rolls and secret seeds stop here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from mushbridge.basics.recorded import Roll
-from mushbridge.basics.words import left_out
+from mushbridge.ledger.audit import Audit, audit
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.search import Wanted, public_rolls, stretches
@@ -23,15 +23,6 @@ _PAST_ALL = 2**62
 
 
 @dataclass(frozen=True)
-class Commitment:
-    """`seed` is None while the seed is still in use."""
-
-    sha256: str
-    since: int
-    seed: bytes | None
-
-
-@dataclass(frozen=True)
 class Listing:
     """A page of rolls, the newest first. The next pages lie before `older` and after `newer`.
 
@@ -45,10 +36,32 @@ class Listing:
     cut_short: bool
 
 
-def recent_rolls(chain: Chain) -> Iterator[Roll]:
-    """The oldest first."""
+def _recent(chain: Chain) -> range:
     end = chain.head()[0] + 1
-    return public_rolls(chain, range(max(end - WINDOW, 1), end), Wanted())
+    return range(max(end - WINDOW, 1), end)
+
+
+def recent_audit(chain: Chain) -> Audit:
+    return audit(chain, [_recent(chain)])
+
+
+def recent_rolls(chain: Chain, checked: Audit) -> Iterator[Roll]:
+    """The oldest first, without any that the audit found false."""
+    rolls = public_rolls(chain, _recent(chain), Wanted())
+    return (roll for roll in rolls if not checked.is_false(roll.id))
+
+
+def audit_of(chain: Chain, listed: Listing, before: int | None, after: int | None) -> Audit:
+    """A page's rolls are all checked, with the numbers between them and up to the page's edge.
+
+    A search may list rolls that lie far apart, and then only the latest of those numbers are.
+    """
+    numbers = [roll.id for roll in listed.rolls]
+    stop = min(before or _PAST_ALL, chain.head()[0] + 1)
+    stop = listed.newer + 1 if listed.newer and after is not None else stop
+    start = after + 1 if after is not None else listed.older or 1
+    span = range(max(start, stop - WINDOW), stop)
+    return audit(chain, [span, *(range(n, n + 1) for n in numbers if n not in span)])
 
 
 def listing(
@@ -103,6 +116,8 @@ def _search(
 def public_roll(chain: Chain, number: int) -> Evidence:
     # One answer for both, so that it tells nothing about a private roll.
     if not (evidence := Evidence.gather(chain, number, chain.viewer())):
+        if audit(chain, [range(number, number + 1)]).removed:
+            raise Missing(f"NOT VERIFIED: Roll {number} was removed from the record. Tell staff.")
         raise Missing("There is no public roll with that number.")
     return evidence
 
@@ -111,16 +126,6 @@ def stats(chain: Chain, ruleset: Ruleset, asked: Asked, changed: int, now: int) 
     return gather(chain, chain.viewer(), ruleset, asked, changed, now)
 
 
-def damage(chain: Chain, more: Iterable[int] = ()) -> list[Notice]:
-    """A notice of the public rolls that a page could not read."""
-    entries = filter(None, map(chain.entry, [*chain.damaged, *more]))
-    numbers = [entry.number for entry in entries if entry.kind == "roll" and entry.number]
-    return [Notice(left_out(numbers), "bad")] if numbers else []
-
-
-def commitments(chain: Chain, most: int) -> list[Commitment]:
-    """The newest first."""
-    return [
-        Commitment(seed.commitment, seed.since, seed.secret if seed.retired else None)
-        for seed in chain.seeds(public=True, most=most)
-    ]
+def warnings(checked: Audit) -> list[Notice]:
+    notices = Notice(checked.warning(), "bad"), Notice(checked.caveat())
+    return [notice for notice in notices if notice.text]

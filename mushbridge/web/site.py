@@ -165,9 +165,19 @@ class Site:
             blamed=blamed,
             page=page,
             query=query,
-            menu=[each for each in self._pages.values() if each.menu],
+            menu=[(each, _menu_link(each, query)) for each in self._pages.values() if each.menu],
             root="../" * path.count("/") or "./",
         )
+
+
+def _menu_link(page: Page, query: Query | None) -> str:
+    """The chosen rulesets go along, where the page can show them."""
+    names = query.every("ruleset") if query and "ruleset" in page.parameters else []
+    fitting = []
+    with suppress(Refusal):
+        known = (query.shelf.get(name.lower()) for name in names if query)
+        fitting = [("ruleset", each.name) for each in known if each and page.suits(each)]
+    return address("" if page.name == "index" else page.name, fitting[: page.most_rulesets])
 
 
 def _pick(query: Query, word: str, parts: Sequence[T], usual: int) -> T:

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Attempt
-from mushbridge.basics.words import excerpt, listed
-from mushbridge.commands.analysis import order_from
-from mushbridge.dice.custom.system import Custom
+from mushbridge.basics.words import listed
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms
+from mushbridge.web import forms, switches
 from mushbridge.web.query import MOST_RULESETS, Mistake, Query
 from mushbridge.web.report import Cell, DataTable, Figure, Notice
 
 USUAL_POOLS = 15
 MOST_SIZES = 40
+USUAL_SKILLS = 10
+MOST_TARGETS = 200
 
 OddsBySize = dict[int, Distribution]
 Column = tuple[str, Mapping[int, Fraction], Callable[[Fraction], Figure]]
@@ -24,6 +23,10 @@ Column = tuple[str, Mapping[int, Fraction], Callable[[Fraction], Figure]]
 
 def size_word(ruleset: Ruleset) -> str:
     return ruleset.system.size_word.title()
+
+
+def is_pool(ruleset: Ruleset) -> bool:
+    return ruleset.system.pool
 
 
 def of_kind(query: Query, pool: bool) -> list[str]:
@@ -46,40 +49,25 @@ def chosen(query: Query, pool: bool, most: int = MOST_RULESETS) -> list[Ruleset]
     return rulesets
 
 
+def switch_fields(query: Query, usual: str) -> list[forms.Field]:
+    return switches.fields(query, query.every("ruleset") or [usual])
+
+
+def conditions(ruleset: Ruleset, difficulty: int | None) -> str:
+    """What the number means under this ruleset: 'at difficulty 6', or 'needing 6'."""
+    if not difficulty or len(ruleset.usual_difficulties) == 1:
+        return ""
+    return (
+        f"needing {difficulty}" if ruleset.system.needs_successes else f"at difficulty {difficulty}"
+    )
+
+
 def read_upto(query: Query, default: int, most: int = MOST_SIZES) -> int:
     return query.number("upto", range(2, most + 1)) or default
 
 
 def difficulty_field(query: Query, blank: str) -> forms.Field:
     return forms.select("difficulty", "Difficulty", query.first("difficulty"), DIFFICULTIES, blank)
-
-
-def switches_field(query: Query) -> forms.Field:
-    return forms.Field("short", "switches", "Switches", [query.first("switches")], hint="None")
-
-
-def attempt(query: Query, ruleset: Ruleset, size: int, difficulty: int | None) -> Attempt:
-    """A pool or skill, with any switches that the page was given."""
-    options: tuple[str, ...] = ()
-    if typed := query.text("switches"):
-        try:
-            order = order_from(f"/{typed.lstrip('/')} {size}", ruleset)
-        except Refusal as refusal:
-            raise Mistake("switches", f"{refusal} Change this box, or empty it.") from None
-        options = order.side.attempt.options
-    return ruleset.settle(Attempt(size, difficulty, options))
-
-
-def switch_notes(query: Query, rulesets: Iterable[Ruleset]) -> list[Notice]:
-    """A tag may come only with a switch, so say which are in use."""
-    if typed := query.text("switches"):
-        return [Notice(f"Every roll here is made with {excerpt(typed)}.")]
-    return [
-        Notice(f"These {r.name} rolls use no switch. Under Switches, try /{switch.typed(name)}.")
-        for r in rulesets
-        if isinstance(r.system, Custom)
-        for name, switch in list(r.system.switches.items())[:1]
-    ]
 
 
 def difficulty_for(ruleset: Ruleset, asked: int | None) -> int | None:
@@ -98,16 +86,27 @@ def difficulty_notes(asked: int | None, rulesets: Iterable[Ruleset]) -> list[Not
 
 
 def odds_by_size(
-    query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None
+    query: Query, ruleset: Ruleset, upto: int, difficulty: int | None = None, step: int = 1
 ) -> OddsBySize:
-    sizes = [size for size in range(ruleset.system.pool, upto + 1) if size in ruleset.sizes]
+    first = step if step > 1 else ruleset.system.pool
+    sizes = [size for size in range(first, upto + 1, step) if size in ruleset.sizes]
     if not sizes:
         word = ruleset.system.size_word
         raise Mistake("upto", f"{ruleset.name} has no {word} from 1 to {upto}.")
     return {
-        size: ruleset.odds(attempt(query, ruleset, size, difficulty), query.budget)
+        size: ruleset.odds(switches.attempt(query, ruleset, size, difficulty), query.budget)
         for size in sizes
     }
+
+
+def top_target(query: Query, ruleset: Ruleset) -> int | None:
+    """The dice's highest result, where the skill is only their target and does not move them."""
+    weak, strong = (ruleset.settle(Attempt(ruleset.sizes[end])) for end in (0, -1))
+    if ruleset.system.par(weak) == ruleset.system.par(strong):
+        return None
+    odds, other = (ruleset.odds(attempt, query.budget) for attempt in (weak, strong))
+    steady = (odds.lowest, odds.weights) == (other.lowest, other.weights)
+    return min(max(odds.highest, USUAL_SKILLS), MOST_TARGETS) if steady else None
 
 
 def table(title: str, word: str, columns: Sequence[Column], note: str = "") -> DataTable:

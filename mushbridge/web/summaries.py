@@ -1,41 +1,11 @@
-"""A roll's odds in short: the answer in a line, and the table behind it."""
+"""Rolls' odds in short, as a table."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate
 
-from mushbridge.basics.words import percent
 from mushbridge.commands.analysis import OPPOSED, Analysis
-from mushbridge.web.report import Cell, DataTable, Headline, chance, decimal
-
-
-def headline(analysis: Analysis, subject: str) -> Headline:
-    """The chance of a win; or else of succeeding at all; or with no target, the average."""
-    odds = analysis.odds
-    if analysis.opposed:
-        win, tie, loss = map(percent, analysis.opposed)
-        return Headline(f"You win: {win}", f"Tie {tie}, loss {loss}.", subject)
-    chances = {category.word: p for category, p in analysis.categories.items()}
-    tags = f" Along with one of those: {_in_turn(analysis.tags)}." if analysis.tags else ""
-    if not chances:
-        detail = f"From {odds.lowest} to {odds.highest}.{tags}"
-        return Headline(f"Average: {float(odds.mean):.1f}", detail, subject)
-    passing = list(chances)[: _passing(analysis)]
-    words = f"{passing[-1]} or better" if len(passing) > 1 else passing[0]
-    in_all = percent(sum(chances[word] for word in passing))
-    return Headline(f"{words}: {in_all}", f"{_in_turn(chances)}.{tags}", subject)
-
-
-def _in_turn(chances: dict[str, Fraction]) -> str:
-    return ", ".join(f"{word} {percent(p)}" for word, p in chances.items())
-
-
-def _passing(analysis: Analysis) -> int:
-    """How many of the categories, from the best, take a success or meet the target."""
-    ruleset = analysis.ruleset
-    least = int(ruleset.counts_successes(analysis.attempt) and not ruleset.system.needs_successes)
-    floors = enumerate((category.at_least for category in analysis.categories), 1)
-    return max((n for n, floor in floors if floor is not None and floor >= least), default=1)
+from mushbridge.web.report import Cell, DataTable, chance, decimal
 
 
 def _exactly(analysis: Analysis) -> dict[str, Fraction]:

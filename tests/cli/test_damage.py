@@ -8,10 +8,10 @@ import pytest
 from mushbridge.config import Config
 from mushbridge.doctor.files import check_files
 from mushbridge.ledger import proof
-from mushbridge.ledger.check import NOT_PROVED, seal_of
+from mushbridge.ledger.check import CANNOT_SHOW, seal_of
 from mushbridge.ledger.database import open_for_writing
 from mushbridge.ledger.verify import verify
-from tests.support import TAMPERING, Room
+from tests.support import TAMPERING, Room, flat
 
 OPENING = '{"kind": "export", "version": 1}\n'
 
@@ -35,10 +35,10 @@ def ledger_fault(folder):
 
 def test_a_sound_ledger_verifies_everywhere_and_says_what_is_not_proved(cli, room, tmp_path):
     room.say("6")
-    assert "Verified:" in room.say("/verify 5", "Bob")
+    assert "Verified." in room.say("/verify 5", "Bob")
     assert "Not yet verified" in room.say("/verify 9", "Bob")
-    assert NOT_PROVED in room.say("/verify 5", "Bob")
-    assert NOT_PROVED in " ".join(cli("verify").split())
+    assert CANNOT_SHOW in flat(room.say("/verify/proof 5", "Bob"))
+    assert CANNOT_SHOW in " ".join(cli("verify").split())
     assert ledger_fault(tmp_path) == ""
 
 
@@ -47,7 +47,7 @@ def test_no_check_passes_it_and_no_command_fails_on_it(cli, room, tmp_path, chan
     room.records.database.execute(TAMPERING[change])
     assert "NOT VERIFIED" in room.say("/verify 5", "Bob")
     assert "NOT VERIFIED" in cli("verify", fails=True)
-    assert "roll 8)" in room.say("/log")
+    assert "\n  8 01-15 08:00 6@6: " in room.say("/log")
     assert "Your last" in room.say("/luck")
     assert "roll 9)" in room.say("6")
     for arguments in (["log"], ["log", "--json"], ["log", "--csv"], ["fairness"]):
@@ -62,7 +62,7 @@ def test_a_record_that_cannot_be_read_is_named_and_the_rest_go_on(cli, room, tmp
     assert "Roll 5 was altered or damaged" in report
     for said in (cli("log", fails=True), cli("fairness", fails=True), room.say("/log")):
         assert "Roll 5 is damaged" in said
-        assert "roll 8)" in said or "7 public rolls" in said
+        assert any(rest in said for rest in ("roll 8)", "\n  8 01-15", "7 public rolls"))
     if change != "no throws":
         assert "Roll 5 is damaged" in cli("log", "--export", "public", fails=True)
     assert "damaged" not in room.say("/log Ann", "Bob")
@@ -133,7 +133,8 @@ def relink(room, number, change, through):
 
 def test_a_record_with_its_own_link_made_to_fit_is_caught_by_the_next(cli, room):
     relink(room, 5, lambda record: record.update(reason="forged"), through=5)
-    assert "NOT VERIFIED: Roll 5 or the entry after it" in room.say("/verify 5")
+    assert room.say("/verify 5").startswith("In doubt: ")
+    assert room.say("/verify 6").startswith("NOT VERIFIED: ")
     assert "NOT VERIFIED" in cli("verify", fails=True)
 
 

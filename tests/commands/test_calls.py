@@ -1,6 +1,7 @@
 """What the daemon makes of a call, and of an offline roll. tests/live/ has the game's side."""
 
 import json
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.export import export
 from mushbridge.ledger.verify import verify
 from mushbridge.protocol.messages import NOBODY, OfflineRoll
-from tests.support import Room, rules_of, ruleset
+from tests.support import Room, flat, rules_of, ruleset
 
 FORGE = Player("#30:1", "Forge")
 
@@ -55,8 +56,8 @@ def test_only_staff_can_find_a_call_that_was_not_shown():
     call(room, "6 # a secret door", 500)
     assert "no recent rolls" in room.say("/log")
     assert "no rolls yet" in room.say("/luck")
-    assert "(not shown) Ann (rolled by Forge)" in room.say("/log Ann", "Wiz")
-    assert "for the code on Forge (#30)" in room.say("/verify 1", "Wiz")
+    assert re.search(r"\(not shown\) 6@6: .* \(by Forge\)", room.say("/log Ann", "Wiz"))
+    assert "for the code on Forge (#30)" in flat(room.say("/verify/proof 1", "Wiz"))
     assert "secret door" not in "".join(export(room.records, staff=False))
 
 

@@ -1,5 +1,7 @@
 """An earlier roll as a term, and what else a round of combat needs."""
 
+import re
+
 import pytest
 
 from mushbridge.basics.recorded import plain
@@ -171,7 +173,7 @@ def test_each_side_has_its_own_difficulty_and_damage_is_met_by_a_soak():
     assert "Bob 0 successes, FAILURE" in line
     # Half the time against three times in ten: 50 x 70 to win, and 50 x 30 to lose.
     odds = room.say("/odds 1@6 vs Guard/1@8")
-    assert [row.split()[1] for row in odds.splitlines()[1:4]] == ["35.0%", "50.0%", "15.0%"]
+    assert re.findall(r"\S+%", odds) == ["35.0%", "50.0%", "15.0%"]
 
 
 @pytest.mark.parametrize(

@@ -235,7 +235,7 @@ def test_every_kind_is_recomputed_from_its_seed(typed, then):
     room = scene()
     number = played(room, typed, then).roll
     room.say("/seeds rotate", "Wiz")
-    assert "Verified: " in room.say(f"/verify {number}", "Mary")
+    assert "Verified. " in room.say(f"/verify {number}", "Mary")
 
 
 @pytest.mark.parametrize("forged", ["order", "lots", "both"])
@@ -306,7 +306,8 @@ def test_a_name_may_hold_a_comma_and_a_list_may_end_in_and():
     room.say("/initiative Ann, Old Wolf and Mr. Rat/2=wits", "Carol")
     assert [t.name for t in room.last().throws] == ["Ann", "Old Wolf (NPC)", "Mr. Rat (NPC)"]
     logged = room.say("/log").splitlines()[-1]
-    assert ("Ann: " in logged, "Rat (NPC): " in logged) == (True, False)
+    assert f" 2@6: {room.last().throws[0].result.score}, " in logged
+    assert "Rat" not in logged
 
 
 @pytest.mark.parametrize("names", ["Ann", "Ann, Bob"])

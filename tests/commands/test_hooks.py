@@ -4,7 +4,7 @@ import pytest
 
 from mushbridge.basics.recorded import plain
 from mushbridge.protocol.messages import SheetText
-from tests.support import Room
+from tests.support import Room, flat
 
 DERIVED = {
     "Defense": "DEFENSE:5",
@@ -131,7 +131,7 @@ def test_a_roll_to_a_destination_reaches_nobody_else(typed):
     assert (reply.message.people, reply.message.room) == (("#10:1",), "")
     assert (reply.more.to, reply.hook[6][:11]) == (("JOB", "5"), "(for job 5)")
     assert "hush" not in room.say("/verify 1", "Bob") + room.say("/log Ann", "Bob")
-    assert "sent only to 1 player, and was meant for job 5" in room.say("/verify 1")
+    assert "sent only to 1 player, and was meant for job 5" in flat(room.say("/verify/proof 1"))
 
 
 def test_what_a_destination_refuses():

@@ -66,7 +66,7 @@ def test_it_is_shown_logged_told_to_the_hooks_and_verified(room):
     reply = room.reply("/for Ann, Bob=6", "Wiz")
     line = "Ann (rolled by Wiz) rolls with Bob at difficulty 6: 4 between them (roll 1)"
     assert (reply.hook[-1], reply.more.facts[:2]) == (line, ("pair", "with Bob at difficulty 6"))
-    assert room.say("/log", "Bob").endswith(line)
+    assert room.say("/log", "Bob").endswith("6@6: 4 in all (by Wiz)")
 
     fair = Room()
     fair.say("/for Ann, Bob=6", "Wiz")

@@ -68,7 +68,7 @@ def test_its_keeper_answers_a_challenge_as_it_and_sees_what_follows():
     reply = room.reply("/answer Ghoul/dex", "Bob")
     assert "vs Ghoul (NPC) (rolled by Bob) with Dex 3 = 3 dice" in plain(reply.message.text)
     assert told(room, reply.message) == {"Ann", "Bob"}
-    assert "Ghoul (NPC) wins by 1" in room.say("/log", "Bob")
+    assert "vs Ghoul (NPC) 2, beaten" in room.say("/log", "Bob")
     assert told(room, room.reply("/reroll").message) == {"Ann", "Bob"}
     assert "(7 7 2 again 8). Ghoul (NPC) wins by 2" in room.say("/reroll", "Bob")
     assert "2 from roll 3" in room.say("/odds Ghoul/last", "Bob")

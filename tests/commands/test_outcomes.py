@@ -120,11 +120,11 @@ def test_a_command_that_asks_the_game_goes_on_with_nothing_done_twice(monkeypatc
     assert room.records.saved(room.players["Ann"].id) == {"n0": "6"}
 
 
-def test_the_log_shows_a_templates_line_break_as_a_space():
+def test_the_log_has_one_line_for_a_roll_whatever_the_template():
     room = Room(line="{name} rolls {roll}\n{result} (roll {id})")
     room.force(301)
     room.say("6")
-    assert room.say("/log").endswith("at difficulty 6 3 successes, SUCCESS (roll 1)")
+    assert room.say("/log").splitlines()[1:] == ["  1 01-15 08:00 6@6: 3, SUCCESS"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from mushbridge.basics.recorded import Place
 from mushbridge.protocol.messages import STAFF
 from tests.commands.scene import scene, told
-from tests.support import Room
+from tests.support import Room, flat
 
 CAST = ("Ann", "Bob", "Carol", "Wiz")
 
@@ -96,7 +96,7 @@ def test_verify_says_where_a_roll_was_made_to_those_who_may_know(place, who, sta
     room.place, room.rooms["Ann"] = place, "#7"
     room.say("6")
     room.rooms[who] = standing_in
-    answer = room.say("/verify 1", who)
+    answer = flat(room.say("/verify/proof 1", who))
     assert said in answer
     assert ("#7" in answer) == (who != "Bob")
 
@@ -104,7 +104,7 @@ def test_verify_says_where_a_roll_was_made_to_those_who_may_know(place, who, sta
 def test_verify_says_that_no_room_saw_a_private_roll():
     room = Room()
     room.say("/staff 6=Bob")
-    assert "No room saw it. It was sent only to 2 players and staff." in room.say("/verify 1")
+    assert "No room saw it. It was sent only to 2 players and staff." in room.say("/proof 1")
     assert (room.last().room, room.last().place) == ("", None)
 
 
@@ -115,7 +115,7 @@ def test_a_contest_is_not_credited_with_onlookers_who_were_there_only_for_the_ch
         room.say("6 vs Bob")
         room.place, room.rooms["Bob"] = Place(False, 1), answered_in
         room.say("/answer 4", "Bob")
-        assert said in room.say(f"/verify {room.last().id}", "Carol")
+        assert said in flat(room.say(f"/verify/proof {room.last().id}", "Carol"))
 
 
 @pytest.mark.parametrize(

@@ -189,8 +189,9 @@ def test_help_fits_a_screen_and_its_examples_are_understood(name):
 def test_help_shows_every_command_and_all_that_the_staff_guide_teaches():
     room = Room()
     pages = {topic: room.say(f"/help {topic}") for topic in ("", *PLAYERS_TOPICS, "staff")}
-    for name in COMMANDS:
-        assert any(re.search(rf"\+roll/{name}\b", said) for said in pages.values()), name
+    # That is only another name for /log.
+    for name in COMMANDS.keys() - {"history"}:
+        assert any(re.search(rf"\+roll(/verify)?/{name}\b", said) for said in pages.values()), name
     for typed in ("/rules propose", "/tables check", "/log Ann", "/for Ann=", "/seeds rotate"):
         assert f"+roll{typed}" in pages["staff"]
 

@@ -15,7 +15,7 @@ from mushbridge.ledger.database import open_for_writing
 from mushbridge.protocol.messages import EVERYONE
 from mushbridge.rulebook import worker
 from mushbridge.rulebook.live import LiveRules
-from tests.support import Room, blocks, edited_ruleset, page, ruleset
+from tests.support import Room, blocks, edited_ruleset, flat, page, ruleset
 
 SHIPPED = ruleset("newdice").table
 
@@ -388,8 +388,8 @@ def test_a_broken_file_stops_only_its_own_ruleset_and_staff_are_told(game, cli, 
     assert game.reply("/v20 6").roll
     assert game.refused("/draft 6").startswith("The draft ruleset is broken")
     told = plain(game.reply("6", "Wiz").aside.text)
-    assert re.search("newdice ruleset has a fault, so its last sound rules.*row 6@6", told)
-    assert re.search("draft ruleset has a fault, so it cannot be rolled.*draft.toml", told)
+    assert re.search("newdice ruleset has a fault, so its last sound rules.*row 6@6", flat(told))
+    assert re.search("draft ruleset has a fault, so it cannot be rolled.*draft.toml", flat(told))
     assert "Ann rolls" in cli("console", stdin="6\n")
     assert "It is broken" in cli("rulesets", "list")
     assert "cofd" in cli("odds", "/cofd 6", "--ruleset", "v20")

@@ -1,6 +1,7 @@
 """A roll with helpers."""
 
 import itertools
+import re
 from collections import Counter
 
 import pytest
@@ -45,7 +46,7 @@ def test_nothing_is_drawn_until_all_have_answered_and_then_successes_are_added()
     assert reply.hook[1:4] == ("#10", "Ann", "1 2 1")
     assert reply.more.facts[5:7] == ("Together, 4 successes, BONUS", "BONUS|total 4")
     assert "4 from roll 1" in room.say("/odds last", "Bob")
-    assert "Bob: 2 successes" in room.say("/log", "Bob")
+    assert "3@7: 4 in all - the gate" in room.say("/log", "Bob")
     assert "no team waiting" in room.refused("/team go")
     assert "another character" in room.refused("/reroll")
 
@@ -251,6 +252,4 @@ def test_the_odds_of_a_reroll():
     room.force(7, 2, 8, 8)
     room.say("2 vs Rat/2")
     # One die is rolled again, and a success on it ties.
-    assert [row.split()[1] for row in rows(room.reply("/odds/reroll").message)[1:4]] == [
-        *("0.0%", "50.0%", "50.0%")
-    ]
+    assert re.findall(r"\S+%", room.say("/odds/reroll"))[:3] == [*("0.0%", "50.0%", "50.0%")]

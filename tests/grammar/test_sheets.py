@@ -32,7 +32,7 @@ def room_with(stats=SHEET, modifiers=""):
         ("med", "Medicine 1 = 1 die"),
         ("stree", "Streetwise 1 = 1 die"),
         ("weaponry def", "Weaponry Defense 5 = 5 dice"),
-        ("wits + occult", "Wits 2 + Occult (untrained) -3 = -1 die (a chance die)"),
+        ("wits + occult", "Wits 2 + Occult (untrained) -3 = -1 dice (a chance die)"),
         ("str + hth", "Strength 3 + Brawl (untrained) -1 = 2 dice"),
         ("wits + drive.vans", "Wits 2 + Drive (untrained) -1 + Vans 1 = 2 dice"),
         ("luck + size", "Luck 1 + Size 0 = 1 die"),

@@ -10,6 +10,7 @@ from pytest_twisted import ensureDeferred
 from tests.live.harness import pause, until
 from tests.live.hostile import hostile_texts
 from tests.live.test_spoilers import BURN
+from tests.support import flat
 
 FIELDS = "token status who score category roll line pool difficulty tags".split()
 FORGE = """\
@@ -87,7 +88,7 @@ async def test_a_call_is_recorded_and_shown_only_to_the_audience_that_it_names(g
     assert (roll["caller"], roll["audience"], roll["reason"]) == (forge.dbref, "code", "a test")
     assert await ann.news() == await bob.news() == ""
     assert "no roll 1 that you can see" in await ann.ask("+roll/verify 1")
-    assert "for the code on " in await game.wizard.ask("+roll/verify 1")
+    assert "for the code on " in flat(await game.wizard.ask("+roll/verify/proof 1"))
 
     await ann.sees((await forge.call("/private/v20/wp wits"))["line"])
     assert await bob.news() == ""

@@ -7,6 +7,7 @@ from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE
 from tests.live.test_hooks import RUNAWAY, hook
+from tests.support import flat
 
 SOUND = {
     "SHEET": "Wits:2|Luck:1",
@@ -72,7 +73,7 @@ async def test_status_tells_staff_of_each_fault_until_it_is_mended(game):
     await game.daemon.reload()
     await hook(game, STAT="[nosuch(%0)]")
     await ann.ask("+roll luck")
-    assert re.search("no ruleset called 'nosuch'(.|\n)*STAT hook failed", await status())
+    assert re.search("no ruleset called 'nosuch'.*STAT hook failed", flat(await status()))
     game.config.write_text(sound)
     await game.daemon.reload()
     assert "nosuch" not in await status()

@@ -101,7 +101,7 @@ async def test_the_room_sees_an_offline_roll_and_the_ledger_gets_it_later(game):
     ]
     assert await ann.news() == ""
     checked = await ann.ask("+roll/verify 1")
-    assert "Not proved: the game drew this roll itself" in checked
+    assert re.search("(?s)Not proved.*The game drew it while the dice were offline", checked)
     assert "Verified" not in checked
     assert "not proved: 3" in await game.shell("verify")
 

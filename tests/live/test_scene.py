@@ -6,7 +6,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE, pause, until
-from tests.support import edited_ruleset, roll_number, ruleset
+from tests.support import edited_ruleset, flat, roll_number, ruleset
 
 ROOM = {"Ann", "Bob", "Carol", "Dan"}
 
@@ -68,11 +68,13 @@ async def test_audiences_and_look_ups(game):
     for line, allowed in readers.items():
         for who in ("Ann", "Bob", "Dan", "Sam"):
             answer = await scene.told(who, f"+roll/verify {roll_number(line)}")
-            assert (line.removeprefix("<Dice> ") in answer) == (who in allowed or who == "Sam")
+            assert (flat(line.removeprefix("<Dice> ")) in flat(answer)) == (
+                who in allowed or who == "Sam"
+            )
     reasons = ["goblet", "named", "private", "staffed", "blinded"]
     for who, visible in {"Dan": 1, "Bob": 2, "Ann": 4, "Sam": 5}.items():
         log = await scene.told(who, "+roll/log" if who == "Ann" else "+roll/log ann")
-        assert re.findall(r"\) - (?:a )?(\w+)", log) == reasons[:visible]
+        assert re.findall(r" - (?:a )?(\w+)", log) == reasons[:visible]
     assert re.search("(?s)Your last 4 rolls.*Too few", await scene.told("Ann", "+roll/luck"))
     assert "no rolls yet" in await scene.told("Dan", "+roll/luck")
 
@@ -300,7 +302,7 @@ async def test_staff_rebuild_a_table_in_the_game_while_players_roll(game):
     assert "Rolled back" in await sam.ask("+roll/tables rollback # 100% [sure]")
     await game.announced(3)
     assert re.search(r"rolled back by Sam \(#\d+\) in the game: 100% \[sure]", game.daemon.log)
-    assert (await sam.ask("+roll/tables history")).endswith("in the game: 100% [sure]")
+    assert flat(await sam.ask("+roll/tables history")).endswith("in the game: 100% [sure]")
     assert (await carol.ask("+roll/odds 6@6")).endswith(_summary("8@6"))
 
 
@@ -324,11 +326,11 @@ async def test_verify_tells_a_roll_in_the_scene_from_one_alone_in_a_box(game):
     await ann.ask("+roll 6")
     await game.wizard.run([f"@teleport *Ann={box}"])
     await ann.ask("+roll 6")
-    assert "Made here, with 2 players there besides Ann" in await bob.ask("+roll/verify 1")
-    assert "Made here, with 1 player there besides Ann" in await bob.ask("+roll/verify 2")
-    boxed = await bob.ask("+roll/verify 3")
+    assert "Made here with 2 others" in await bob.ask("+roll/verify 1")
+    assert "Made here with 1 other," in await bob.ask("+roll/verify 2")
+    boxed = flat(await bob.ask("+roll/verify/proof 3"))
     assert "inside an object other than where you are, with nobody" in boxed
-    assert f"inside an object ({box})" in await sam.ask("+roll/verify 3")
+    assert f"inside an object ({box})" in await sam.ask("+roll/verify/proof 3")
     await game.wizard.run([f"@teleport *Ann={room}", f"@set *Sam=!{may_go_dark}"])
 
 

@@ -8,7 +8,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE, pause
-from tests.support import RELEASES, copy_release, roll_number
+from tests.support import RELEASES, copy_release, flat, roll_number
 
 # One of each release's own rulesets.
 OWN_RULESET = {1: "stars", 2: "embers"}
@@ -59,7 +59,7 @@ async def play_as_release_1_could(game, release, ann, bob, carol):
     order = await game.wizard.ask("+roll/init Bob/1d1, Ann, me=1d1+3")
     assert "3. Bob (NPC): 1" in order
     assert "Ann proves Wits 3" in await ann.ask("+prove wits")
-    assert "a goblet" in await ann.ask("+roll/verify 1")
+    assert "a goblet" in flat(await ann.ask("+roll/verify 1"))
     assert "BOTCH" in await ann.ask("+roll/odds 6@6")
     return [roll_number(each) for each in (line, named, contest, for_ann, order)]
 

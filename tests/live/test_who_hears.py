@@ -7,6 +7,7 @@ from pytest_twisted import ensureDeferred
 
 from tests.live.harness import BRIDGE, PASSWORD, only_on
 from tests.live.test_spoilers import BURN
+from tests.support import flat
 
 MAKE_GUEST = {
     "tinymux": "@power *Visitor=guest",
@@ -35,7 +36,7 @@ async def test_the_next_visitor_on_a_guest_character_inherits_nothing(game):
     assert "no roll 1 that you can see" in await second.ask("+roll/verify 1")
     assert "no saved rolls" in await second.ask("+roll/saved")
     assert "Visitor rolls" in await second.ask("+roll 6")
-    assert "my secret" in await game.wizard.ask("+roll/verify 1")
+    assert "my secret" in flat(await game.wizard.ask("+roll/verify 1"))
 
 
 @ensureDeferred

@@ -9,7 +9,7 @@ from tests.live.harness import BRIDGE, until
 from tests.live.hostile import hostile_texts
 from tests.live.test_doctor import faults
 from tests.live.test_hooks import charged_but_unheard, everything, hook
-from tests.support import blocks
+from tests.support import blocks, flat
 
 ANN = {
     "_ATTR.STRENGTH": 2,
@@ -61,17 +61,14 @@ async def job_desk(game, *players):
     return desk
 
 
-def flat(text):
-    return " ".join(text.split())
-
-
 @ensureDeferred
 async def test_the_guides_six_lines_wire_up_a_v20_game(game):
     await game.start(ruleset="v20")
     await protect(game, "_WILLPOWER")
     ann, bob = await game.player("Ann", **ANN), await game.player("Bob")
     desk, bridge = await job_desk(game, "Ann"), await game.bridge()
-    advice = await game.wizard.ask("+roll/setup ann")
+    # RhostMUSH's starter game comes with Anomaly Jobs, which setup finds and offers.
+    advice = re.sub(r".*&USE\.JOBS .*\n", "", await game.wizard.ask("+roll/setup ann"))
     assert advice.replace(bridge, "#14") + "\n" == blocks("start", "setup")[0].split("\n", 1)[1]
     assert "Only staff" in await ann.ask("+roll/setup Ann")
 
@@ -309,6 +306,7 @@ async def test_a_declared_style_covers_every_message(stock, prefix):
     await is_styled("+roll 600", "")
     await is_styled("+roll/blind 6", "Roll 2 was made blind")
     await is_styled("+roll/help", "Help on")
+    assert len(await everything(ann, "+roll/plain", "Plain replies are on")) == 1
     await game.daemon.stop()
     await is_styled("+roll 6", "Ann rolls 6 dice")
     await is_styled("+roll wits", "The dice are offline")

@@ -20,7 +20,10 @@ def staffer(monkeypatch):
 
 
 def entries(said):
-    return [re.sub(r"^\d{4}-\d\d-\d\d \d\d:\d\d +", "", x.strip()) for x in said.splitlines()[1:]]
+    return [
+        re.sub(r"^\d{4}-\d\d-\d\d \d\d:\d\d +", "", x.strip())
+        for x in re.sub(r"\n {4}", " ", said).splitlines()[1:]
+    ]
 
 
 def digest(said):

@@ -17,27 +17,27 @@ DESKTOP = {"width": 1280, "height": 800}
 _THREAD = ThreadPoolExecutor(1)
 
 
-def _on_thread(function, *arguments, **named):
+def on_thread(function, *arguments, **named):
     return _THREAD.submit(function, *arguments, **named).result()
 
 
 def in_browser(test):
     """Any test that takes the `page` or `browser` fixture needs this."""
-    return wraps(test)(lambda **fixtures: _on_thread(test, **fixtures))
+    return wraps(test)(lambda **fixtures: on_thread(test, **fixtures))
 
 
 @contextmanager
 def launched():
     path = program("chromium")
-    playwright = _on_thread(lambda: sync_playwright().start())
+    playwright = on_thread(lambda: sync_playwright().start())
     try:
-        browser = _on_thread(playwright.chromium.launch, executable_path=path)
+        browser = on_thread(playwright.chromium.launch, executable_path=path)
         yield browser
-        _on_thread(browser.close)
+        on_thread(browser.close)
     finally:
-        _on_thread(playwright.stop)
+        on_thread(playwright.stop)
 
 
 def phone(browser):
     """A tab at a phone's width, with JavaScript off."""
-    return _on_thread(browser.new_page, viewport=PHONE, java_script_enabled=False)
+    return on_thread(browser.new_page, viewport=PHONE, java_script_enabled=False)

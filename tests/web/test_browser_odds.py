@@ -25,7 +25,7 @@ def test_a_mistyped_roll_is_marked_and_the_advice_works(site, page):
     ):
         page.goto(f"{site.address}/odds?roll={typed}")
         assert page.get_by_label("Roll", exact=True).input_value() == typed
-        assert "Put the next under “Compare with”" in alert(page)
+        assert "Put the second under “Compare with”" in alert(page)
         page.get_by_role("link", name=offer).click()
         expect(page.locator("h1")).to_contain_text(heading)
 
@@ -96,7 +96,8 @@ def test_an_opposed_roll_shows_each_rulesets_answer_and_both_sides(site, page):
     )
     who_wins, *results = page.locator(".chart").all_text_contents()
     assert all(word in who_wins for word in ("Win", "Tie", "Loss", "(roll-under)"))
-    assert [("You: 2d6" in chart, "Guard: 1d6" in chart) for chart in results] == [(True, True)] * 2
+    assert [("You: 2d6" in chart, "Guard: 1d6" in chart) for chart in results] == [(True, True)] * 3
+    assert ("at least" in results[1], "at most" in results[2]) == (True, True)
 
 
 def saved(page, link):
@@ -144,3 +145,46 @@ def test_a_page_shows_only_what_makes_a_difference(site, page):
     page.goto(f"{site.address}/skills?ruleset=roll-under")
     titles = page.locator(".chart > title").all_text_contents()
     assert titles == ["Chance of each outcome by skill (roll-under)"]
+
+
+@in_browser
+def test_a_rulesets_switches_are_controls_and_what_is_assumed_is_said(site, page):
+    """A hunger die shows 1 one time in ten, and one die alone cannot make three successes."""
+    page.goto(f"{site.address}/odds?roll=1@3&ruleset=v5")
+    expect(page.locator("h1")).to_have_text("Odds for 1 die, needing 3 (v5, no hunger)")
+    page.get_by_label("Hunger").first.select_option("1")
+    show(page)
+    expect(page.locator(".answers")).to_contain_text("BESTIAL FAILURE 10.0%")
+
+    page.goto(f"{site.address}/botch?ruleset=v5&ruleset=newdice&ruleset=v20&difficulty=6&upto=2")
+    page.locator("select[name=switches]").select_option("1")
+    page.get_by_label("/wp").check()
+    show(page)
+    assert page.locator("thead th").all_text_contents()[1:] == [
+        "newdice at difficulty 6",
+        "v20 /wp at difficulty 6",
+        "v5 /hunger=1 needing 6",
+    ]
+    expect(page.get_by_text("newdice has no /wp or /hunger, so it is shown")).to_be_visible()
+    assert "v20 /wp at difficulty 6" in saved(page, "SVG: Botch")[1].decode()
+
+
+@in_browser
+def test_the_ruleset_follows_the_menu_and_its_category_takes_one_submission(site, page):
+    """Four or more 1s on six dice: 15 x 25 + 6 x 5 + 1 ways in 46,656."""
+    page.goto(f"{site.address}/heatmap?upto=6")
+    page.get_by_label("Ruleset").select_option("shadowrun")
+    page.get_by_label("Category").select_option("ANY GLITCH")
+    show(page)
+    expect(page.locator("tbody tr").last.locator("td").first).to_have_text(f"{406 / 46656:.1%}")
+    expect(page.get_by_text("ANY GLITCH is GLITCH and CRITICAL GLITCH together")).to_be_visible()
+
+    def go(name):
+        page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+    go("Botches")
+    assert page.locator("thead th").all_text_contents() == ["Pool", "shadowrun"]
+    go("Odds")
+    expect(page.locator("h1")).to_contain_text("(shadowrun)")
+    go("Skills")
+    assert page.get_by_role("alert").count() == 0

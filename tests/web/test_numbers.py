@@ -161,7 +161,7 @@ def test_the_lift_in_dice_over_diff(site):
 
 def test_a_fixed_difficulty_is_kept_and_named(site):
     heading, first, *_ = site.get("/lift.csv?ruleset=cofd&ruleset=v20&difficulty=4").csv()
-    assert heading[1::2] == ["cofd at 8: Success (%)", "v20 at 4: Success (%)"]
+    assert heading[1::2] == ["cofd: Success (%)", "v20 at difficulty 4: Success (%)"]
     assert first[1::2] == ["30", "70"]
 
 
@@ -206,8 +206,6 @@ def test_a_difficulty_that_a_ruleset_cannot_take_is_pointed_out(site):
     page = site.get("/botch?ruleset=cofd&ruleset=v20&difficulty=4&upto=2")
     assert page.notices == [
         "cofd has no difficulty to choose, so 4 makes no difference to it.",
-        "These cofd rolls use no switch. Under Switches, try /wp.",
-        "These v20 rolls use no switch. Under Switches, try /spec.",
     ]
 
 
@@ -249,7 +247,7 @@ def test_tags_are_on_the_odds_botch_and_heat_map_pages(site):
     assert site.get("/heatmap?ruleset=shadowrun&category=glitch").rows("Chance")["4"][0] == "0.6%"
     hungry = site.get("/botch?ruleset=v5&difficulty=2&switches=/hunger=1")
     assert hungry.rows("Botch")["4"] == ["5.0%"]
-    assert any("try /hunger=1" in note for note in site.get("/heatmap?ruleset=v5").notices)
+    assert "Chance of SUCCESS (v5, no hunger)" in site.get("/heatmap?ruleset=v5").tables
     assert site.get("/lift?ruleset=v5&difficulty=2").rows("Chance")["4"][0] == "68.8%"
 
 
@@ -285,3 +283,20 @@ def test_a_switch_that_moves_the_target_moves_the_charts(site_of, tmp_path):
     asked = "ruleset=steep&switches=/hard"
     assert site.get(f"/botch?{asked}").rows("Botch")["3"] == botch
     assert site.get(f"/heatmap?{asked}&category=botch").rows("Chance")["3"] == botch
+
+
+def test_roll_under_is_given_at_most(site):
+    """3d6 comes to 10 or less in 108 ways of 216."""
+    heading, *rows = site.get("/odds.csv?roll=12&ruleset=roll-under").csv()
+    assert (heading[2], {row[0]: row[2] for row in rows}["10"]) == ("At most (%)", "50")
+
+
+def test_opposed_reaches_ordinary_percentile_skills(site):
+    heading, *rows = site.get("/opposed.csv?ruleset=percentile").csv()
+    wins = {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
+    ways = sum(
+        ours <= 65 and (theirs > 45 or 65 - ours > 45 - theirs)
+        for ours in range(1, 101)
+        for theirs in range(1, 101)
+    )
+    assert float(wins["65"]["Their skill 45 (%)"]) == pytest.approx(ways / 100)

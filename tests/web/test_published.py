@@ -7,11 +7,15 @@ import sqlite3
 import struct
 from contextlib import closing
 from hashlib import sha256
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 
-from tests.support import TAMPERING
+from mushbridge.ledger.database import open_for_writing
+from mushbridge.ledger.records import Records
+from tests.cli.test_damage import relink
+from tests.support import TAMPERING, Room
 from tests.web.games import play
 
 PRIVATE = (2, 3, 4, 66)
@@ -177,14 +181,18 @@ def test_a_ledger_that_is_absent_damaged_or_altered(game, site_of, tmp_path):
         assert any(notice.startswith("NOT VERIFIED") for notice in page.notices), change
         others = [copy.get(other) for other in ("/rolls?before=9", "/fairness", "/seeds")]
         assert [other.status for other in others] == [200] * 3, change
-        if change == "cut short":
-            assert all("Roll 5 is damaged" in other.body for other in others[:2])
+        for other in others:
+            assert any("record has been changed" in said for said in other.notices), change
+        assert "Nothing here suggests" not in others[1].body, change
+        # One that cannot be read is not listed at all.
+        if listed := others[0].rows("The newest first").get("5"):
+            assert listed[0].startswith("NOT VERIFIED"), change
 
 
 def test_a_rolls_page_says_where_it_was_made_and_what_is_not_proved(game):
-    *_, where, not_proved = game.get("/roll?id=1").notices
+    *_, where, beyond_proof = game.get("/roll?id=1").notices
     assert where == "Made in a room, with nobody there besides Ann."
-    assert not_proved.startswith("Not proved")
+    assert beyond_proof.startswith("No check can show")
 
 
 def test_an_unshown_roll_is_on_no_page(game, site_of, tmp_path):
@@ -195,3 +203,70 @@ def test_an_unshown_roll_is_on_no_page(game, site_of, tmp_path):
     copy = site_of(tmp_path)
     assert copy.get("/roll?id=65").status == 404
     assert "65" not in copy.get("/rolls").rows("The newest first")
+
+
+def changed(game, folder, statement):
+    for name in ("mushbridge.toml", "ledger.sqlite"):
+        shutil.copy(game.folder / name, folder)
+    with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute(statement)
+    return folder
+
+
+def test_an_altered_roll_is_marked_and_not_counted_and_the_one_before_is_only_in_doubt(
+    game, site_of, tmp_path
+):
+    copy = site_of(changed(game, tmp_path, TAMPERING["line"].replace("= 5", "= 30")))
+    rows = copy.get("/rolls").rows("The newest first")
+    assert rows["30"][0].startswith("NOT VERIFIED. It reads: Ann rolls 40 dice")
+    assert [rows[n][0][:8] for n in ("28", "29", "31")] == ["Ann roll", "In doubt", "Ann roll"]
+    verdict, counted, warning = copy.get("/fairness").notices
+    assert (verdict[:10], "counts 60 throws" in counted) == ("No verdict", True)
+    assert warning == "The record has been changed. NOT VERIFIED: roll 30. Tell staff."
+    assert warning in copy.get("/stats").notices
+    before = copy.get("/roll?id=29")
+    assert "own seal holds and its seed gives these dice" in before.notices[0]
+    assert (before.notices[0][-11:], "NOT VERIFIED" in before.body) == ("Tell staff.", False)
+
+
+@pytest.mark.parametrize(("number", "listing"), [(30, ""), (3, "?before=9"), (66, "")])
+def test_a_deleted_roll_raises_a_notice(game, site_of, tmp_path, number, listing):
+    copy = site_of(changed(game, tmp_path, f"DELETE FROM entries WHERE number = {number}"))
+    for page in (f"/rolls{listing}", "/fairness"):
+        assert any(f"Removed: roll {number}." in said for said in copy.get(page).notices), page
+    assert f"Roll {number} was removed" in copy.get(f"/roll?id={number}").notices[0]
+
+
+def test_a_public_roll_that_is_filed_away_as_private_raises_a_notice(game, site_of, tmp_path):
+    copy = site_of(changed(game, tmp_path, "UPDATE entries SET kind = 'private' WHERE number = 30"))
+    assert "record has been changed" in copy.get("/rolls?player=Ann").notices[0]
+
+
+def test_numbers_that_a_restore_skipped_are_not_taken_for_removed(tmp_path, site_of):
+    play(tmp_path, [(0, "Ann", "6")])
+    with closing(open_for_writing(tmp_path / "ledger.sqlite")) as database:
+        room = Room(database)
+        room.records.resume_above(40, room.now)
+        room.say("6")
+    site = site_of(tmp_path)
+    assert site.get("/rolls").notices == []
+    assert site.get("/roll?id=7").notices == ["There is no public roll with that number."]
+
+
+@pytest.mark.parametrize("which", ["retired", "NOT retired"])
+def test_a_swapped_seed_does_not_change_its_commitment(game, site_of, tmp_path, which):
+    (real,) = seeds(game, f"public AND {which}")
+    swap = f"UPDATE seeds SET seed = zeroblob(32) WHERE public AND {which}"
+    page = site_of(changed(game, tmp_path, swap)).get("/seeds")
+    shown = {commitment: seed for commitment, seed, _ in page.rows("Seeds").values()}
+    assert shown[sha256(real).hexdigest()].startswith("NOT VERIFIED: its seed was swapped")
+    assert sha256(bytes(32)).hexdigest() not in page.body
+    assert "does not match its commitment" in page.notices[0]
+
+
+def test_a_forgery_with_the_whole_chain_made_to_fit_is_marked_too(game, site_of, tmp_path):
+    assert site_of(changed(game, tmp_path, "SELECT 1")).get("/rolls").notices == []
+    with closing(open_for_writing(tmp_path / "ledger.sqlite")) as database:
+        forged = SimpleNamespace(records=Records(database, "main"))
+        relink(forged, 30, lambda roll: roll.update(nonce="chosen"), through=9999)
+    assert "NOT VERIFIED: roll 30." in site_of(tmp_path).get("/rolls").notices[0]

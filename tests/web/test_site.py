@@ -10,6 +10,7 @@ from twisted.web.test.requesthelper import DummyRequest
 
 from mushbridge.web.server import MOST_WAITING, Server
 from mushbridge.web.site import Response
+from tests.support import flat
 
 PAGES = ["", "odds", "botch", "lift", "skills", "heatmap?upto=2", "opposed?upto=2", "workbench"]
 LEDGER_PAGES = ["rolls", "roll?id=1", "seeds", "fairness", "stats"]
@@ -53,9 +54,9 @@ def test_the_front_page_explains_every_ruleset(site):
     ("path", "cause"),
     [
         ("/odds?roll=6@11", "difficulty must be 1 to 10, not 11"),
-        ("/odds?roll=3d6+2", "Roll: '3d6 2' looks like more than one roll"),
+        ("/odds?roll=3d6+2", "Roll: That is two rolls"),
         ("/odds?roll=dex", "no stat called 'dex'"),
-        ("/odds?roll=%ff%00", "Expected a number"),
+        ("/odds?roll=%ff%00", "Expected something to roll"),
         ("/odds?roll=70000000d9000000", "the limit is 100"),
         ("/odds?roll=100d1000", "too long to work out"),
         ("/odds?roll=" + "1" * 501, "501 characters"),
@@ -67,13 +68,14 @@ def test_the_front_page_explains_every_ruleset(site):
         ("/odds?roll=1&roll=2&roll=3&roll=4&ruleset=v20&ruleset=cofd", "the limit is 6"),
         ("/odds?roll=6&roll=50", "Compare with: The newdice ruleset takes pools of 1 to 40"),
         ("/odds?roll=/wp+6&ruleset=v20&ruleset=fs3", "(That is under fs3.)"),
-        ("/odds?roll=2d20+adv", "Put /adv or /dis first in the box."),
-        ("/odds?roll=6+/wp", "A switch goes first in the box."),
-        ("/odds?roll=[[d6]]", "everything in the box is the roll"),
-        ("/odds?roll=3%231d20", "reason. Odds are for one roll at a time."),
+        ("/odds?roll=2d20+adv", "Put /adv or /dis first, before the roll."),
+        ("/odds?roll=6+/wp", "A switch goes first, before the roll."),
+        ("/odds?roll=[[d6]]", "and give just the roll"),
+        ("/odds?roll=3%231d20", "Here a # starts the reason."),
         ("/odds?roll=6/7", "as in (5+1)/2"),
-        ("/odds?roll=6+x", "Join numbers with + or -"),
-        ("/botch?switches=rote", "Switches: The newdice ruleset has no /rote"),
+        ("/odds?roll=6+x", "Join the parts of a roll with + or -"),
+        ("/botch?switches=rot3", "There is no switch or ruleset /rot3"),
+        ("/botch?ruleset=v5&switches=hunger=9", "/hunger"),
         ("/odds?rol=6", "Did you mean roll?"),
         ("/odds?ruleset=storyteler", "Did you mean storyteller?"),
         ("/odds.csv?table=4", "table: '4' is not a whole number from 1 to 3"),
@@ -198,7 +200,14 @@ def test_pages_are_made_in_a_few_threads_behind_a_bounded_queue():
     assert server._page(DummyRequest([])) != b"busy"
 
 
-def test_a_long_legend_still_names_its_rulesets(site):
-    drawing = site.get("/odds.svg?roll=6+vs+Guard/4&ruleset=dice-over-diff&ruleset=storyteller")
-    assert "(dice-over-diff)" in drawing.body
-    assert "(storyteller)" in drawing.body
+def test_a_long_legend_is_whole_so_that_two_opponents_differ(site):
+    drawing = site.get("/odds.svg?roll=6+vs+Guard/4&roll=6+vs+Guard/5&ruleset=storyteller").body
+    words = flat(" ".join(re.findall(r">([^<>]+)</text>", drawing)))
+    for dice in (4, 5):
+        assert f"6 dice vs Guard with {dice} dice at difficulty 6 (storyteller)" in words
+
+
+@pytest.mark.parametrize("typed", ["3%231d20", "4d6-L", "3+2d6x3", "6@11+2"])
+def test_a_page_gives_no_advice_that_works_only_in_a_game(site, typed):
+    (said,) = site.get(f"/odds?roll={typed}").notices
+    assert not re.search("/repeat|For a stat|two rolls|command", said)

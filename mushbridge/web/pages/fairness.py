@@ -10,19 +10,27 @@ from mushbridge.web.page import Page
 from mushbridge.web.query import Query
 from mushbridge.web.report import Cell, DataTable, Notice, Report, decimal
 
+_NO_VERDICT = (
+    "No verdict can be given, since the record has been changed. Altered rolls are left out below."
+)
+
 
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
-        found = assess(published.recent_rolls(chain), chain.snapshots(), budget=query.budget)
-        damage = published.damage(chain, found.damaged)
+        checked = published.recent_audit(chain)
+        rolls = published.recent_rolls(chain, checked)
+        found = assess(rolls, chain.snapshots(), budget=query.budget)
     mood = "bad" if found.alarms() else "good" if found.throws >= ENOUGH else "plain"
+    verdict = Notice(found.verdict(), mood)
+    if checked.warning():
+        verdict = Notice(_NO_VERDICT, "bad")
     parts = [_categories(found)] if found.counted() else []
     parts += [_tenths(found)] if found.throws else []
     return Report(
         "Are the dice fair?",
         [chart for chart, _ in parts],
         [table for _, table in parts],
-        [Notice(found.verdict(), mood), Notice(_what_is_counted(found)), *damage],
+        [verdict, Notice(_what_is_counted(found)), *published.warnings(checked)],
     )
 
 

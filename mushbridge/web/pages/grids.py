@@ -1,6 +1,7 @@
 """Chances over two things at once: pool by difficulty, and one side against another."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from mushbridge.basics.recorded import Attempt, Result
@@ -8,7 +9,7 @@ from mushbridge.basics.words import excerpt, listed
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook import contests
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, sizes
+from mushbridge.web import forms, sizes, switches
 from mushbridge.web.charts import HeatMap
 from mushbridge.web.page import Page
 from mushbridge.web.query import Mistake, Query
@@ -55,7 +56,7 @@ def _chosen_word(query: Query, ruleset: Ruleset) -> tuple[str, list[Notice]]:
     typed = query.text("category") or usual
     if word := _spelled(ruleset, typed):
         return word, []
-    # The form lists one ruleset's words, and still sends one when another ruleset is chosen.
+    # The form can send any ruleset's word.
     if any(_spelled(other, typed) for other in query.shelf.values()):
         return usual, [Notice(f"{ruleset.name} has no {typed}, so this shows {usual}.")]
     raise Mistake(
@@ -67,12 +68,15 @@ def _chosen_word(query: Query, ruleset: Ruleset) -> tuple[str, list[Notice]]:
 def _heat_form(query: Query) -> forms.Form:
     (ruleset,) = sizes.chosen(query, pool=True, most=1)
     word = _spelled(ruleset, query.first("category")) or _usual_word(ruleset)
+    pools = sizes.of_kind(query, pool=True)
+    # Every ruleset's words are there, so that both can be chosen at once.
+    others = [(name, _words(query.shelf[name])) for name in pools if name != ruleset.name]
     return forms.simple(
         "heatmap",
-        forms.one_ruleset(query, sizes.of_kind(query, pool=True), ruleset.name),
-        forms.select("category", "Category", word, _words(ruleset)),
+        forms.one_ruleset(query, pools, ruleset.name),
+        replace(forms.select("category", "Category", word, _words(ruleset)), others=others),
         forms.number(query, "upto", "Pools up to", sizes.USUAL_POOLS),
-        sizes.switches_field(query),
+        *switches.fields(query, [ruleset.name]),
     )
 
 
@@ -83,13 +87,13 @@ def _heat_map(query: Query) -> Report:
     chances: dict[tuple[int, int], dict[str, Fraction]] = {}
     for difficulty in difficulties:
         for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
-            verdicts = ruleset.verdicts(sizes.attempt(query, ruleset, pool, difficulty))
+            verdicts = ruleset.verdicts(switches.attempt(query, ruleset, pool, difficulty))
             chances[pool, difficulty or 0] = verdicts.chances_by_word(odds)
     across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
 
     def grid(words: str, counted: list[str]) -> tuple[HeatMap, DataTable]:
         return _grid(
-            f"Chance of {words} ({ruleset.name})",
+            f"Chance of {words} ({switches.label(query, ruleset)})",
             ("Pool", dict.fromkeys(pool for pool, _ in chances)),
             (
                 across if difficulties[0] else "Difficulty (it has none)",
@@ -104,7 +108,7 @@ def _heat_map(query: Query) -> Report:
     if word in best_first[1:-1]:
         grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))
     charts, tables = zip(*grids, strict=True)
-    notices += [*sizes.switch_notes(query, [ruleset]), *sizes.cautions([ruleset])]
+    notices += [*switches.notices(query, [ruleset]), *sizes.cautions([ruleset])]
     return Report(f"{word} by pool and difficulty", charts, tables, notices)
 
 
@@ -121,7 +125,8 @@ def _opposed_form(query: Query) -> forms.Form:
         "opposed",
         forms.one_ruleset(query, query.shelf, query.usual()),
         *([] if ignored else [sizes.difficulty_field(query, "The default")]),
-        forms.number(query, "upto", "Each side up to", _USUAL_SIDES),
+        forms.number(query, "upto", "Each side up to"),
+        *sizes.switch_fields(query, query.usual()),
     )
 
 
@@ -131,11 +136,15 @@ def _opposed(query: Query) -> Report:
     difficulty = sizes.difficulty_for(ruleset, asked) if _contest_has_difficulty(ruleset) else None
     if asked and not difficulty:
         notices.append(Notice(f"An opposed roll under {ruleset.name} has no difficulty to choose."))
-    odds = sizes.odds_by_size(
-        query, ruleset, sizes.read_upto(query, _USUAL_SIDES, _MOST_SIDES), difficulty
-    )
+    notices += switches.notices(query, [ruleset])
+    # Where the skill is only the dice's target, it runs as high as they do, in even steps.
+    top = sizes.top_target(query, ruleset)
+    upto = sizes.read_upto(query, top or _USUAL_SIDES, sizes.MOST_TARGETS if top else _MOST_SIDES)
+    step = next(step for step in (1, 5, 10) if upto <= step * _MOST_SIDES)
+    odds = sizes.odds_by_size(query, ruleset, upto, difficulty, step)
     sides = {
-        size: (sizes.attempt(query, ruleset, size, difficulty), each) for size, each in odds.items()
+        size: (switches.attempt(query, ruleset, size, difficulty), each)
+        for size, each in odds.items()
     }
     outcomes = {
         (ours, theirs): contests.chances(ruleset, sides[ours], sides[theirs], query.budget)
@@ -143,7 +152,9 @@ def _opposed(query: Query) -> Report:
         for theirs in sides
     }
     word = sizes.size_word(ruleset).lower()
-    where = f"{f' at difficulty {difficulty}' if difficulty else ''} ({ruleset.name})"
+    both = ", on both sides" if switches.used(query, ruleset) else ""
+    where = f"{f' at difficulty {difficulty}' if difficulty else ''} "
+    where += f"({switches.label(query, ruleset)}{both})"
     axes = (f"Your {word}", sides), (f"Their {word}", sides)
     win, wins = _grid(f"Chance that you win{where}", *axes, lambda *pair: outcomes[pair][0])
     tie, ties = _grid(f"Chance of a tie{where}", *axes, lambda *pair: outcomes[pair][1])
@@ -157,13 +168,14 @@ HEAT_MAP = Page(
     ("ruleset", "category", "upto", "switches"),
     _heat_map,
     [_heat_form],
+    suits=sizes.is_pool,
 )
 OPPOSED = Page(
     "opposed",
     "Opposed",
     "Both sides roll and the better result wins. Find your row and their column; a tie is not "
     "counted as a win.",
-    ("ruleset", "difficulty", "upto"),
+    ("ruleset", "difficulty", "upto", "switches"),
     _opposed,
     [_opposed_form],
 )

@@ -1,28 +1,33 @@
 """The odds of one roll, or of several laid over one another."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Result
 from mushbridge.basics.words import count, dice, listed
-from mushbridge.commands.analysis import OPPOSED, Analysis, analyse
+from mushbridge.commands.analysis import OPPOSED, Analysis, analyse, order_from
 from mushbridge.dice.distribution import Distribution
 from mushbridge.dice.system import Category
 from mushbridge.dice.systems.newdice import make_row
+from mushbridge.grammar.foreign import Unread
+from mushbridge.grammar.typed import tidy
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, summaries, typed
+from mushbridge.web import forms, summaries, switches
 from mushbridge.web.bins import Bin, axis, bins, charted, shares
 from mushbridge.web.charts import Bars, Chart, Lines, Series, percentages
 from mushbridge.web.page import Page
-from mushbridge.web.query import Mistake, Query
-from mushbridge.web.report import Cell, DataTable, Notice, Report, chance
-from mushbridge.web.sizes import cautions
-from mushbridge.web.typed import MOST_OVERLAID
+from mushbridge.web.query import Mistake, Query, address
+from mushbridge.web.report import Cell, DataTable, Headline, Hyperlink, Notice, Report, chance
+from mushbridge.web.sizes import cautions, switch_fields
 
 EXAMPLES = "6@6, 3d6+2, 5 vs Guard/4"
+MOST_OVERLAID = 6
 
 
 def sample(ruleset: Ruleset) -> str:
@@ -43,6 +48,7 @@ def _form(query: Query) -> forms.Form:
         forms.roll_box("Roll", first, EXAMPLES),
         *(forms.roll_box("Compare with", roll) for roll in others),
         forms.some_rulesets(query, query.shelf, query.usual()),
+        *switch_fields(query, query.usual()),
     )
 
 
@@ -88,11 +94,38 @@ def _needs(analysis: Analysis, ruleset: Ruleset) -> bool:
 def _analysis(query: Query, roll: str, ruleset: Ruleset, named: bool) -> Analysis:
     """A refusal says under which ruleset, if that is to be `named`."""
     try:
-        return analyse(typed.order(query, roll, ruleset), query.budget)
+        order = order_from(roll, ruleset, query.shelf, partial(switches.used, query))
+        analysis = analyse(order, query.budget)
+    except Mistake:
+        raise
     except Refusal as refusal:
-        known = refusal if isinstance(refusal, Mistake) else Mistake("roll", str(refusal))
-        fault = f"{known.fault} (That is under {ruleset.name}.)" if named else known.fault
-        raise Mistake("roll", fault, roll, known.offers) from None
+        offers = _two_rolls(query, roll, ruleset, refusal) if isinstance(refusal, Unread) else []
+        fault = refusal.cause
+        if offers:
+            fault = "That is two rolls. Put the second under “Compare with”, or join them with +."
+        fault += f" (That is under {ruleset.name}.)" if named else ""
+        raise Mistake("roll", fault, roll, offers) from None
+    name, options = analysis.ruleset.name, analysis.attempt.options
+    assumed = switches.assumed(analysis.ruleset, options)
+    return replace(analysis, title=analysis.title.replace(f"({name})", f"({assumed})"))
+
+
+def _two_rolls(query: Query, roll: str, ruleset: Ruleset, unread: Unread) -> list[Hyperlink]:
+    """Links to what was read and the rest, compared and added up, if each is a roll by itself.
+
+    A + that is typed into an address arrives as a space.
+    """
+    first = tidy(roll).removesuffix(unread.rest).rstrip(" ,;")
+    second = re.sub(r"(?i)^(and|or) ", "", unread.rest)
+    readings = {f"Compare {first} and {second}": [first, second]} if first != second else {}
+    readings[f"Show {first}+{second}"] = [f"{first}+{second}"]
+    kept, links = [pair for pair in query.pairs if pair[0] != "roll"], []
+    for words, rolls in readings.items():
+        with suppress(Refusal):
+            for each in (first, second, *rolls):
+                order_from(each, ruleset, query.shelf)
+            links.append(Hyperlink(words, address("odds", [*(("roll", r) for r in rolls), *kept])))
+    return links
 
 
 def _report(query: Query) -> Report:
@@ -101,13 +134,17 @@ def _report(query: Query) -> Report:
     lines = _lines(analyses)
     rows, word = bins(list(lines.values())), _score_word(analyses)
     subject = first.title if alone else f"{len(analyses)} rolls compared"
-    at_least = Lines(
-        f"At least: {subject}" if alone else "The chance of at least each result",
-        word,
-        "Chance of at least this (%)",
-        tuple(charted(label, rows, _at_least(odds, rows)) for label, odds in lines.items()),
-    )
-    charts, contests = [distribution_chart(analyses), at_least], _contests(analyses)
+    charts, contests = [distribution_chart(analyses)], _contests(analyses)
+    for bound in dict.fromkeys(map(_bound, analyses)):
+        drawn = _lines([each for each in analyses if _bound(each) == bound]).items()
+        charts.append(
+            Lines(
+                f"{bound}: {subject}" if alone else f"The chance of {bound.lower()} each result",
+                word,
+                f"Chance of {bound.lower()} this (%)",
+                tuple(charted(label, rows, _running(odds, rows, bound)) for label, odds in drawn),
+            )
+        )
     tables = [
         summaries.table("In short", analyses, categories=True),
         _every_result(analyses, word, rows),
@@ -117,13 +154,14 @@ def _report(query: Query) -> Report:
         a.ruleset.name for a in analyses if a.opposed and a.ruleset.better(a.attempt) < 0
     )
     notices = [Notice(f"Under {name}, low rolls are the good ones.") for name in low]
+    notices += switches.notices(query, (a.ruleset for a in analyses if not a.attempt.handfuls))
     return Report(
         f"Odds for {subject}" if alone else subject,
-        [*charts, *contests],
+        [*charts[:2], *contests, *charts[2:]],
         tables,
         notices + cautions(analysis.ruleset for analysis in analyses),
         main_table=2,
-        headlines=[summaries.headline(each, "" if alone else each.title) for each in analyses],
+        headlines=[Headline(*each.answer(), "" if alone else each.title) for each in analyses],
         layout=[*contests, *charts, *tables],
     )
 
@@ -133,18 +171,24 @@ def _lines(analyses: Sequence[Analysis]) -> dict[str, Distribution]:
     return {label: odds for a in analyses for label, odds in (a.sides or {a.title: a.odds}).items()}
 
 
-def _at_least(odds: Distribution, rows: Sequence[Bin]) -> list[Fraction]:
-    return list(accumulate(reversed(shares(odds, rows))))[::-1]
+def _bound(analysis: Analysis) -> str:
+    """Where low rolls win, the question is the chance of a result or less."""
+    return "At most" if analysis.ruleset.better(analysis.attempt) < 0 else "At least"
+
+
+def _running(odds: Distribution, rows: Sequence[Bin], bound: str) -> list[Fraction]:
+    way = 1 if bound == "At most" else -1
+    return list(accumulate(shares(odds, rows)[::way]))[::way]
 
 
 def _every_result(analyses: Sequence[Analysis], word: str, rows: Sequence[Bin]) -> DataTable:
     """Each roll's own results, and then those of any opponents."""
-    rolls = {f"{a.title}: " if len(analyses) > 1 else "": a.odds for a in analyses}
-    rolls |= {f"{label}: ": odds for a in analyses for label, odds in list(a.sides.items())[1:]}
+    rolls = {f"{a.title}: " if len(analyses) > 1 else "": (a, a.odds) for a in analyses}
+    rolls |= {f"{side}: ": (a, odds) for a in analyses for side, odds in list(a.sides.items())[1:]}
     columns: dict[str, list[Fraction]] = {}
-    for prefix, odds in rolls.items():
+    for prefix, (analysis, odds) in rolls.items():
         columns[f"{prefix}Chance"] = shares(odds, rows)
-        columns[f"{prefix}At least"] = _at_least(odds, rows)
+        columns[f"{prefix}{_bound(analysis)}"] = _running(odds, rows, _bound(analysis))
     results: list[list[Cell]] = [
         [row.label, *(chance(column[place]) for column in columns.values())]
         for place, row in enumerate(rows)
@@ -218,7 +262,8 @@ ODDS = Page(
     "Odds",
     "Type a roll as you would in the game, with numbers in place of stats. Add another roll or "
     "tick another ruleset to lay one over the other.",
-    ("roll", "ruleset"),
+    ("roll", "ruleset", "switches"),
     _report,
     [_form],
+    most_rulesets=MOST_OVERLAID,
 )

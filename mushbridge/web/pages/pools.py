@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from mushbridge.dice.system import DIFFICULTIES
 from mushbridge.rulebook.ruleset import Ruleset
-from mushbridge.web import forms, sizes
+from mushbridge.web import forms, sizes, switches
 from mushbridge.web.charts import Lines, percentages
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query
+from mushbridge.web.query import MOST_RULESETS, Query
 from mushbridge.web.report import DataTable, Notice, Report, chance, points
 from mushbridge.web.sizes import USUAL_POOLS, OddsBySize
 
@@ -26,7 +26,7 @@ def _form(page: str, no_difficulty: str, query: Query) -> forms.Form:
         forms.some_rulesets(query, sizes.of_kind(query, pool=True), sizes.usual(query, pool=True)),
         sizes.difficulty_field(query, no_difficulty),
         forms.number(query, "upto", "Pools up to", USUAL_POOLS),
-        sizes.switches_field(query),
+        *sizes.switch_fields(query, sizes.usual(query, pool=True)),
     )
 
 
@@ -34,7 +34,7 @@ def botch_curve(
     query: Query, ruleset: Ruleset, difficulty: int | None, each: OddsBySize
 ) -> dict[int, Fraction]:
     return {
-        pool: ruleset.verdicts(sizes.attempt(query, ruleset, pool, difficulty)).botch_chance(o)
+        pool: ruleset.verdicts(switches.attempt(query, ruleset, pool, difficulty)).botch_chance(o)
         for pool, o in each.items()
     }
 
@@ -87,21 +87,35 @@ def _side_by_side(
     """Each ruleset's curve, and words for what they share."""
     upto = sizes.read_upto(query, USUAL_POOLS)
     rolled = [(ruleset, sizes.difficulty_for(ruleset, asked)) for ruleset in rulesets]
-    shared = rolled[0][1] if all(at == rolled[0][1] for _, at in rolled) else None
-    curves = {
-        ruleset.name + (f" at {at}" if at and not shared else ""): measure(
-            ruleset, at, sizes.odds_by_size(query, ruleset, upto, at)
-        )
-        for ruleset, at in rolled
+    terms = {sizes.conditions(*each) for each in rolled}
+    shared = terms.pop() if len(terms) == 1 else ""
+    curves = {}
+    for ruleset, at in rolled:
+        own = "" if shared else sizes.conditions(ruleset, at)
+        label = f"{switches.label(query, ruleset)} {own}".strip()
+        curves[label] = measure(ruleset, at, sizes.odds_by_size(query, ruleset, upto, at))
+    return curves, (shared or "by pool") + (f" ({label})" if len(rulesets) == 1 else "")
+
+
+def _every_difficulty(query: Query, ruleset: Ruleset) -> tuple[Lines, DataTable]:
+    """A line for each, or just one if the difficulty makes no difference to a botch."""
+    upto, label = sizes.read_upto(query, USUAL_POOLS), switches.label(query, ruleset)
+    each = {
+        str(at): botch_curve(query, ruleset, at, sizes.odds_by_size(query, ruleset, upto, at))
+        for at in ruleset.usual_difficulties
     }
-    where = f"at difficulty {shared}" if shared else "by pool"
-    return curves, where + (f" ({rulesets[0].name})" if len(rulesets) == 1 else "")
+    first, *others = each.values()
+    legend = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
+    if all(curve == first for curve in others):
+        any_at = f", whatever the {legend.lower()}" if others else ""
+        return botches({ruleset.name: first}, f"under {label}{any_at}")
+    return botches(each, f"under {label}", legend)
 
 
 def _notices(query: Query, rulesets: Sequence[Ruleset], asked: int | None) -> list[Notice]:
     return [
         *sizes.difficulty_notes(asked, rulesets),
-        *sizes.switch_notes(query, rulesets),
+        *switches.notices(query, rulesets),
         *sizes.cautions(rulesets),
     ]
 
@@ -111,16 +125,7 @@ def _botch(query: Query) -> Report:
     if asked := query.number("difficulty", DIFFICULTIES):
         parts = [botches(*_side_by_side(query, rulesets, asked, partial(botch_curve, query)))]
     else:
-        upto, parts = sizes.read_upto(query, USUAL_POOLS), []
-        for ruleset in rulesets:
-            each = {
-                str(d or ruleset.name): botch_curve(
-                    query, ruleset, d, sizes.odds_by_size(query, ruleset, upto, d)
-                )
-                for d in ruleset.usual_difficulties
-            }
-            legend = "Difficulty" if ruleset.usual_difficulties[0] else ""
-            parts.append(botches(each, f"under {ruleset.name}", legend))
+        parts = [_every_difficulty(query, ruleset) for ruleset in rulesets]
     charts, tables = zip(*parts, strict=True)
     meanings = [
         Notice(f"Under {r.name}, {f'a botch is {r.botch}' if r.botch else 'nothing is a botch'}.")
@@ -151,6 +156,8 @@ BOTCH = Page(
     ("ruleset", "difficulty", "upto", "switches"),
     _botch,
     [partial(_form, "botch", "Every one")],
+    suits=sizes.is_pool,
+    most_rulesets=MOST_RULESETS,
 )
 LIFT = Page(
     "lift",
@@ -160,4 +167,6 @@ LIFT = Page(
     ("ruleset", "difficulty", "upto", "switches"),
     _lift,
     [partial(_form, "lift", "The default")],
+    suits=sizes.is_pool,
+    most_rulesets=MOST_RULESETS,
 )

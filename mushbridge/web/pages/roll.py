@@ -9,7 +9,7 @@ from mushbridge.basics.words import excerpt, when
 from mushbridge.commands.analysis import share
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import kind_of
-from mushbridge.ledger.check import NOT_PROVED
+from mushbridge.ledger.check import CANNOT_SHOW
 from mushbridge.rulebook.ruleset import Ruleset
 from mushbridge.web import forms, published
 from mushbridge.web.bins import axis, bins, charted, shares
@@ -49,7 +49,8 @@ def _one(query: Query) -> Report:
     with query.source.chain() as chain:
         evidence = published.public_roll(chain, number)
     roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
-    mood = "bad" if finding.fault else "good" if finding.recomputed else "plain"
+    is_suspect = bool(finding.fault) or finding.in_doubt
+    mood = "bad" if is_suspect else "good" if finding.recomputed else "plain"
     verdict = Notice(str(finding), mood)
     if not roll:
         return Report(f"Roll {number}", notices=[verdict])
@@ -57,7 +58,7 @@ def _one(query: Query) -> Report:
         "Recorded": when(roll.time),
         "Ruleset": roll.ruleset,
         "Seed commitment": roll.commitment,
-        "Seed": seed.hex() if seed else "" if roll.offline else "Not yet revealed",
+        "Seed": seed.hex() if seed else "" if roll.offline or finding.fault else "Not yet revealed",
         "Nonce": roll.nonce,
         "Rules digest": roll.rules,
         "Table digest": roll.table,
@@ -82,8 +83,10 @@ def _one(query: Query) -> Report:
     if ruleset and not finding.fault:
         throws, charts = _throws(query, roll, ruleset)
         tables.insert(0, throws)
-    notices = [Notice(plain(roll.line), "quote"), verdict, Notice(wording.whereabouts(roll))]
-    notices.append(Notice(NOT_PROVED))
+    line, where = plain(roll.line), Notice(wording.whereabouts(roll))
+    notices = [Notice(line, "quote"), verdict, where, Notice(CANNOT_SHOW)]
+    if is_suspect:
+        notices = [verdict, Notice(f"It reads: {line}", "quote")]
     layout: list[Chart | DataTable] = [*tables[:-1], *charts, tables[-1]]
     return Report(f"Roll {number}", charts, tables, notices, layout=layout)
 

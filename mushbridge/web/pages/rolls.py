@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mushbridge.basics.recorded import Roll, plain
 from mushbridge.basics.words import excerpt, when
+from mushbridge.ledger.check import Finding
 from mushbridge.ledger.search import Wanted
 from mushbridge.web import forms, published
 from mushbridge.web.charts import Bars, Chart, Series
@@ -44,7 +45,8 @@ def _report(query: Query) -> Report:
         raise Mistake("after", "Give before or after, not both.")
     with query.source.chain() as chain:
         found = published.listing(chain, wanted, most, before, after)
-        notices = published.damage(chain)
+        checked = published.audit_of(chain, found, before, after)
+    notices = published.warnings(checked)
     if found.cut_short:
         stretch = f"A page searches {published.SEARCHED:,} rolls at most"
         notices.append(Notice(f"{stretch}, so there may be more. Turn the page to go on."))
@@ -52,10 +54,10 @@ def _report(query: Query) -> Report:
         notices.append(Notice(_why_none(query)))
     links = _links(query, found)
     columns = ["Roll", "Result", "Time", "Player"]
-    table = DataTable(
-        "The newest first", columns, [*map(_row, found.rolls)], wordy=True, links=links
-    )
-    charts = _how_they_fell(found.rolls, wanted.player)
+    rows = [_row(roll, checked.suspect.get(roll.id)) for roll in found.rolls]
+    table = DataTable("The newest first", columns, rows, wordy=True, links=links)
+    sound = [roll for roll in found.rolls if not checked.is_false(roll.id)]
+    charts = _how_they_fell(sound, wanted.player)
     return Report(
         f"Public rolls by {excerpt(wanted.player)}" if wanted.player else "Public rolls",
         charts,
@@ -91,10 +93,12 @@ def _links(query: Query, found: published.Listing) -> list[Hyperlink]:
     return links
 
 
-def _row(roll: Roll) -> list[Cell]:
+def _row(roll: Roll, suspect: Finding | None) -> list[Cell]:
     names = dict.fromkeys([roll.player.name, *(t.name for t in roll.throws if t.player)])
     number = Hyperlink(str(roll.id), address("roll", [("id", roll.id)]))
-    return [number, plain(roll.line), when(roll.time), tuple(map(player_link, names))]
+    line = plain(roll.line)
+    result = Notice(f"{suspect.verdict}. It reads: {line}", "bad") if suspect else line
+    return [number, result, when(roll.time), tuple(map(player_link, names))]
 
 
 def _how_they_fell(rolls: Sequence[Roll], player: str) -> list[Chart]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from mushbridge.basics.words import when
+from mushbridge.ledger.audit import Commitment, commitments
 from mushbridge.web import published
 from mushbridge.web.charts import Bars, Series
 from mushbridge.web.page import Page
@@ -15,18 +16,19 @@ _CHARTED = 10
 
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
-        known = published.commitments(chain, _LISTED)
-        rolls = published.recent_rolls(chain)
-        drawn = Counter(roll.commitment for roll in rolls)
+        known, checked = (
+            commitments(chain, public=True, most=_LISTED),
+            published.recent_audit(chain),
+        )
+        drawn = Counter(roll.commitment for roll in published.recent_rolls(chain, checked))
+    notices = published.warnings(checked)
     if not known:
-        return Report("Seed commitments", notices=[Notice("No seed has been committed yet.")])
+        notices.append(Notice("No seed has been committed yet."))
+        return Report("Seed commitments", notices=notices)
+    if any(each.fault for each in known):
+        notices.insert(0, Notice("A seed does not match its commitment. Tell staff.", "bad"))
     rows: list[list[Cell]] = [
-        [
-            when(each.since),
-            each.sha256,
-            each.seed.hex() if each.seed else "Still in use, so still secret",
-            drawn[each.sha256],
-        ]
+        [when(each.since) if each.since else None, each.sha256, _seed(each), drawn[each.sha256]]
         for each in known
     ]
     latest = known[:_CHARTED][::-1]
@@ -42,9 +44,14 @@ def _report(query: Query) -> Report:
         f"Rolls are counted among the last {published.WINDOW:,} made."
     )
     columns = ["In use from", "Commitment (SHA-256)", "Seed", "Rolls"]
-    return Report(
-        "Seed commitments", [chart], [DataTable("Seeds", columns, rows, note, wordy=True)]
-    )
+    table = DataTable("Seeds", columns, rows, note, wordy=True)
+    return Report("Seed commitments", [chart], [table], notices)
+
+
+def _seed(promised: Commitment) -> Cell:
+    if promised.fault:
+        return Notice(promised.fault, "bad")
+    return promised.seed.hex() if promised.seed else "Still in use, so still secret"
 
 
 SEEDS = Page(

@@ -9,20 +9,18 @@ from mushbridge.web import forms, sizes
 from mushbridge.web.bins import axis, bins, charted, shares
 from mushbridge.web.charts import Chart, Lines, Ridges, percentages, series
 from mushbridge.web.page import Page
-from mushbridge.web.query import Query
+from mushbridge.web.query import MOST_RULESETS, Query
 from mushbridge.web.report import Cell, DataTable, Notice, Report, chance, decimal
 from mushbridge.web.sizes import OddsBySize
 
-_USUAL_SKILLS = 10
 _SHOWN_WHOLE = 20
 _MOST_RESULTS = 60
-_MOST_TARGETS = 200
 
 
 def usual_upto(rulesets: Sequence[Ruleset]) -> int:
     """Every skill, unless the ruleset has no natural top."""
     tops = [ruleset.sizes[-1] for ruleset in rulesets]
-    return max(top if top <= _SHOWN_WHOLE else _USUAL_SKILLS for top in tops)
+    return max(top if top <= _SHOWN_WHOLE else sizes.USUAL_SKILLS for top in tops)
 
 
 def _form(query: Query) -> forms.Form:
@@ -34,7 +32,9 @@ def _form(query: Query) -> forms.Form:
     )
 
 
-def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, DataTable]:
+def moments(
+    odds_of: Mapping[str, OddsBySize], size: str = "Skill"
+) -> tuple[Lines, Lines, DataTable]:
     """The mean by skill, the variance by skill, and both as a table."""
     means = {name: {s: odds.mean for s, odds in each.items()} for name, each in odds_of.items()}
     spreads = {name: {s: o.variance for s, o in each.items()} for name, each in odds_of.items()}
@@ -42,8 +42,8 @@ def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, DataTable]
     measures = {"Mean": means, "Variance": spreads}
     mean, variance = (
         Lines(
-            f"{word} by skill{whose}",
-            "Skill",
+            f"{word} by {size.lower()}{whose}",
+            size,
             f"{word} of the result",
             tuple(series(*line) for line in lines.items()),
         )
@@ -54,7 +54,7 @@ def moments(odds_of: Mapping[str, OddsBySize]) -> tuple[Lines, Lines, DataTable]
         for name in odds_of
         for word, lines in measures.items()
     ]
-    return mean, variance, sizes.table(f"Mean and variance by skill{whose}", "Skill", columns)
+    return mean, variance, sizes.table(f"Mean and variance by {size.lower()}{whose}", size, columns)
 
 
 def _verdicts(ruleset: Ruleset, each: OddsBySize) -> dict[str, dict[int, Fraction]]:
@@ -80,18 +80,9 @@ def _outcomes(ruleset: Ruleset, each: OddsBySize) -> tuple[Lines, DataTable] | N
     )
 
 
-def _top_target(query: Query, ruleset: Ruleset) -> int | None:
-    """The dice's highest result, where the skill is only their target and does not move them."""
-    weak, strong = (ruleset.settle(Attempt(ruleset.sizes[end])) for end in (0, -1))
-    if ruleset.system.par(weak) == ruleset.system.par(strong):
-        return None
-    odds, other = (ruleset.odds(attempt, query.budget) for attempt in (weak, strong))
-    steady = (odds.lowest, odds.weights) == (other.lowest, other.weights)
-    return min(max(odds.highest, _USUAL_SKILLS), _MOST_TARGETS) if steady else None
-
-
 def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, DataTable]:
-    title = f"Results at each skill ({ruleset.name})"
+    size = sizes.size_word(ruleset)
+    title = f"Results at each {size.lower()} ({ruleset.name})"
     rows = bins(list(each.values()), _MOST_RESULTS)
     chances = {skill: shares(odds, rows) for skill, odds in each.items()}
     ridges = tuple(charted(str(skill), rows, column) for skill, column in chances.items())
@@ -101,19 +92,23 @@ def _distributions(ruleset: Ruleset, each: OddsBySize) -> tuple[Ridges, DataTabl
     ]
     cells += [[word, *map(chance, ps.values())] for word, ps in _verdicts(ruleset, each).items()]
     return (
-        Ridges(title, axis("Result", rows), "Skill (taller is likelier)", ridges),
-        DataTable(title, ["Result", *(f"Skill {skill}" for skill in each)], cells),
+        Ridges(title, axis("Result", rows), f"{size} (taller is likelier)", ridges),
+        DataTable(title, ["Result", *(f"{size} {skill}" for skill in each)], cells),
     )
 
 
 def _report(query: Query) -> Report:
     rulesets = sizes.chosen(query, pool=False)
-    targets = {r.name: top for r in rulesets if (top := _top_target(query, r))}
-    asked = query.number("upto", range(2, (_MOST_TARGETS if targets else sizes.MOST_SIZES) + 1))
+    targets = {r.name: top for r in rulesets if (top := sizes.top_target(query, r))}
+    asked = query.number(
+        "upto", range(2, (sizes.MOST_TARGETS if targets else sizes.MOST_SIZES) + 1)
+    )
     upto = min(asked or usual_upto(rulesets), sizes.MOST_SIZES)
     odds_of = {ruleset.name: sizes.odds_by_size(query, ruleset, upto) for ruleset in rulesets}
     results = {r.name: _distributions(r, odds_of[r.name]) for r in rulesets}
-    mean, variance, table = moments(odds_of)
+    mean, variance, table = moments(
+        odds_of, " or ".join(dict.fromkeys(map(sizes.size_word, rulesets)))
+    )
     outcomes: list[tuple[Lines, DataTable]] = []
     for ruleset in rulesets:
         each = odds_of[ruleset.name]
@@ -145,4 +140,6 @@ SKILLS = Page(
     ("ruleset", "upto"),
     _report,
     [_form],
+    suits=lambda ruleset: not ruleset.system.pool,
+    most_rulesets=MOST_RULESETS,
 )

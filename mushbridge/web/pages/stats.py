@@ -40,10 +40,11 @@ def _report(query: Query) -> Report:
     changed = query.source.library.last_change(ruleset.name)
     with query.source.chain() as chain:
         found = published.stats(chain, ruleset, asked, changed, int(time.time()))
+        warnings = published.warnings(published.recent_audit(chain))
     title, counts = "How the dice fell", found.in_all
     notices = [Notice(said) for said in (found.title, *found.conclusion())]
     if not counts.throws:
-        return Report(title, notices=notices)
+        return Report(title, notices=warnings + notices)
     if counts.strays():
         notices[1] = replace(notices[1], mood="bad")
     rows: list[list[Cell]] = [[word, *_beside(counts, word)] for word in counts.expected]
@@ -55,7 +56,9 @@ def _report(query: Query) -> Report:
         for word in counts.expected
     ]
     table = replace(table, links=links)
-    return Report(title, [chart], [results, table], notices, layout=[results, chart, table])
+    return Report(
+        title, [chart], [results, table], warnings + notices, layout=[results, chart, table]
+    )
 
 
 def _result(query: Query, counts: Counts, botch: str | None) -> str:

@@ -245,4 +245,5 @@ WORKBENCH = Page(
     _report,
     [lambda query: _form(query, _proposal(query))],
     ruleset_file=_file,
+    suits=proposal.adjustable,
 )
