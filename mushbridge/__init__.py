@@ -1,6 +1,6 @@
 """A dice service for MUSH games.
 
-The names exported here are the whole Python API; docs/reference.md describes them. Every module
+The names exported here are the whole Python API; docs/reference/programs.md has them. Every module
 below this one is internal, and may change in any release.
 """
 

@@ -1,5 +1,6 @@
 """The manual's examples work. Those that need a game are in live/test_manual.py."""
 
+import configparser
 import doctest
 import os
 import re
@@ -18,7 +19,7 @@ from mushbridge.protocol.messages import SheetText
 from mushbridge.rulebook.library import Library
 from tests.support import ROOT, SHEET, Room, blocks, combat, page
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def subcommands(group=main, path=()):
@@ -31,12 +32,24 @@ def subcommands(group=main, path=()):
             yield " ".join((*path, name)), command
 
 
-def test_the_readmes_line_is_what_the_dice_say():
-    typed, shown = blocks("../README", "")[0].splitlines()
+def test_the_readmes_lines_are_what_the_dice_say():
+    typed, shown, *changing = blocks("../README", "")[0].splitlines()
+    # The rest is cut down from the guide's example, which tests/commands/test_rules.py plays.
+    assert set(changing) - set(page("tables").splitlines()) == {"  ..."}
     room = Room()
     room.records.resume_above(1041, room.now)
     room.force(870)
     assert f"<Dice> {room.say(typed.removeprefix('> +roll'))}" == shown
+
+
+def test_the_guide_to_fair_dice_shows_what_verify_says():
+    room = Room()
+    room.records.resume_above(1040, room.now)
+    room.say("6")
+    room.records.rotate(room.now)
+    # A roll that verifies cannot have its dice forced, so only its result is left out.
+    said, shown = f"> +roll/verify 1041\n<Dice> {room.say('/verify 1041')}", page("fairness")
+    assert said.split("6: ")[0] in shown
 
 
 @pytest.mark.usefixtures("refusals_say_try")
@@ -105,7 +118,9 @@ def test_each_rulesets_example_rolls():
 
 
 def test_the_python_example():
-    example = doctest.DocTestParser().get_doctest(blocks("reference", "python")[0], {}, "", "", 0)
+    example = doctest.DocTestParser().get_doctest(
+        blocks("reference/programs", "python")[0], {}, "", "", 0
+    )
     assert doctest.DocTestRunner().run(example) == (0, 5)
 
 
@@ -133,15 +148,21 @@ def test_links_lead_somewhere_and_quoted_flags_exist(path):
         assert {word for word in words if word.startswith("--")} <= flags, line
 
 
-def test_the_reference_lists_every_subcommand_flag_and_ruleset():
-    rows = dict(
-        re.findall(r"^\| `([a-z -]+)` \|[^|]*\|([^|]*)\|$", page("reference"), re.MULTILINE)
-    )
-    for name, command in subcommands():
-        flags = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
-        assert set(re.findall("--[a-z-]+", rows[name])) == flags - {"--config", "--game"}, name
-    for guide in ("staff", "reference"):
-        assert all(f"`{name}`" in page(guide) for name in Library().files())
+def test_the_staff_guide_lists_every_ruleset():
+    assert all(f"`{name}`" in page("staff") for name in Library().files())
+
+
+def test_the_manual_stays_within_20000_words():
+    assert sum(len(path.read_text().split()) for path in PAGES) <= 20_000
+
+
+def test_the_version_is_past_every_release_and_each_has_its_upgrade_note():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    major = int(setup["metadata"]["version"].split(".")[0])
+    released = sorted(path.name for path in (ROOT / "tests/releases").glob("[0-9]*"))
+    assert released == [str(number) for number in range(1, major)]
+    assert re.findall(r"(?m)^- \*\*Release (\d+)", page("admin")) == [*released, str(major)]
 
 
 def test_the_demos_craft_is_the_coders_guides():

@@ -2,7 +2,7 @@
 hooks with plain words. Both are kept on the bridge object.
 
 These are the one table of each. A request's header, doctor's trials and `+roll/setup` are made from
-them, and docs/reference.md shows the hooks.
+them, and docs/reference/softcode.md shows the hooks.
 """
 
 import re

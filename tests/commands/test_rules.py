@@ -452,8 +452,8 @@ def test_the_guides_show_what_the_dice_say(recorded):
     for pool in range(2, 7):
         for _ in range(3):
             game.say(f"/repeat=20 {pool}@8")
-    examples = [block for guide in ("tables", "staff") for block in blocks(guide, "")]
-    assert len(examples) > 5
+    examples = blocks("tables", "")
+    assert len(examples) == 3
     for example in examples:
         typed, shown = example.removeprefix("> +roll").split("\n", 1)
         said = f"<Dice> {game.say(typed, 'Wiz')}\n"

@@ -75,4 +75,4 @@ def test_a_charge_is_kept_only_if_its_roll_was_drawn(ticket, verdict):
 
 def test_the_references_table_of_hooks_is_the_protocols():
     rows = [f"| `{h.attribute()}` | {h.runs} | {h.given} | {h.failure} |" for h in Hook]
-    assert "\n".join(rows) in page("reference")
+    assert "\n".join(rows) in page("reference/softcode")

@@ -1,4 +1,4 @@
-"""The `custom` system, whose dice and rules a ruleset file gives. docs/reference.md has its keys.
+"""The `custom` system, whose dice and rules a ruleset file gives. See docs/reference/rules.md.
 
 `written.py` has the parts of the file, and `workings.py` the same with their formulas read. A roll
 is thrown by `throwing.py`, and every possible roll by `outcomes.py`. Both end in the counters, from
