@@ -96,7 +96,10 @@ def fields(query: Query, names: Iterable[str]) -> list[Field]:
     found = [Field("ticks", "switches", "Switches", values, choices)] if ticks else []
     for name, switch in own.items():
         if switch.max:
-            menu = [("" if n == switch.unset else f"{name}={n}", str(n)) for n in switch.values]
+            menu = [
+                ("" if n == switch.unset else f"{name}={n}", str(n or "none"))
+                for n in switch.values
+            ]
             chosen = [value for value, _ in menu if value in values] or [""]
             found.append(Field("select", "switches", name.capitalize(), chosen, menu))
     return found

@@ -1,6 +1,8 @@
 """The public rolls in Chromium. conftest.record_rolls says what is in the ledger."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 from playwright.sync_api import expect
 
@@ -99,3 +101,14 @@ def test_stats_are_narrowed_by_the_form_and_fit_a_phone(game, page):
     page.get_by_role("link", name="Chart BONUS").click()
     expect(page.get_by_role("heading", name="BONUS by difficulty").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+@in_browser
+def test_an_altered_rolls_mark_and_its_whole_line_fit_a_phone(serve, page, tmp_path):
+    play(tmp_path, [(1_800_000_000, "Ann", "6")])
+    with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE entries SET record = replace(record, '6 dice', '9 dice')")
+    with serve(tmp_path) as site:
+        page.goto(f"{site.address}/rolls")
+        box = page.get_by_text("NOT VERIFIED. It reads: Ann rolls 9 dice").bounding_box()
+    assert box["x"] + box["width"] <= PHONE["width"]

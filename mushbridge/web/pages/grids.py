@@ -109,7 +109,7 @@ def _heat_map(query: Query) -> Report:
         grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))
     charts, tables = zip(*grids, strict=True)
     notices += [*switches.notices(query, [ruleset]), *sizes.cautions([ruleset])]
-    return Report(f"{word} by pool and difficulty", charts, tables, notices)
+    return Report(f"{word} by pool and {across.lower()}", charts, tables, notices)
 
 
 def _contest_has_difficulty(ruleset: Ruleset) -> bool:
