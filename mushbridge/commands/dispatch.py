@@ -190,7 +190,9 @@ def _command(context: Context) -> Reply | SlowWork:
     except Refusal as refusal:
         return refuse(refusal)
     if isinstance(made, Reply):
-        return owning_up(context, made)
+        made = owning_up(context, made)
+        is_alone = (made.message.room, made.message.people) == ("", (context.player.id,))
+        return structs.replace(made, plain=True) if context.plainly and is_alone else made
 
     def later() -> Reply:
         try:

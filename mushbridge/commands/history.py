@@ -26,7 +26,7 @@ from mushbridge.grammar.stats import read_stats
 from mushbridge.grammar.typed import Typed, unquoted
 from mushbridge.kinds import wording
 from mushbridge.kinds.kind import KINDS, Kind
-from mushbridge.ledger.audit import commitments
+from mushbridge.ledger.audit import commitments, removal
 from mushbridge.ledger.chain import Chain, Viewer
 from mushbridge.ledger.check import CANNOT_SHOW, Evidence, Finding, follows
 from mushbridge.ledger.database import second_reader
@@ -88,6 +88,8 @@ def _about_a_roll(
             return "You have no recent rolls that you can see."
         # One answer for both, so that it tells nothing about a private roll.
         if not (evidence := Evidence.gather(chain, number, viewer)):
+            if removed := removal(chain, number):
+                return (Span(removed, "red"),)
             return f"There is no roll {number} that you can see."
         finding = evidence.check()
         if not evidence.roll:

@@ -80,6 +80,13 @@ def audit(chain: Chain, runs: Iterable[range]) -> Audit:
     return found
 
 
+def removal(chain: Chain, number: int) -> str:
+    """What to say of a roll that was taken out of the ledger, or nothing if it was not."""
+    if number and audit(chain, [range(number, number + 1)]).removed:
+        return f"NOT VERIFIED: Roll {number} was removed from the record. Tell staff."
+    return ""
+
+
 def _along(
     chain: Chain,
     numbers: range,

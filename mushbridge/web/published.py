@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from mushbridge.basics.recorded import Roll
-from mushbridge.ledger.audit import Audit, audit
+from mushbridge.ledger.audit import Audit, audit, removal
 from mushbridge.ledger.chain import Chain
 from mushbridge.ledger.check import Evidence
 from mushbridge.ledger.search import Wanted, public_rolls, stretches
@@ -116,14 +116,18 @@ def _search(
 def public_roll(chain: Chain, number: int) -> Evidence:
     # One answer for both, so that it tells nothing about a private roll.
     if not (evidence := Evidence.gather(chain, number, chain.viewer())):
-        if audit(chain, [range(number, number + 1)]).removed:
-            raise Missing(f"NOT VERIFIED: Roll {number} was removed from the record. Tell staff.")
-        raise Missing("There is no public roll with that number.")
+        raise Missing(removal(chain, number) or "There is no public roll with that number.")
     return evidence
 
 
 def stats(chain: Chain, ruleset: Ruleset, asked: Asked, changed: int, now: int) -> Stats:
     return gather(chain, chain.viewer(), ruleset, asked, changed, now)
+
+
+def is_miscounted(chain: Chain) -> bool:
+    """Whether the index, from which stats are counted, differs from some recent public roll."""
+    rolls = public_rolls(chain, _recent(chain), Wanted())
+    return any(chain.throws(chain.viewer()).mismatches(rolls, last=0))
 
 
 def warnings(checked: Audit) -> list[Notice]:

@@ -58,6 +58,13 @@ def test_verify_gives_the_line_when_and_whether_in_four_lines(room, number):
     assert shown.commitment[:16] in room.say(f"/verify/proof {number}", "Wiz")
 
 
+def test_verify_says_that_a_roll_was_removed(room):
+    room.records.database.execute("DELETE FROM entries WHERE number = 2")
+    assert room.say("/verify 2").startswith("NOT VERIFIED: Roll 2 was removed")
+    for number in (0, 3, 99):
+        assert room.say(f"/verify {number}") == f"There is no roll {number} that you can see."
+
+
 def test_history_and_verify_last(room):
     assert "no recent rolls" in room.say("/verify last", "Carol")
     room.say("6 # mine", "Carol")
@@ -87,6 +94,7 @@ def test_plain_replies_are_kept_for_one_player_with_no_bars_or_columns(room):
     assert room.say("/odds 6@6", "Wiz").startswith("SUCCESS or better: 91.8%, for 6 dice")
     for typed in ("/luck", "/stats"):
         assert room.say(typed, "Wiz").startswith("Too few rolls to tell")
+    assert [room.reply(each, "Wiz").plain for each in ("/private 6", "6", "6=Bob")] == [1, 0, 0]
     assert "####" in room.say("/odds 6@6", "Bob")
     room.say("/plain off", "Wiz")
     assert "####" in room.say("/odds 6@6", "Wiz")

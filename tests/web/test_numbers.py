@@ -300,3 +300,9 @@ def test_opposed_reaches_ordinary_percentile_skills(site):
         for theirs in range(1, 101)
     )
     assert float(wins["65"]["Their skill 45 (%)"]) == pytest.approx(ways / 100)
+
+
+def test_a_saved_chart_or_table_says_what_it_assumes_and_leaves_out(site):
+    assert site.get("/botch.csv?ruleset=v20&switches=wp").csv()[0] == ["Pool", "v20 /wp (%)"]
+    chart = site.get("/heatmap.svg?ruleset=shadowrun&category=glitch").body
+    assert "GLITCH, not CRITICAL GLITCH" in chart

@@ -237,6 +237,18 @@ def test_a_deleted_roll_raises_a_notice(game, site_of, tmp_path, number, listing
     assert f"Roll {number} was removed" in copy.get(f"/roll?id={number}").notices[0]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "DELETE FROM throws WHERE number = 30",
+        "UPDATE seeds SET seed = zeroblob(32) WHERE public AND retired",
+    ],
+)
+def test_stats_give_no_verdict_on_counts_that_may_be_false(game, site_of, tmp_path, change):
+    assert "No verdict" not in game.get("/stats").body
+    assert site_of(changed(game, tmp_path, change)).get("/stats").notices[-1][:10] == "No verdict"
+
+
 def test_a_public_roll_that_is_filed_away_as_private_raises_a_notice(game, site_of, tmp_path):
     copy = site_of(changed(game, tmp_path, "UPDATE entries SET kind = 'private' WHERE number = 30"))
     assert "record has been changed" in copy.get("/rolls?player=Ann").notices[0]

@@ -103,7 +103,10 @@ def _heat_map(query: Query) -> Report:
         )
 
     best_first = [category.word for category in ruleset.definition.categories]
-    grids = [grid(word, [word])]
+    # A saved chart has no notice beside it, to say what else a total of tags takes in.
+    kin = [tag for tags in ruleset.system.tag_totals.values() if word in tags for tag in tags]
+    apart = [tag for tag in kin if tag != word]
+    grids = [grid(f"{word}, not {listed(apart, 'or')}" if apart else word, [word])]
     # A middling category thins out as big pools pass it, which misleads when seen alone.
     if word in best_first[1:-1]:
         grids.append(grid(f"{word} or better", best_first[: best_first.index(word) + 1]))

@@ -108,7 +108,7 @@ def _every_difficulty(query: Query, ruleset: Ruleset) -> tuple[Lines, DataTable]
     legend = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
     if all(curve == first for curve in others):
         any_at = f", whatever the {legend.lower()}" if others else ""
-        return botches({ruleset.name: first}, f"under {label}{any_at}")
+        return botches({label: first}, f"under {label}{any_at}")
     return botches(each, f"under {label}", legend)
 
 

@@ -15,6 +15,10 @@ from mushbridge.web.report import Cell, DataTable, Hyperlink, Notice, Report, ch
 _NUMBERS = range(-1_000_000, 1_000_001)
 _MOST_DIFFICULTIES = 20
 _COLUMNS = ["Came up", "Share", "Expected", "Expected share"]
+_NO_VERDICT = (
+    "No verdict can be given, since the record has been changed. These counts may be false. Tell "
+    "staff."
+)
 
 
 def _form(query: Query) -> forms.Form:
@@ -40,12 +44,14 @@ def _report(query: Query) -> Report:
     changed = query.source.library.last_change(ruleset.name)
     with query.source.chain() as chain:
         found = published.stats(chain, ruleset, asked, changed, int(time.time()))
-        warnings = published.warnings(published.recent_audit(chain))
-    title, counts = "How the dice fell", found.in_all
-    notices = [Notice(said) for said in (found.title, *found.conclusion())]
+        checked = published.recent_audit(chain)
+        is_changed = bool(checked.warning()) or published.is_miscounted(chain)
+    title, counts, warnings = "How the dice fell", found.in_all, published.warnings(checked)
+    conclusion = [_NO_VERDICT] if is_changed else found.conclusion()
+    notices = [Notice(said) for said in (found.title, *conclusion)]
     if not counts.throws:
         return Report(title, notices=warnings + notices)
-    if counts.strays():
+    if is_changed or counts.strays():
         notices[1] = replace(notices[1], mood="bad")
     rows: list[list[Cell]] = [[word, *_beside(counts, word)] for word in counts.expected]
     results = DataTable("Each result", ["Result", *_COLUMNS], rows)
