@@ -32,6 +32,11 @@ def switch_of(declaration: str) -> str:
     return ALIASES.get(name, re.sub(r"^([89])-?again$", r"\1", name))
 
 
+def by_switch(names: Collection[str]) -> dict[str, str]:
+    """Each switch's cost. One that is declared under two of its spellings is paid only once."""
+    return {switch_of(name): name for name in sorted(names) if name.startswith(COST)}
+
+
 def of(hooks: Collection[str], switches: Collection[str], side: Side) -> list[str]:
     """The costs that one side of a roll must pay, by the names that follow COST."""
     # A modifier can be left off under many spellings, so what counts is that it was.
@@ -40,14 +45,14 @@ def of(hooks: Collection[str], switches: Collection[str], side: Side) -> list[st
     for term in side.terms:
         if term.left_off and term.stat:
             used |= {f"no{key(term.stat).replace(' ', '')}", f"no{EVERY}"}
-    due = sorted(hook for hook in hooks if hook.startswith(COST) and switch_of(hook) in used)
-    for switch in map(switch_of, due):
+    due = {switch: cost for switch, cost in by_switch(hooks).items() if switch in used}
+    for switch in due:
         changes_dice = switch not in (*AUDIENCES, *COUNTED, *KINDS_OF_ROLL)
         if changes_dice and used & {"repeat", "extended"}:
             raise Forbidden(
                 f"/{switch} costs a point, so it is for one roll at a time. Nothing was rolled."
             )
-    return [cost.removeprefix(COST) for cost in due]
+    return [cost.removeprefix(COST) for cost in sorted(due.values())]
 
 
 def unpaid(said: str, for_them: bool) -> Forbidden:

@@ -7,11 +7,11 @@ import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 
-from mushbridge.basics.errors import Refusal
+from mushbridge.basics.errors import Refusal, suggestion
 from mushbridge.basics.words import count, excerpt
 from mushbridge.grammar.layout import Layout
 from mushbridge.grammar.listing import Stat, key
-from mushbridge.grammar.modifiers import read_modifiers
+from mushbridge.grammar.modifiers import Modifier, read_modifiers
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.protocol.messages import SheetText
 
@@ -39,7 +39,6 @@ def _skipped(layout: Layout) -> list[tuple[str, str]]:
 
 def rollable(text: SheetText) -> int:
     """How many stats can be rolled."""
-    read_modifiers(text.modifiers)
     return len(_usable(Sheet(text).layout))
 
 
@@ -113,6 +112,27 @@ def _modifiers(text: str, layout: Layout) -> Iterator[str]:
         said = f"{stat.name}: {_working(stat) if stat.written else 'empty'}, on {modifier.scope}."
         if (stat.number or 0) > 0 and any(word in key(stat.name) for word in _PENALTY_WORDS):
             said += " This ADDS dice: a penalty must be negative."
-        for name in modifier.stats:
-            said += "" if key(name) in layout.stats else f" {name} is not on this sheet."
-        yield said
+        yield " ".join([said, *_strangers(modifier, layout)])
+
+
+def _strangers(modifier: Modifier, layout: Layout) -> Iterator[str]:
+    """A sentence for each stat that a modifier is limited by, and that the sheet lacks."""
+    known = [same[0].name for same in layout.stats.values()]
+    for name in modifier.stats:
+        # With no comma, two words may be two stats.
+        is_several = len(modifier.stats) == 1 and set(key(name).split()) <= layout.stats.keys()
+        if key(name) not in layout.stats and not is_several:
+            whole = [each for each in known if key(each).startswith(key(name))]
+            near = f" Write it in full: {whole[0]}." if whole else suggestion(name, known)
+            yield f"{name} is not on this sheet.{near}"
+
+
+def doubts(text: SheetText) -> list[str]:
+    """Of each modifier that names a stat which this sheet lacks, as after a typo."""
+    layout = Sheet(text).layout
+    return [
+        f"The {modifier.stat.name} modifier is for {modifier.scope}. {said}"
+        for modifier in read_modifiers(text.modifiers)
+        for said in _strangers(modifier, layout)
+        if layout.stats
+    ]

@@ -134,6 +134,7 @@ def _as_it_stands(context: Context, wiring: Wiring, name: str) -> Iterator[str]:
     for finding in wiring.findings():
         yield f"{finding.declaration}. {_worded(finding)}"
     try:
+        yield from (f"Note: {doubt}" for doubt in reading.doubts(sheet))
         stats = count(reading.rollable(sheet), "stat")
     except Refusal as refusal:
         stats = f"nothing. {refusal}".removesuffix(".").removesuffix(". Tell staff")

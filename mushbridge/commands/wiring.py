@@ -14,6 +14,7 @@ from mushbridge.commands import costs
 from mushbridge.commands.context import together
 from mushbridge.dice.system import COLOURS
 from mushbridge.grammar import declared
+from mushbridge.grammar.modifiers import EVERY
 from mushbridge.grammar.typed import ROLL_SWITCHES, WITHOUT
 from mushbridge.protocol import layouts
 from mushbridge.protocol.hooks import COST, DECLARATIONS
@@ -21,10 +22,9 @@ from mushbridge.protocol.messages import SETUP, GameAnswer, HookCall, HookSaid
 from mushbridge.rulebook.ruleset import Ruleset
 
 _REINSTALL = "Have an admin run mushbridge install again."
-# The flags that only staff can give, on any of the servers.
-_STAFF_FLAGS = re.compile(
-    r"wizard|royalty|staff|judge|jury_ok|head|marker\d|guildmaster|architect|councilor|immortal"
-)
+# Every server has these flags, and only staff can give them.
+_STAFF_FLAGS = ("wizard", "royalty")
+_KEYWORDS = ("always", "except", "only", "offsets", "/spec")
 _OTHER_COLOURS = "black brown gold gray grey orange pink purple silver violet".split()
 
 
@@ -112,6 +112,10 @@ class Wiring:
         named = {
             p: layouts.NAMED.read(said.split()) for p, said in zip(places, answers, strict=True)
         }
+        for place in (place for place in places if not named[place].get("anyone_has")):
+            if place.isalpha() and (near := suggestion(place, _KEYWORDS)):
+                yield Finding(name, f"'{place}' is read as the name of an attribute.{near}")
+                return
         if settable := [place for place in places if named[place].get("can_set")]:
             text = f"Players can set {listed(settable)} themselves. {_protection(settable[0])}"
             yield Finding(name, text)
@@ -157,9 +161,14 @@ class Wiring:
 
     def _cost(self, name: str, words: str) -> Iterator[Finding]:
         switch, known = costs.switch_of(name), {*ROLL_SWITCHES, *costs.KINDS_OF_ROLL}
-        if switch not in known | self.switches and not WITHOUT.fullmatch(switch):
-            near = suggestion(name, (f"{COST}{each.upper()}" for each in known | self.switches))
+        known |= {*self.switches, f"no{EVERY}", "nowounds"}
+        near = suggestion(name, (f"{COST}{each.upper()}" for each in known))
+        if switch not in known and WITHOUT.fullmatch(switch) and "MODIFIER" in self.hooks:
+            yield Finding(name, "Make sure that a modifier's whole name follows the NO.", False)
+        elif switch not in known:
             yield Finding(name, f"No roll has a switch called /{excerpt(switch)}.{near}")
+        elif (paid := costs.by_switch(self.declared)[switch]) != name:
+            yield Finding(name, f"It does nothing, since {paid} is for the same switch.")
         if declared.read(name, words).places != [words] or "*" in words:
             yield Finding(name, "It must name one attribute, and nothing else.")
         elif not self.game["clerk"]:
@@ -173,8 +182,8 @@ class Wiring:
             if kind.lower() == "attribute":
                 return list(self._places(name, declared.read(name, what).places, is_needed=False))
             if kind.lower() == "flag":
-                text = f"Make sure that {what} is a flag, and one that only staff can give."
-                return [] if _STAFF_FLAGS.fullmatch(what.lower()) else [Finding(name, text, False)]
+                text = f"Make sure that this game has a {what} flag, which only staff can give."
+                return [] if what.lower() in _STAFF_FLAGS else [Finding(name, text, False)]
             players = part.split() if part.startswith("#") else [part]
             text = "No player is called '{}'. Put a comma between one name and the next."
             return [Finding(name, text.format(p)) for p in players if self.ask("PLAYER", p) == "-"]

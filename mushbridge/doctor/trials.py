@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from mushbridge.basics.errors import Refusal
 from mushbridge.basics.recorded import Player
 from mushbridge.basics.words import count, excerpt, listed
+from mushbridge.commands import reading
 from mushbridge.commands.context import Unanswered
 from mushbridge.commands.dispatch import reply_to
 from mushbridge.commands.help import samples
 from mushbridge.commands.wiring import Wiring
 from mushbridge.doctor.visit import ANSWER_SECONDS, Check, Visit
 from mushbridge.game import batch
-from mushbridge.grammar.modifiers import read_modifiers
 from mushbridge.grammar.sheet import Sheet
 from mushbridge.ledger.database import open_in_memory
 from mushbridge.ledger.records import Records
@@ -85,13 +85,14 @@ async def try_sheet(visit: Visit, last_roller: str | None) -> Check:
         name, text = found
         if error := SERVER_ERROR.search(whole := f"{text.stats}|{text.modifiers}"):
             raise Refusal(f"{name}'s holds '{excerpt(whole[error.start() :], 80)}'.")
-        stats, _ = Sheet(text).layout.stats, read_modifiers(text.modifiers)
+        stats, doubts = Sheet(text).layout.stats, reading.doubts(text)
     except Refusal as refusal:
         return Check("sheet", f"The sheet or its modifiers cannot be read. {refusal}", _MEND)
     if not stats:
         why = f"{name}'s was read, but has none. To try another's: mushbridge doctor --sheet NAME"
         return Check("a sheet with stats", why, tried=False)
-    return Check("sheet", f"{name}'s was read, and has {count(len(stats), 'stat')}.")
+    said = " ".join([f"{name}'s was read, and has {count(len(stats), 'stat')}.", *doubts])
+    return Check("sheet", said, tried=not doubts)
 
 
 async def _call(visit: Visit, ticket: str) -> Check:

@@ -68,7 +68,7 @@ def read(name: str, text: str) -> Declared:
             raise _wrong(name, f"it can have 'always' or '{heading}', but not both")
         names = ", ".join(map(shown, re.split(r",| and ", stats)))
         declared.heading = f"<{heading.upper()} {names}".strip() + ">"
-    for word in words_of(text):
+    for word in (word for word in words_of(text) if word.lower() != "and"):
         if name == "USE.STATS" and word.lower() == "offsets":
             declared.offsets = True
         elif name == "USE.WOUNDS" and re.fullmatch(r"-?[0-9]{1,3}", word):

@@ -69,6 +69,8 @@ def players(text: str, known: Mapping[str, Player | None]) -> list[Player]:
 
 def nobody(name: str) -> Refusal:
     hint = _NOT_NAMES.get(unquoted(name).lower(), "Give a full name or an alias.")
+    if re.match(r"(?i)(job|chan|channel) ", name):
+        hint = "If this game should take rolls there, tell staff."
     return Refusal(f"There is no player called '{excerpt(unquoted(name))}'. {hint}")
 
 

@@ -48,6 +48,7 @@ from mushbridge.grammar.typed import (
     split_reason,
     tidy,
 )
+from mushbridge.kinds.wording import added_up
 from mushbridge.rulebook.ruleset import Ruleset
 
 SAVED_NAME = re.compile(r"[^\W\d_]\w{0,19}(?!\w)")
@@ -281,6 +282,12 @@ class OrderReader:
                 terms = modified(terms, modifiers, without, is_plain_dice)
         options, _ = _options(switches, ruleset)
         attempt = replace(attempt_of(ruleset, terms), difficulty=difficulty, options=options)
+        if stats_of(terms) and not attempt.handfuls and attempt.size < ruleset.sizes[0]:
+            counted = added_up(tuple(term for term in terms if not term.left_off))
+            raise Refusal(
+                f"{counted} comes to {attempt.size}, but the {ruleset.name} ruleset needs "
+                f"{ruleset.sizes[0]} or more."
+            )
         attempt = ruleset.settle(attempt, self.limits.dice)
         return Side(attempt, terms, spelled_out(switches), stats_of(typed))
 

@@ -164,6 +164,8 @@ class Sheet:
             known = [stat.name for stat in specialties.get(key(owner.name), {}).values()]
             wanted = excerpt(SPECIALTY_MARK.split(typed, 1)[1])
             has = f"The sheet has {listed(known)}." if known else "The sheet has none for it."
+            if not any(specialties.values()):
+                has = "The dice find no specialties on this sheet. If it has some, tell staff."
             return Refusal(f"{owner.name} has no specialty '{wanted}'. {has}")
         hint = self.nearest(typed) if stats else " There are no stats to read."
         for name, known_ones in specialties.items():

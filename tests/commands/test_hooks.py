@@ -200,3 +200,17 @@ def test_staff_can_see_how_a_sheet_is_read_but_their_own_stats_come_first():
     assert room.say("/sheet bob", "Wiz").endswith("your sheet:\n  Bobsleigh 2")
     assert room.say('/sheet "Bob"', "Wiz").startswith("Bob's sheet")
     assert "no stats on your sheet that begin with 'Bob'" in room.say("/sheet Bob")
+
+
+def test_a_cost_under_two_spellings_is_paid_once():
+    room = room_with("COST.WP", "COST.WILLPOWER")
+    room.say("/v20/wp 5")
+    assert [call.arguments[4] for call in room.asked] == ["WP"]
+
+
+def test_a_refusal_that_may_be_staffs_doing_shows_why():
+    room = Room(ruleset="v20")
+    room.sheet = SheetText("Strength:2|<SPECIALTIES>", "Wounds:-2")
+    assert room.refused("str").startswith("Strength 2 - Wounds 2 comes to 0, but")
+    for typed in ("str/grip", "5=chan Public", "5=job 5"):
+        assert "tell staff" in room.refused(typed)

@@ -102,7 +102,7 @@ def test_the_line_shows_what_was_understood(typed, understood):
         ("dex+flying", "no stat called 'flying'"),
         ("dex brawl", "I cannot read 'brawl'"),
         ("concept", "'a baker', not a whole number"),
-        ("occult", "pools of 1 to 40, not 0"),
+        ("occult", "Occult 0 comes to 0, but the newdice ruleset needs 1 or more"),
         ("41", "pools of 1 to 40, not 41"),
         ("6@0", "must be 1 to 10"),
         ("6@11", "must be 1 to 10"),

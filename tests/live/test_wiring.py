@@ -197,9 +197,12 @@ async def test_each_mistake_is_told_to_staff_and_never_blamed_on_the_player(game
         "USE.FOOTER": ("purple =", "'purple' is shown as text"),
         "COST.WILPOWER": ("_LUCK", "No roll has a switch called /wilpower"),
         "COST.WP": ("GRIT", "Players can set GRIT themselves"),
+        "COST.NOWOUND": ("_LUCK", "Did you mean COST.NOWOUNDS?"),
+        "COST.SPEC": ("_LUCK", "It does nothing, since COST.SPECIALTY is for the same switch"),
         "USE.JOBS": ("#0", "no working Job Global Object"),
     }
     await hook(game, **{name: words for name, (words, _) in wrong.items()})
+    await declare(game, COST_SPECIALTY="_LUCK")
     assert "Ann rolls 5 dice" in await ann.ask("+roll 5")
     in_game = flat(await game.wizard.ask("+roll/setup"))
     doctor = await game.shell("doctor", fails=True)
@@ -208,6 +211,22 @@ async def test_each_mistake_is_told_to_staff_and_never_blamed_on_the_player(game
     for said in (*(said for _, said in wrong.values()), "has a number in _LUKC"):
         assert said in in_game
         assert said in doctor
+
+
+@ensureDeferred
+async def test_a_slip_in_what_wounds_are_limited_to_is_named(game):
+    await game.start()
+    await protect(game, "_HURT")
+    ann = await game.player("Ann", _HURT=1, **{"_STAT.STAMINA": 2, "_STAT.DEXTERITY": 3})
+    await ann.ask("+roll 5")
+    for words, said in {
+        "_HURT excpet Stamina": "'excpet' is read as the name of an attribute. Did you mean except",
+        "_HURT except Stamna": "Stamna is not on this sheet. Did you mean Stamina?",
+        "_HURT only Dex, Stamina": "Dex is not on this sheet. Write it in full: Dexterity.",
+    }.items():
+        await declare(game, USE_WOUNDS=words)
+        assert said in flat(await game.wizard.ask("+roll/setup Ann"))
+        assert said in await game.shell("doctor", fails="excpet" in words)
 
 
 @ensureDeferred
