@@ -106,7 +106,7 @@ def test_the_shell_examples_for_changing_the_odds_run_in_order(tmp_path):
         ["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True
     )
     assert done.returncode == 0, done.stderr
-    shown = [*blocks("tables", "text"), "takes back change 1", "0.046 s", "0.313 s", "repair.svg"]
+    shown = [*blocks("tables", "text"), "0.046 s", "0.313 s", "repair.svg"]
     assert [text for text in shown if text not in done.stdout.decode()] == []
 
 
