@@ -170,7 +170,7 @@ async def test_nobody_can_turn_the_clerk_to_their_own_ends(game):
 @ensureDeferred
 async def test_each_mistake_is_told_to_staff_and_never_blamed_on_the_player(game):
     await game.start(ruleset="v20", limits={"burst": 99})
-    await protect(game, "_LUCK")
+    await protect(game, "_LUCK", "_LUKC")
     ann = await game.player("Ann", GRIT=3, _LUCK="plenty", **{"_STAT.WITS": 2, "_HURT": "badly"})
     assert "Nothing is wired up." in await game.wizard.ask("+roll/setup")
     await declare(game, COST_WP="GRIT", COST_SPEC="_LUCK", COST_PRIVATE="_LUKC", USE_WOUNDS="_HURT")
