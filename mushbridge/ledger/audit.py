@@ -143,7 +143,7 @@ class Commitment:
 
 def commitments(chain: Chain, public: bool, most: int) -> list[Commitment]:
     """The newest first. Each is read from the chain, so a seed that was swapped matches none."""
-    seeds = check.kept_seeds(chain, public)
+    seeds = check.kept_seeds(chain, public, most)
     found: list[Commitment] = []
     for entry in chain.commits(most):
         said = check.promised(chain, entry)

@@ -272,8 +272,8 @@ def promised(chain: Chain, commit: Entry | None) -> dict[str, Any]:
     return said if isinstance(said, dict) else {}
 
 
-def kept_seeds(chain: Chain, public: bool) -> dict[str, bytes | None]:
+def kept_seeds(chain: Chain, public: bool, most: int = -1) -> dict[str, bytes | None]:
     """Each seed by its own SHA-256: those that are revealed, and None for the one in use."""
-    seeds = chain.seeds(public)
+    seeds = chain.seeds(public, most)
     in_use = {seed.commitment: None for seed in seeds[:1] if not seed.retired}
     return in_use | {seed.commitment: seed.secret for seed in seeds if seed.retired}

@@ -30,6 +30,7 @@ _FIND_FALL = (
     "SELECT id FROM falls WHERE (game, ruleset, size, difficulty, rules, options, public, came_to) "
     "IS (?, ?, ?, ?, ?, ?, ?, ?)"
 )
+_Rows = tuple[tuple[object, ...], tuple[object, ...]]
 
 
 class CameTo(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -133,7 +134,7 @@ class ThrowIndex:
             (self._game, name, public, player, number),
         )
 
-    def _rows(self, roll: Roll) -> Iterator[tuple[tuple[object, ...], tuple[object, ...]]]:
+    def _rows(self, roll: Roll) -> Iterator[_Rows]:
         """Each throw's row of `falls` and its row of `throws`, less the id that joins them."""
         for place, throw in enumerate(roll.throws):
             attempt = throw.attempt
@@ -182,6 +183,22 @@ class ThrowIndex:
             if found is not None:
                 yield _read_fall(*stored), found
 
+    def holds(self, roll: Roll) -> bool:
+        """Whether each of a roll's throws is indexed as its record has it."""
+        return self._has(self._rows(roll))
+
+    def _has(self, rows: Iterable[_Rows]) -> bool:
+        indexed = (
+            f"SELECT 1 FROM throws WHERE fall = ({_FIND_FALL}) "
+            "AND (time, number, place, player, d1000) IS (?, ?, ?, ?, ?)"
+        )
+        try:
+            return all(
+                self._database.execute(indexed, fall + throw).fetchall() for fall, throw in rows
+            )
+        except OverflowError:
+            return False
+
     def mismatches(self, rolls: Iterable[Roll], last: int) -> Iterator[int | None]:
         """Each roll that is indexed wrongly; then None, if the index holds more than they give.
 
@@ -189,18 +206,11 @@ class ThrowIndex:
         """
         throws = 0
         names: dict[tuple[str, bool], str] = {}
-        indexed = (
-            f"SELECT 1 FROM throws WHERE fall = ({_FIND_FALL}) "
-            "AND (time, number, place, player, d1000) IS (?, ?, ?, ?, ?)"
-        )
         for roll in rolls:
-            rows = [(*fall, *throw) for fall, throw in self._rows(roll)]
+            rows = list(self._rows(roll))
             throws += len(rows)
             names |= {(name, roll.public): player for name, player in _names_in(roll).items()}
-            try:
-                if not all(self._database.execute(indexed, row).fetchall() for row in rows):
-                    yield roll.id
-            except OverflowError:
+            if not self._has(rows):
                 yield roll.id
         ((held,),) = self._database.execute(
             "SELECT count(*) FROM falls CROSS JOIN throws ON fall = id "

@@ -127,7 +127,7 @@ def stats(chain: Chain, ruleset: Ruleset, asked: Asked, changed: int, now: int) 
 def is_miscounted(chain: Chain) -> bool:
     """Whether the index, from which stats are counted, differs from some recent public roll."""
     rolls = public_rolls(chain, _recent(chain), Wanted())
-    return any(chain.throws(chain.viewer()).mismatches(rolls, last=0))
+    return not all(map(chain.throws(chain.viewer()).holds, rolls))
 
 
 def warnings(checked: Audit) -> list[Notice]:
