@@ -94,7 +94,7 @@ def _about_a_roll(
         finding = evidence.check()
         if not evidence.roll:
             return (Span(str(finding), "red"),)
-        if finding.fault or finding.in_doubt:
+        if finding.is_suspect:
             return join([(Span(str(finding), "red"),), "\n  It reads: ", evidence.roll.line])
         return worded(context, evidence, finding)
 

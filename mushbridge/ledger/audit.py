@@ -73,7 +73,7 @@ def audit(chain: Chain, runs: Iterable[range]) -> Audit:
             has_time = time.monotonic() < deadline
             finding = evidence.check(recompute=is_new and has_time)
             found.hurried += is_new and not has_time
-            if finding.fault or finding.in_doubt:
+            if finding.is_suspect:
                 found.suspect[evidence.number] = finding
             elif has_time:
                 _recomputed.add(key)

@@ -55,8 +55,12 @@ class Finding:
     in_doubt: bool = False
 
     @property
+    def is_suspect(self) -> bool:
+        return bool(self.fault) or self.in_doubt
+
+    @property
     def verdict(self) -> str:
-        if self.fault or self.in_doubt:
+        if self.is_suspect:
             return "NOT VERIFIED" if self.fault else "In doubt"
         return (
             "Not proved" if self.offline else "Verified" if self.recomputed else "Not yet verified"

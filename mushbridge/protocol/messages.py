@@ -67,8 +67,9 @@ class HookCall(Struct, frozen=True):
     @property
     def attribute(self) -> str:
         """The hook as staff know it, such as STAT or TO.JOB.OK."""
-        is_hook = isinstance(self.hook, Hook)
-        return Hook(self.hook).attribute(*self.arguments[:1]) if is_hook else self.hook
+        if isinstance(self.hook, Hook):
+            return self.hook.attribute(*self.arguments[:1])
+        return self.hook
 
 
 class HookSaid(Struct, frozen=True):

@@ -25,6 +25,10 @@ def size_word(ruleset: Ruleset) -> str:
     return ruleset.system.size_word.title()
 
 
+def difficulty_word(ruleset: Ruleset) -> str:
+    return "Successes needed" if ruleset.system.needs_successes else "Difficulty"
+
+
 def is_pool(ruleset: Ruleset) -> bool:
     return ruleset.system.pool
 

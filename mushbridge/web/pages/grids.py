@@ -89,7 +89,7 @@ def _heat_map(query: Query) -> Report:
         for pool, odds in sizes.odds_by_size(query, ruleset, upto, difficulty).items():
             verdicts = ruleset.verdicts(switches.attempt(query, ruleset, pool, difficulty))
             chances[pool, difficulty or 0] = verdicts.chances_by_word(odds)
-    across = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
+    across = sizes.difficulty_word(ruleset)
 
     def grid(words: str, counted: list[str]) -> tuple[HeatMap, DataTable]:
         return _grid(

@@ -105,7 +105,7 @@ def _every_difficulty(query: Query, ruleset: Ruleset) -> tuple[Lines, DataTable]
         for at in ruleset.usual_difficulties
     }
     first, *others = each.values()
-    legend = "Successes needed" if ruleset.system.needs_successes else "Difficulty"
+    legend = sizes.difficulty_word(ruleset)
     if all(curve == first for curve in others):
         any_at = f", whatever the {legend.lower()}" if others else ""
         return botches({label: first}, f"under {label}{any_at}")

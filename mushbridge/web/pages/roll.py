@@ -49,8 +49,7 @@ def _one(query: Query) -> Report:
     with query.source.chain() as chain:
         evidence = published.public_roll(chain, number)
     roll, ruleset, seed, finding = evidence.roll, evidence.ruleset, evidence.seed, evidence.check()
-    is_suspect = bool(finding.fault) or finding.in_doubt
-    mood = "bad" if is_suspect else "good" if finding.recomputed else "plain"
+    mood = "bad" if finding.is_suspect else "good" if finding.recomputed else "plain"
     verdict = Notice(str(finding), mood)
     if not roll:
         return Report(f"Roll {number}", notices=[verdict])
@@ -85,7 +84,7 @@ def _one(query: Query) -> Report:
         tables.insert(0, throws)
     line, where = plain(roll.line), Notice(wording.whereabouts(roll))
     notices = [Notice(line, "quote"), verdict, where, Notice(CANNOT_SHOW)]
-    if is_suspect:
+    if finding.is_suspect:
         notices = [verdict, Notice(f"It reads: {line}", "quote")]
     layout: list[Chart | DataTable] = [*tables[:-1], *charts, tables[-1]]
     return Report(f"Roll {number}", charts, tables, notices, layout=layout)

@@ -16,10 +16,8 @@ _CHARTED = 10
 
 def _report(query: Query) -> Report:
     with query.source.chain() as chain:
-        known, checked = (
-            commitments(chain, public=True, most=_LISTED),
-            published.recent_audit(chain),
-        )
+        known = commitments(chain, public=True, most=_LISTED)
+        checked = published.recent_audit(chain)
         drawn = Counter(roll.commitment for roll in published.recent_rolls(chain, checked))
     notices = published.warnings(checked)
     if not known:
